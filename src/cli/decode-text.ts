@@ -1,4 +1,4 @@
-import { encodingOf, withoutBom } from '../workspace/encoding.js';
+import { encodingOf, withoutBom } from '../workspace/files/encoding.js';
 
 /** Throws if the bytes are not text. */
 export async function decodeText(name: string, bytes: Buffer): Promise<string> {

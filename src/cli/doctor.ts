@@ -1,5 +1,5 @@
-import { CHECK_COST, checkModel, type Finding } from '../engine/check-model.js';
-import { findingLine, firstFailure, summaryLine } from '../engine/check-report.js';
+import { CHECK_COST, checkModel, type Finding } from '../engine/check/model.js';
+import { findingLine, firstFailure, summaryLine } from '../engine/check/report.js';
 import { ModelChoice } from '../sdk/local/model-choice.js';
 import { homeFolder } from '../store/home.js';
 import { SettingsFile } from '../store/settings.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Journal } from '../store/journal.js';
-import { clearLeftovers } from '../workspace/leftovers.js';
+import { clearLeftovers } from '../workspace/files/leftovers.js';
 
 /** A file beside the journal that says, while a write lasts, where a crash would leave something behind. */
 export class WriteMarker {

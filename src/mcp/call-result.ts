@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Image } from '../protocol/entries.js';
 import type { ToolOutput } from '../tools/tool.js';
 import { headOf, tailOf } from '../workspace/cut-text.js';
-import { imageOf } from '../workspace/image.js';
+import { imageOf } from '../workspace/files/image.js';
 
 const HEAD_CHARS = 24_000;
 const TAIL_CHARS = 6000;

@@ -7,10 +7,10 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import spawn from 'cross-spawn';
 import { tailOf } from '../workspace/cut-text.js';
-import { PosixTrees } from '../workspace/posix-trees.js';
-import type { ProcessTrees } from '../workspace/process-trees.js';
-import { windowsProgram } from '../workspace/shell-program.js';
-import { WindowsTrees } from '../workspace/windows-trees.js';
+import { PosixTrees } from '../workspace/shell/posix-trees.js';
+import type { ProcessTrees } from '../workspace/shell/process-trees.js';
+import { windowsProgram } from '../workspace/shell/shell-program.js';
+import { WindowsTrees } from '../workspace/shell/windows-trees.js';
 import type { CLIMcpServerConfig } from './config-types.js';
 
 const MAX_MESSAGE_CHARS = 32 * 2 ** 20;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
-import { DiskFiles } from '../workspace/disk-files.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
 import { externalConfig, parseOrExplain } from './config.js';
 import type { CLIMcpServerConfig } from './config-types.js';
 import { type Dialect, expand, expandAll } from './variables.js';

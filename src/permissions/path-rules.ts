@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
+import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
-import { realPathOf } from '../workspace/real-path.js';
 import { coversTool, type Rule } from './rules.js';
 import { globSource, literalSource } from './wildcards.js';
 

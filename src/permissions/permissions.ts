@@ -4,7 +4,7 @@ import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
 import { isInside } from '../workspace/paths.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
-import { dataFolderOf } from '../workspace/saved-output.js';
+import { dataFolderOf } from '../workspace/shell/saved-output.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type Decision, decide, type Proposal, toolExclusion } from './decide.js';
 import type { SandboxFacts } from './decide-sandbox.js';

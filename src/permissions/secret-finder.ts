@@ -4,8 +4,8 @@ import { type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Effect } from '../protocol/effects.js';
+import { entriesOf } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
-import { entriesOf } from '../workspace/real-path.js';
 import { isSecretsFile } from '../workspace/secret-files.js';
 import { realOrSame } from './path-rules.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { entriesOf } from '../workspace/real-path.js';
+import { entriesOf } from '../workspace/files/real-path.js';
 import { runsByItself } from './guards.js';
 import { realOrSame } from './path-rules.js';
 

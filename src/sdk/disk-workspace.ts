@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { MIN_SECRET_LENGTH } from '../permissions/secret-values.js';
 import { withoutModelKeys } from '../permissions/secrets.js';
 import { homeFolder, outputFolder } from '../store/home.js';
-import { DiskFiles } from '../workspace/disk-files.js';
-import { Search } from '../workspace/search.js';
-import { Shell } from '../workspace/shell.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
+import { Search } from '../workspace/search/search.js';
+import { Shell } from '../workspace/shell/shell.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 // A shorter key may be a word that a local server takes, such as "lm-studio", which is also part of its users' PATH.

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
-import { DiskFiles } from '../workspace/disk-files.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
 import { tryLock } from './lock.js';
 import { type Profile, profileSchema } from './profiles.js';
 

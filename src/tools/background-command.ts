@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LONGEST_WAIT_MS, reportCommand } from './command-report.js';
+import { LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
 export const backgroundCommandTool = defineTool({

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { resolvePath } from '../workspace/paths.js';
-import { refuseElision } from './elision.js';
-import { pathAdvice } from './missing-file.js';
-import { editNotebook, isNotebookPath } from './notebook.js';
-import { prepareWrite } from './prepare-write.js';
-import { replaceText } from './replace-text.js';
+import { refuseElision } from './editing/elision.js';
+import { editNotebook, isNotebookPath } from './editing/notebook.js';
+import { prepareWrite } from './editing/prepare-write.js';
+import { replaceText } from './editing/replace-text.js';
+import { pathAdvice } from './support/missing-file.js';
 import { defineTool } from './tool.js';
 
 export const editTool = defineTool({

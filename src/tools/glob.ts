@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
-import type { FoundFiles } from '../workspace/search.js';
-import { fitting, IGNORED_HINT, searchScope, unlessStopped } from './search-scope.js';
+import type { FoundFiles } from '../workspace/search/search.js';
+import { fitting, IGNORED_HINT, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
 const MAX_FILES = 200;

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { clipLine } from '../workspace/cut-text.js';
-import { excerptOf } from '../workspace/excerpt.js';
-import { hasCode } from '../workspace/file-errors.js';
-import type { Excerpt, LineRange } from '../workspace/files.js';
-import { isImagePath } from '../workspace/image.js';
+import { excerptOf } from '../workspace/files/excerpt.js';
+import { hasCode } from '../workspace/files/file-errors.js';
+import type { Excerpt, LineRange } from '../workspace/files/files.js';
+import { isImagePath } from '../workspace/files/image.js';
 import { displayPath, resolvePath } from '../workspace/paths.js';
-import { pathAdvice } from './missing-file.js';
-import { isNotebookPath, notebookView } from './notebook.js';
+import { isNotebookPath, notebookView } from './editing/notebook.js';
+import { pathAdvice } from './support/missing-file.js';
 import { defineTool, type PrepareContext } from './tool.js';
 
 const MAX_LINES = 2000;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { resolvePath } from '../workspace/paths.js';
-import { type CommandReport, LONGEST_WAIT_MS, reportCommand } from './command-report.js';
+import { type CommandReport, LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
 const DEFAULT_TIMEOUT_MS = 120_000;

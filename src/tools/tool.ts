@@ -5,7 +5,7 @@ import type { Effect, WriteEffect } from '../protocol/effects.js';
 import type { Image } from '../protocol/entries.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { SeenFiles } from './seen-files.js';
+import type { SeenFiles } from './support/seen-files.js';
 
 export interface PrepareContext {
   workspace: Workspace;

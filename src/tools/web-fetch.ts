@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { headOf } from '../workspace/cut-text.js';
+import { download } from './support/web-download.js';
 import { defineTool, type ToolOutput } from './tool.js';
-import { download } from './web-download.js';
 
 const PART_CHARS = 20_000;
 
@@ -36,7 +36,7 @@ export const webFetchTool = defineTool({
           const text = `Redirected to another site, and not followed. To go on, call web_fetch with ${page.movedTo}`;
           return { text, detail: { kind: 'summary', summary: `Redirects to ${page.movedTo.host}` } };
         }
-        const { textOf } = await import('./web-text.js');
+        const { textOf } = await import('./support/web-text.js');
         if (!page.failure) return partOf(textOf(page, format === 'html'), offset);
         return { text: `${page.failure}\n${headOf(textOf(page, false), 1000)}`.trim().toWellFormed(), status: 'error' };
       },

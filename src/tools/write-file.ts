@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { withoutBom } from '../workspace/encoding.js';
+import { withoutBom } from '../workspace/files/encoding.js';
 import { resolvePath } from '../workspace/paths.js';
-import { refuseElision } from './elision.js';
-import { prepareWrite } from './prepare-write.js';
-import { rewrite } from './rewrite.js';
+import { refuseElision } from './editing/elision.js';
+import { prepareWrite } from './editing/prepare-write.js';
+import { rewrite } from './editing/rewrite.js';
 import { defineTool, type PrepareContext } from './tool.js';
 
 export const writeFileTool = defineTool({

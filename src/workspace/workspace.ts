@@ -1,6 +1,6 @@
-import type { Files } from './files.js';
-import type { Search } from './search.js';
-import type { Shell } from './shell.js';
+import type { Files } from './files/files.js';
+import type { Search } from './search/search.js';
+import type { Shell } from './shell/shell.js';
 
 /** The place where a session works. Its methods throw errors whose message names the cause, for the model to read. */
 export interface Workspace {

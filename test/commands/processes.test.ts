@@ -77,7 +77,7 @@ test('the end of a background command can be awaited', async () => {
 
 function startHost(folder, body) {
   const script = `
-    const { Shell } = await import(${JSON.stringify(new URL('../../src/workspace/shell.ts', import.meta.url))});
+    const { Shell } = await import(${JSON.stringify(new URL('../../src/workspace/shell/shell.ts', import.meta.url))});
     const folder = ${JSON.stringify(folder)};
     const open = () => new Shell({ env: process.env, outputFolder: folder });
     ${body}`;

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { expect, onTestFinished } from 'vitest';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
-import { Search } from '../../src/workspace/search.js';
-import { Shell } from '../../src/workspace/shell.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
+import { Search } from '../../src/workspace/search/search.js';
+import { Shell } from '../../src/workspace/shell/shell.js';
 import { scratchFolder } from '../support/scratch.js';
 
 /** A real workspace whose tools are called without the engine, for what a scripted model cannot see or time. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { headOf, tailOf } from '../../src/workspace/cut-text.js';
-import { TerminalText } from '../../src/workspace/terminal-text.js';
+import { TerminalText } from '../../src/workspace/shell/terminal-text.js';
 
 function shown(chunks) {
   let text = '';

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { chooseShell, describeShell, launchOf } from '../../src/workspace/shell-program.js';
-import { WindowsTrees } from '../../src/workspace/windows-trees.js';
+import { chooseShell, describeShell, launchOf } from '../../src/workspace/shell/shell-program.js';
+import { WindowsTrees } from '../../src/workspace/shell/windows-trees.js';
 import { scratchFolder } from '../support/scratch.js';
 
 test('Windows gets PowerShell 7 if it is on the path, else 5.1 with its limits named', async () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { journalPath } from '../../src/store/home.js';
-import { clearLeftovers, temporaryBeside, writeRescue } from '../../src/workspace/leftovers.js';
+import { clearLeftovers, temporaryBeside, writeRescue } from '../../src/workspace/files/leftovers.js';
 import { modelServer, say, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { chat, edit, pausedCommand, sh, treeOf, write } from '../undo/support.js';

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expandCommand, findPromptCommands } from '../../src/engine/guidance/prompt-commands.js';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { call, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const posix = process.platform !== 'win32';
@@ -110,7 +110,7 @@ describe.runIf(posix)('a write', () => {
     '--import=tsx',
     '--input-type=module',
     '-e',
-    `import { DiskFiles } from './src/workspace/disk-files.ts';
+    `import { DiskFiles } from './src/workspace/files/disk-files.ts';
      const write = (text) => new DiskFiles().write(process.argv[1], text); ${body}`,
   ];
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { refuseElision } from '../../src/tools/elision.js';
-import { replaceText } from '../../src/tools/replace-text.js';
+import { refuseElision } from '../../src/tools/editing/elision.js';
+import { replaceText } from '../../src/tools/editing/replace-text.js';
 
 const edit = (text, oldText, newText, all = false) => replaceText(text, { oldText, newText, all }).text;
 

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { fileDiff } from '../../src/tools/file-diff.js';
-import { replaceText } from '../../src/tools/replace-text.js';
-import { rewrite } from '../../src/tools/rewrite.js';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
-import { ExcerptBuilder, excerptOf } from '../../src/workspace/excerpt.js';
+import { fileDiff } from '../../src/tools/editing/file-diff.js';
+import { replaceText } from '../../src/tools/editing/replace-text.js';
+import { rewrite } from '../../src/tools/editing/rewrite.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
+import { ExcerptBuilder, excerptOf } from '../../src/workspace/files/excerpt.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const runs = { seed: 20, numRuns: 300 };

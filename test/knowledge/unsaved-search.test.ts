@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { expect, test } from 'vitest';
-import { Search } from '../../src/workspace/search.js';
+import { Search } from '../../src/workspace/search/search.js';
 import { scratchFolder } from '../support/scratch.js';
 
 async function grep(saved, unsaved, { pattern = 'hit', root = '.', ...query } = {}) {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { listProcesses } from '../../src/workspace/process-table.js';
+import { listProcesses } from '../../src/workspace/shell/process-table.js';
 import { scratchFolder } from '../support/scratch.js';
 import { run, start, unruly } from './support.js';
 

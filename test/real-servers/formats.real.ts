@@ -6,8 +6,8 @@ import * as z from 'zod';
 import { connectModel, listModels } from '../../src/models/connect.js';
 import { WIRE_FORMATS } from '../../src/models/endpoint.js';
 import { Permissions } from '../../src/permissions/permissions.js';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
-import { Shell } from '../../src/workspace/shell.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
+import { Shell } from '../../src/workspace/shell/shell.js';
 import { openSession } from '../support/session.js';
 import { MODEL_NAME, startLlama, startOllama, WINDOW } from './servers.js';
 

@@ -1,7 +1,7 @@
 // Starts a confined command in the folder that it is given, and waits to be killed.
 import { homedir } from 'node:os';
 import { Permissions } from '../../src/permissions/permissions.js';
-import { Shell } from '../../src/workspace/shell.js';
+import { Shell } from '../../src/workspace/shell/shell.js';
 
 const root = process.argv[2];
 const shell = new Shell({ env: process.env, outputFolder: homedir() });

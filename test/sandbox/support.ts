@@ -7,9 +7,9 @@ import { connectModel } from '../../src/models/connect.js';
 import { Permissions } from '../../src/permissions/permissions.js';
 import { Journal } from '../../src/store/journal.js';
 import { BUILTIN_TOOLS } from '../../src/tools/builtin.js';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { ISOLATION } from '../../src/workspace/sandbox/bubblewrap.js';
-import { Shell } from '../../src/workspace/shell.js';
+import { Shell } from '../../src/workspace/shell/shell.js';
 import { call, KEY, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { grepSearchTool } from '../../src/tools/grep-search.js';
-import { Search } from '../../src/workspace/search.js';
+import { Search } from '../../src/workspace/search/search.js';
 import { eventually, isRunning, listedPids, openWorkspace } from '../commands/support.js';
 import { scratchFolder } from '../support/scratch.js';
 

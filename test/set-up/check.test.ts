@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { checkModel } from '../../src/engine/check-model.js';
+import { checkModel } from '../../src/engine/check/model.js';
 import { KeptModels } from '../../src/engine/kept-models.js';
 import { requestReply } from '../../src/models/request-reply.js';
 import { anthropicServer } from '../support/anthropic-server.js';

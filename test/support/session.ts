@@ -5,9 +5,9 @@ import { connectModel } from '../../src/models/connect.js';
 import { Permissions } from '../../src/permissions/permissions.js';
 import { Journal } from '../../src/store/journal.js';
 import { BUILTIN_TOOLS } from '../../src/tools/builtin.js';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
-import { Search } from '../../src/workspace/search.js';
-import { Shell } from '../../src/workspace/shell.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
+import { Search } from '../../src/workspace/search/search.js';
+import { Shell } from '../../src/workspace/shell/shell.js';
 import { KEY } from './model-server.js';
 import { scratchFolder } from './scratch.js';
 

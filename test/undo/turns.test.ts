@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DiskFiles } from '../../src/workspace/disk-files.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { call, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { chat, edit, NOTHING, treeOf, write } from './support.js';

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
 import { visibleText } from '../../protocol/visible-text.js';
-import { DIFF_EFFORT } from '../../tools/file-diff.js';
+import { DIFF_EFFORT } from '../../tools/editing/file-diff.js';
 import { displayPath } from '../../workspace/paths.js';
 import { inertText, oneLine } from '../stdio.js';
 

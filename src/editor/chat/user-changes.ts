@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Session } from '../../engine/session.js';
-import { realPathOf } from '../../workspace/real-path.js';
+import { realPathOf } from '../../workspace/files/real-path.js';
 
 /** Tells a session what the user saves, makes, deletes and renames, so that undo never takes it for a command's work. */
 export function watchUserChanges(session: Session): vscode.Disposable {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Subject } from '../../engine/check-model.js';
+import type { Subject } from '../../engine/check/model.js';
 import { KeptModels } from '../../engine/kept-models.js';
 import { StatedModel } from '../../engine/stated-model.js';
 import type { Model } from '../../models/model.js';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { CHECK_COST, tryListing } from '../../engine/check-model.js';
+import { CHECK_COST, tryListing } from '../../engine/check/model.js';
 import { EFFORTS } from '../../models/model.js';
 import { messageOf } from '../../protocol/failure.js';
 import { type Choice, chooseModel } from '../../store/model-choice.js';

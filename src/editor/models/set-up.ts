@@ -1,6 +1,6 @@
 // The guided set-up: endpoint, key, model. Nothing is saved until the last step.
 import * as vscode from 'vscode';
-import { tryListing } from '../../engine/check-model.js';
+import { tryListing } from '../../engine/check/model.js';
 import { normalizeKey } from '../../models/endpoint.js';
 import { ModelError } from '../../models/model-error.js';
 import { presetAddress } from '../../models/presets.js';

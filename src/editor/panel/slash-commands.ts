@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { expandCommand, findPromptCommands, type PromptCommand } from '../../engine/guidance/prompt-commands.js';
 import type { HostMessage, PanelStatus } from '../../protocol/panel.js';
-import { DiskFiles } from '../../workspace/disk-files.js';
+import { DiskFiles } from '../../workspace/files/disk-files.js';
 import type { Chat } from '../chat/chat.js';
 import { workspaceFolders } from '../workspace/editor-workspace.js';
 

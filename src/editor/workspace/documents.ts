@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { realPathOf } from '../../workspace/files/real-path.js';
 import { isInside } from '../../workspace/paths.js';
-import { realPathOf } from '../../workspace/real-path.js';
 
 /** Loading more than this into the editor costs more than Ctrl+Z is worth. */
 const MAX_LOADED_BYTES = 2 * 1024 * 1024;

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { commonEnds } from '../../workspace/common-ends.js';
-import { DiskFiles } from '../../workspace/disk-files.js';
-import { excerptOf } from '../../workspace/excerpt.js';
-import type { Excerpt, LineRange } from '../../workspace/files.js';
+import { commonEnds } from '../../workspace/files/common-ends.js';
+import { DiskFiles } from '../../workspace/files/disk-files.js';
+import { excerptOf } from '../../workspace/files/excerpt.js';
+import type { Excerpt, LineRange } from '../../workspace/files/files.js';
 import { dirtyDocument, documentAt, tabsOf } from './documents.js';
 import type { UnsavedEdits } from './unsaved-edits.js';
 

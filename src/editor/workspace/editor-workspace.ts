@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { realPathOf } from '../../workspace/real-path.js';
-import { Search } from '../../workspace/search.js';
-import { Shell } from '../../workspace/shell.js';
+import { realPathOf } from '../../workspace/files/real-path.js';
+import { Search } from '../../workspace/search/search.js';
+import { Shell } from '../../workspace/shell/shell.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { unsavedTexts } from './documents.js';
 import { EditorFiles } from './editor-files.js';

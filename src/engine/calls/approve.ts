@@ -3,7 +3,7 @@ import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
 import { writesOf } from '../../protocol/effects.js';
 import { messageOf } from '../../protocol/failure.js';
-import { fileDiff } from '../../tools/file-diff.js';
+import { fileDiff } from '../../tools/editing/file-diff.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import { prepareCall, type ReadyCall } from './prepare.js';
 

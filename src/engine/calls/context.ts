@@ -3,7 +3,7 @@ import type { Secrets } from '../../permissions/secrets.js';
 import type { Approver } from '../../protocol/approval.js';
 import type { Entry, Origin, ToolStatus } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';
-import type { SeenFiles } from '../../tools/seen-files.js';
+import type { SeenFiles } from '../../tools/support/seen-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Halt } from '../halt.js';
 import type { Toolbox } from '../toolbox.js';

@@ -1,5 +1,5 @@
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
-import { mergeChanges } from '../../workspace/merge.js';
+import { mergeChanges } from '../../workspace/files/merge.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 

@@ -1,7 +1,7 @@
 import type { Todo } from '../../protocol/details.js';
 import type { CompactionEntry, Entry, UserEntry } from '../../protocol/entries.js';
 import { NO_USAGE } from '../../protocol/usage.js';
-import { SeenFiles } from '../../tools/seen-files.js';
+import { SeenFiles } from '../../tools/support/seen-files.js';
 import { History } from '../history.js';
 import { clipResult, tokensOf, tokensOfAll } from './size.js';
 

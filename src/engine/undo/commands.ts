@@ -10,8 +10,8 @@ import { isBelowAny, type OtherWrite, otherChatsWrites, withoutOthers } from '..
 import { isVersionControl } from '../../store/checkpoints/skipped.js';
 import { type Move, type State, same } from '../../store/checkpoints/state.js';
 import { Pacer, type Sighting } from '../../store/checkpoints/walk.js';
+import { entryAt, realPathOf } from '../../workspace/files/real-path.js';
 import { isInside } from '../../workspace/paths.js';
-import { entryAt, realPathOf } from '../../workspace/real-path.js';
 import type { CheckpointHost } from './host.js';
 
 const BEAT_MS = 500;

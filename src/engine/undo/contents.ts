@@ -1,9 +1,9 @@
 import type { Blobs } from '../../store/checkpoints/blobs.js';
 import { modeOf, type State, same, sameContent } from '../../store/checkpoints/state.js';
-import { encodingOf, looksBinary } from '../../workspace/encoding.js';
-import type { Files } from '../../workspace/files.js';
-import { mergeChanges } from '../../workspace/merge.js';
-import { splice } from '../../workspace/splice.js';
+import { encodingOf, looksBinary } from '../../workspace/files/encoding.js';
+import type { Files } from '../../workspace/files/files.js';
+import { mergeChanges } from '../../workspace/files/merge.js';
+import { splice } from '../../workspace/files/splice.js';
 
 /** The text of an editor's buffer, if it differs from the file. */
 export async function unsavedText(files: Files, path: string): Promise<string | undefined> {

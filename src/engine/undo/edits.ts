@@ -5,9 +5,9 @@ import type { WriteEffect } from '../../protocol/effects.js';
 import { stateAt } from '../../store/checkpoints/blobs.js';
 import type { Change, Ledger, Step } from '../../store/checkpoints/ledger.js';
 import { type State, same } from '../../store/checkpoints/state.js';
-import { withoutBom } from '../../workspace/encoding.js';
-import type { Files } from '../../workspace/files.js';
-import { entryAt } from '../../workspace/real-path.js';
+import { withoutBom } from '../../workspace/files/encoding.js';
+import type { Files } from '../../workspace/files/files.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 import { textOf, unsavedText } from './contents.js';
 
 /** Records what the writes are about to replace. */

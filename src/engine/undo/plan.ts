@@ -5,8 +5,8 @@ import type { Blobs } from '../../store/checkpoints/blobs.js';
 import type { Step } from '../../store/checkpoints/ledger.js';
 import { byPath, isFolderMove, type Move, type State, same } from '../../store/checkpoints/state.js';
 import { Pacer } from '../../store/checkpoints/walk.js';
-import type { Files } from '../../workspace/files.js';
-import { entryAt, realPathOf } from '../../workspace/real-path.js';
+import type { Files } from '../../workspace/files/files.js';
+import { entryAt, realPathOf } from '../../workspace/files/real-path.js';
 import { carry, unsavedText } from './contents.js';
 
 export interface PlannedMove extends Move {

@@ -2,9 +2,9 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { type Blobs, hashOf, stateAt } from '../../store/checkpoints/blobs.js';
 import { type Move, same, sameContent } from '../../store/checkpoints/state.js';
-import type { Files } from '../../workspace/files.js';
-import { temporaryBeside } from '../../workspace/leftovers.js';
-import { replaceFile, safeWrite } from '../../workspace/safe-write.js';
+import type { Files } from '../../workspace/files/files.js';
+import { temporaryBeside } from '../../workspace/files/leftovers.js';
+import { replaceFile, safeWrite } from '../../workspace/files/safe-write.js';
 import { isReachable } from './plan.js';
 
 /** The order in which moves can be made: a folder is emptied before it goes, and there before it is filled. */

@@ -6,7 +6,7 @@ import type { TurnState, UndoEntry, UndoScope } from '../../protocol/undo.js';
 import type { Ledger, Reversal, Step } from '../../store/checkpoints/ledger.js';
 import { isFolderMove, type Move, same } from '../../store/checkpoints/state.js';
 import { Pacer } from '../../store/checkpoints/walk.js';
-import type { Files } from '../../workspace/files.js';
+import type { Files } from '../../workspace/files/files.js';
 import { isInside, resolvePath } from '../../workspace/paths.js';
 import type { CheckpointHost } from './host.js';
 import { type Plan, planReversal } from './plan.js';

@@ -5,7 +5,7 @@ import { type Blobs, hashOf, stateAt } from '../../store/checkpoints/blobs.js';
 import type { Ledger } from '../../store/checkpoints/ledger.js';
 import { isFolderMove, type Move, modeOf, netMoves, same } from '../../store/checkpoints/state.js';
 import { Pacer } from '../../store/checkpoints/walk.js';
-import { fileDiff } from '../../tools/file-diff.js';
+import { fileDiff } from '../../tools/editing/file-diff.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { textOf, unsavedText } from './contents.js';

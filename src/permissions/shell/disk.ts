@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, isAbsolute, join, sep } from 'node:path';
-import { entriesOf } from '../../workspace/real-path.js';
+import { entriesOf } from '../../workspace/files/real-path.js';
 import { matchesWildcards } from '../wildcards.js';
 
 const MAX_GLOB_MATCHES = 2000;

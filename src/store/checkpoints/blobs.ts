@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { entryAt } from '../../workspace/real-path.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 import { LIMITS } from './limits.js';
 import type { State } from './state.js';
 

@@ -1,6 +1,6 @@
 // While a command runs, the user and other chats may write too. What is known of that is taken out of its changes.
 import { dirname, join } from 'node:path';
-import { entryAt } from '../../workspace/real-path.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 import { Blobs } from './blobs.js';
 import { LEDGER_FILE, type TimedLine } from './ledger.js';
 import { LineLog } from './line-log.js';

@@ -1,7 +1,7 @@
 // The folders that snapshots do not enter: version control, dependencies and build output.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { entryAt } from '../../workspace/real-path.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
 const GENERATED = new Set([

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entryAt } from '../../workspace/real-path.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 import { tryLock } from '../lock.js';
 import { hashOf } from './blobs.js';
 import { LIMITS } from './limits.js';

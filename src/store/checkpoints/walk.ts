@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { isTemporary } from '../../workspace/leftovers.js';
+import { isTemporary } from '../../workspace/files/leftovers.js';
 import { isStandIn } from '../../workspace/sandbox/stand-ins.js';
 import type { Limits } from './limits.js';
 import { isSkipped } from './skipped.js';

@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { listProcesses } from '../process-table.js';
-import type { Launch } from '../shell-program.js';
+import { listProcesses } from '../shell/process-table.js';
+import type { Launch } from '../shell/shell-program.js';
 import type { StandIns } from './stand-ins.js';
 
 /** The descriptor on which a command says that its sandbox stands. The lease comes after it. */

@@ -6,7 +6,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../protocol/failure.js';
 import { isInside } from '../paths.js';
-import { findProgram, type Launch } from '../shell-program.js';
+import { findProgram, type Launch } from '../shell/shell-program.js';
 import { ISOLATION, mountArguments } from './bubblewrap.js';
 import { type Confinement, SandboxFailure } from './confinement.js';
 import { Enclosure, type EnclosureParts, STARTED_FD } from './enclosure.js';

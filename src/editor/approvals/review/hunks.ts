@@ -1,7 +1,7 @@
 // Two texts, line by line, as an editor counts lines.
 import { diffArrays } from 'diff';
-import { DIFF_EFFORT } from '../../../tools/file-diff.js';
-import { commonEnds } from '../../../workspace/common-ends.js';
+import { DIFF_EFFORT } from '../../../tools/editing/file-diff.js';
+import { commonEnds } from '../../../workspace/files/common-ends.js';
 
 /** Lines from `start` up to `end`, counted from 0. */
 export interface Lines {

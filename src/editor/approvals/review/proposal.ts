@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withoutBom } from '../../../workspace/encoding.js';
+import { withoutBom } from '../../../workspace/files/encoding.js';
 import { type Hunk, hunksOf, plainText, withExactLines } from './hunks.js';
 import { type ProposalFiles, proposalUri } from './proposal-files.js';
 import { closeProposalTabs, proposalTabs } from './proposal-tabs.js';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withoutBom } from '../../../workspace/encoding.js';
+import { withoutBom } from '../../../workspace/files/encoding.js';
 import { hiddenChanges } from './hunks.js';
 import type { Proposal } from './proposal.js';
 

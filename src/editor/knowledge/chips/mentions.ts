@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Chip } from '../../../protocol/panel.js';
 import { displayPath } from '../../../workspace/paths.js';
-import { Search } from '../../../workspace/search.js';
+import { Search } from '../../../workspace/search/search.js';
 import { documentsInTabs, pathOf } from '../../workspace/documents.js';
 import { workspaceFolders } from '../../workspace/editor-workspace.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';

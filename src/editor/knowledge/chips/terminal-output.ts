@@ -1,6 +1,6 @@
 import { headOf, tailOf } from '../../../workspace/cut-text.js';
 import { isSecretsFile } from '../../../workspace/secret-files.js';
-import { TerminalText } from '../../../workspace/terminal-text.js';
+import { TerminalText } from '../../../workspace/shell/terminal-text.js';
 import type { TerminalCommand } from '../terminal-tap.js';
 
 const MAX_LINE_CHARS = 2000;

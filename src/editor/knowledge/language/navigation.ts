@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { fitting } from '../../../tools/search-scope.js';
+import { fitting } from '../../../tools/support/search-scope.js';
 import type { PrepareContext, ToolOutput } from '../../../tools/tool.js';
 import { headOf } from '../../../workspace/cut-text.js';
 import { displayPath, isInside } from '../../../workspace/paths.js';

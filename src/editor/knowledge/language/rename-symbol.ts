@@ -4,7 +4,7 @@ import { recheck } from '../../../engine/calls/recheck.js';
 import type { FileDiff } from '../../../protocol/details.js';
 import type { WriteEffect } from '../../../protocol/effects.js';
 import { messageOf } from '../../../protocol/failure.js';
-import { prepareWrite } from '../../../tools/prepare-write.js';
+import { prepareWrite } from '../../../tools/editing/prepare-write.js';
 import {
   defineTool,
   type PrepareContext,
@@ -13,7 +13,7 @@ import {
   type Tool,
   type ToolOutput,
 } from '../../../tools/tool.js';
-import { mergeChanges } from '../../../workspace/merge.js';
+import { mergeChanges } from '../../../workspace/files/merge.js';
 import { displayPath, resolvePath } from '../../../workspace/paths.js';
 import { documentAt, pathOf, readsAs } from '../../workspace/documents.js';
 import { replaceAll } from './source-text.js';

@@ -1,10 +1,10 @@
 import { join, relative, sep } from 'node:path';
+import { isInside } from '../paths.js';
+import { isSecretsFile } from '../secret-files.js';
 import { compileFilePattern } from './file-pattern.js';
 import { legacyFiles } from './legacy-files.js';
 import { MATCH_FORMAT, MatchReader } from './match-reader.js';
-import { isInside } from './paths.js';
 import { runRipgrep, searchRootOf } from './ripgrep.js';
-import { isSecretsFile } from './secret-files.js';
 
 export interface SearchQuery {
   /** Real paths. For `grep` they can be files. */

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { headOf, tailOf } from './cut-text.js';
+import { headOf, tailOf } from '../cut-text.js';
 import { newOutputFile } from './saved-output.js';
 
 const HEAD_CHARS = 5000;

@@ -1,5 +1,5 @@
-import type { CheckResult, Finding } from './check-model.js';
-import { count } from './check-trial.js';
+import type { CheckResult, Finding } from './model.js';
+import { count } from './trial.js';
 
 export function findingLine({ step, status, text }: Finding): string {
   return `${status.padEnd(8)} ${step.padEnd(11)} ${text.replace(/\s+/g, ' ')}`;

@@ -1,8 +1,8 @@
-import type { ToolDetail } from '../protocol/details.js';
-import { displayPath } from '../workspace/paths.js';
-import type { RunningCommand } from '../workspace/running-command.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { ToolOutput } from './tool.js';
+import type { ToolDetail } from '../../protocol/details.js';
+import { displayPath } from '../../workspace/paths.js';
+import type { RunningCommand } from '../../workspace/shell/running-command.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { ToolOutput } from '../tool.js';
 
 export const LONGEST_WAIT_MS = 600_000;
 

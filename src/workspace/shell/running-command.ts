@@ -1,9 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import type { Enclosure } from '../sandbox/enclosure.js';
 import { OutputCapture } from './output-capture.js';
 import type { ProcessTrees } from './process-trees.js';
-import type { Enclosure } from './sandbox/enclosure.js';
 import { TerminalText } from './terminal-text.js';
 
 /** How long to wait for the output's end when something that the command left running holds it open. */

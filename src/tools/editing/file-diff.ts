@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
-import type { DiffHunk, FileDiff } from '../protocol/details.js';
-import type { WriteEffect } from '../protocol/effects.js';
-import { commonEnds } from '../workspace/common-ends.js';
-import { clipLine } from '../workspace/cut-text.js';
-import { displayPath } from '../workspace/paths.js';
+import type { DiffHunk, FileDiff } from '../../protocol/details.js';
+import type { WriteEffect } from '../../protocol/effects.js';
+import { clipLine } from '../../workspace/cut-text.js';
+import { commonEnds } from '../../workspace/files/common-ends.js';
+import { displayPath } from '../../workspace/paths.js';
 
 const CONTEXT_LINES = 3;
 const MAX_LINES = 2000;

@@ -1,7 +1,7 @@
 // ripgrep reads a file without a BOM as UTF-8, so it misses `é` in any other encoding unless it is told which.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { encodingOf, UTF8 } from './encoding.js';
+import { encodingOf, UTF8 } from '../files/encoding.js';
 import { runRipgrep, type SearchRoot } from './ripgrep.js';
 
 export interface LegacyFiles {

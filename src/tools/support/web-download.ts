@@ -1,4 +1,4 @@
-import { messageOf } from '../protocol/failure.js';
+import { messageOf } from '../../protocol/failure.js';
 
 const MAX_BYTES = 10 * 2 ** 20;
 const TIME_LIMIT_MS = 30_000;

@@ -1,4 +1,4 @@
-import { clipLine } from '../workspace/cut-text.js';
+import { clipLine } from '../../workspace/cut-text.js';
 import type { Match } from './find-matches.js';
 
 const MAX_PLACES = 5;

@@ -1,11 +1,11 @@
-import type { FileDiff } from '../protocol/details.js';
-import type { WriteEffect } from '../protocol/effects.js';
-import { clipLine } from '../workspace/cut-text.js';
-import { withoutBom } from '../workspace/encoding.js';
-import { displayPath } from '../workspace/paths.js';
+import type { FileDiff } from '../../protocol/details.js';
+import type { WriteEffect } from '../../protocol/effects.js';
+import { clipLine } from '../../workspace/cut-text.js';
+import { withoutBom } from '../../workspace/files/encoding.js';
+import { displayPath } from '../../workspace/paths.js';
+import type { PrepareContext, PreparedCall, ToolOutput } from '../tool.js';
 import { fileDiff } from './file-diff.js';
 import { checkNotebook } from './notebook.js';
-import type { PrepareContext, PreparedCall, ToolOutput } from './tool.js';
 
 const MAX_REPORTED_LINES = 60;
 const MAX_REPORTED_LINE_CHARS = 300;

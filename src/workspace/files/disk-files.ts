@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Image } from '../protocol/entries.js';
+import type { Image } from '../../protocol/entries.js';
+import { isStandIn } from '../sandbox/stand-ins.js';
 import { type Encoding, Encodings, encodingOf, UTF8, withoutBom } from './encoding.js';
 import { ExcerptBuilder, excerptOf } from './excerpt.js';
 import { explained } from './file-errors.js';
@@ -18,7 +19,6 @@ import type { DirectoryEntry, Excerpt, Files, LineRange } from './files.js';
 import { imageOf, MAX_IMAGE_MB } from './image.js';
 import { realPathOf } from './real-path.js';
 import { type ExistingFile, SMALL_FILE_BYTES, safeWrite } from './safe-write.js';
-import { isStandIn } from './sandbox/stand-ins.js';
 import { splice } from './splice.js';
 
 const MAX_WHOLE_MB = 20;

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { entriesOf, entryAt } from './real-path.js';
+import { entriesOf, entryAt } from '../files/real-path.js';
 
 const KEPT = { files: 500, bytes: 256 * 2 ** 20, ageMs: 30 * 24 * 3_600_000 };
 const NAME = /^[\da-f]{8}\.log$/;

@@ -1,4 +1,4 @@
-import { lineBreakOf } from '../workspace/excerpt.js';
+import { lineBreakOf } from '../../workspace/files/excerpt.js';
 import { findMatches, type Match } from './find-matches.js';
 import { ambiguous, notFound } from './match-errors.js';
 import { type Lines, rewritePassage, splitLines } from './rewrite.js';

@@ -2,12 +2,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { type Confinement, SandboxFailure } from '../sandbox/confinement.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import { type OutputPipe, OutputPipes } from './output-pipes.js';
 import { PosixTrees } from './posix-trees.js';
 import type { ProcessTrees } from './process-trees.js';
 import { RunningCommand } from './running-command.js';
-import { type Confinement, SandboxFailure } from './sandbox/confinement.js';
-import type { Sandbox } from './sandbox/sandbox.js';
 import { chooseShell, describeShell, launchOf, type ShellProgram, windowsProgram } from './shell-program.js';
 import { WindowsTrees } from './windows-trees.js';
 
@@ -88,7 +88,7 @@ export class Shell {
   }
 
   private loadSandbox(): Promise<Sandbox> {
-    this.sandbox ??= import('./sandbox/sandbox.js').then(({ Sandbox }) => new Sandbox(this.env));
+    this.sandbox ??= import('../sandbox/sandbox.js').then(({ Sandbox }) => new Sandbox(this.env));
     return this.sandbox;
   }
 

@@ -1,6 +1,6 @@
-import { resolvePath } from '../workspace/paths.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { ToolOutput } from './tool.js';
+import { resolvePath } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { ToolOutput } from '../tool.js';
 
 export interface SearchScope {
   roots: readonly string[];

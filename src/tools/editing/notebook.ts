@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import type { WriteEffect } from '../protocol/effects.js';
-import { clipLine } from '../workspace/cut-text.js';
+import type { WriteEffect } from '../../protocol/effects.js';
+import { clipLine } from '../../workspace/cut-text.js';
 import { type Change, type Replaced, replaceText } from './replace-text.js';
 
 const MAX_OUTPUT_CHARS = 400;

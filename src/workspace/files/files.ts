@@ -1,4 +1,4 @@
-import type { Image } from '../protocol/entries.js';
+import type { Image } from '../../protocol/entries.js';
 
 export interface LineRange {
   /** Zero-based. */

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import { commonEnds } from '../workspace/common-ends.js';
-import { lineBreakOf } from '../workspace/excerpt.js';
+import { commonEnds } from '../../workspace/files/common-ends.js';
+import { lineBreakOf } from '../../workspace/files/excerpt.js';
 import { DIFF_EFFORT } from './file-diff.js';
 
 /** Lines and what ends each. The last line has no end, and is empty if the text closes with a line end. */

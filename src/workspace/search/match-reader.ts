@@ -1,4 +1,4 @@
-import { headOf, tailOf } from './cut-text.js';
+import { headOf, tailOf } from '../cut-text.js';
 
 export interface MatchedLine {
   /** From the search's root. */

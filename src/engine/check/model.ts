@@ -1,14 +1,14 @@
 // Tries what a task needs of a model, in order, and says how to fix what fails.
-import { listModels } from '../models/connect.js';
-import type { Endpoint } from '../models/endpoint.js';
-import { parseJson } from '../models/json.js';
-import type { Message, Model, ToolSpec } from '../models/model.js';
-import { ModelError } from '../models/model-error.js';
-import { Secrets } from '../permissions/secrets.js';
-import type { Usage } from '../protocol/entries.js';
-import { messageOf } from '../protocol/failure.js';
-import { checkContext } from './check-context.js';
-import { count, Trial, type TrialReply, type Verdict } from './check-trial.js';
+import { listModels } from '../../models/connect.js';
+import type { Endpoint } from '../../models/endpoint.js';
+import { parseJson } from '../../models/json.js';
+import type { Message, Model, ToolSpec } from '../../models/model.js';
+import { ModelError } from '../../models/model-error.js';
+import { Secrets } from '../../permissions/secrets.js';
+import type { Usage } from '../../protocol/entries.js';
+import { messageOf } from '../../protocol/failure.js';
+import { checkContext } from './context.js';
+import { count, Trial, type TrialReply, type Verdict } from './trial.js';
 
 export const CHECK_COST = 'four requests, about 7,000 input tokens in all';
 

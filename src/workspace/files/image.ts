@@ -1,4 +1,4 @@
-import type { Image } from '../protocol/entries.js';
+import type { Image } from '../../protocol/entries.js';
 
 /** In base64 this is 5 MB, the smallest of the providers' limits. */
 export const MAX_IMAGE_MB = 3.75;

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { count, type Trial, type Verdict } from './check-trial.js';
+import { count, type Trial, type Verdict } from './trial.js';
 
 // More than the 4,096 tokens at which local servers often start.
 const PROBE_WORDS = 6000;

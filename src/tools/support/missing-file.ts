@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { isInside, resolvePath } from '../workspace/paths.js';
-import type { PrepareContext } from './tool.js';
+import { isInside, resolvePath } from '../../workspace/paths.js';
+import type { PrepareContext } from '../tool.js';
 
 const MAX_DEPTH = 20;
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { excerptOf } from '../workspace/excerpt.js';
-import type { Excerpt } from '../workspace/files.js';
+import { excerptOf } from '../../workspace/files/excerpt.js';
+import type { Excerpt } from '../../workspace/files/files.js';
 
 interface Passage {
   offset: number;

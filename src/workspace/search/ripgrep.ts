@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { isStandIn } from './sandbox/stand-ins.js';
+import { isStandIn } from '../sandbox/stand-ins.js';
 
 export interface SearchRoot {
   /** Where ripgrep runs. */
