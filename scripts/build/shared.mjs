@@ -1,0 +1,25 @@
+import { copyFile, mkdir } from 'node:fs/promises';
+
+export const shared = { bundle: true, outdir: 'dist', logLevel: 'warning', metafile: true };
+export const node = { ...shared, platform: 'node', target: 'node20.19', mainFields: ['module', 'main'] };
+
+export const PARSER_PACKAGE = 'node_modules/@vscode/tree-sitter-wasm';
+const PARSER_FILES = {
+  'tree-sitter.cjs': 'wasm/tree-sitter.js',
+  'tree-sitter.wasm': 'wasm/tree-sitter.wasm',
+  'tree-sitter-bash.wasm': 'wasm/tree-sitter-bash.wasm',
+};
+
+// Copies the shell parser to dist/parser, and tells the bundle where that is.
+export const shellParser = (contents) => ({
+  name: 'shell-parser',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]parser-files\.ts$/ }, async () => {
+      await mkdir('dist/parser', { recursive: true });
+      for (const [name, source] of Object.entries(PARSER_FILES)) {
+        await copyFile(`${PARSER_PACKAGE}/${source}`, `dist/parser/${name}`);
+      }
+      return { contents };
+    });
+  },
+});
