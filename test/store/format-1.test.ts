@@ -1,0 +1,96 @@
+// format-1/ holds a project and the data folder that version 0.1.0 left after a chat in it. Never write it anew: it
+// stands for what users have on their disks. ROOT is the project's path, and HASH12 and HASH16 are starts of its hash.
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { listChats } from '../../src/store/chat-list.js';
+import { SavedRuleStore } from '../../src/store/saved-rules.js';
+import { SettingsFile } from '../../src/store/settings.js';
+import { scratchFolder, writeFiles } from '../support/scratch.js';
+import { chat, sh } from '../undo/support.js';
+
+const FIXTURE = join(import.meta.dirname, 'format-1');
+const ID = '0b6f1c2e-5d3a-4e7b-9a41-7c2d8e9f0a13';
+// The stored paths and modes are those of POSIX.
+const posix = test.runIf(process.platform !== 'win32');
+
+function filesIn(folder) {
+  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => fs.statSync(join(folder, name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]));
+}
+
+function unpack() {
+  const folder = scratchFolder();
+  const root = join(folder, 'shop');
+  const hash = createHash('sha256').update(root).digest('hex');
+  for (const [stored, text] of Object.entries(filesIn(FIXTURE))) {
+    const name = stored.replace(/HASH(\d+)/, (_, length) => hash.slice(0, length));
+    writeFiles(folder, { [name]: text.replaceAll('ROOT', root) });
+    fs.chmodSync(join(folder, name), 0o644);
+  }
+  fs.chmodSync(join(root, 'made'), 0o755);
+  return { root, home: join(folder, 'home') };
+}
+
+function resume() {
+  const { root, home } = unpack();
+  return chat({}, { folders: [root], home, id: ID });
+}
+
+posix('the chat is listed by its name', async () => {
+  const { root, home } = unpack();
+  expect(await listChats(home, root)).toEqual([
+    { id: ID, title: 'Cart work', createdAt: 1798708897691, updatedAt: 1798708899498 },
+  ]);
+});
+
+posix('the profile and the saved rules are read', async () => {
+  const { root, home } = unpack();
+  const settings = new SettingsFile(home);
+  expect(await settings.defaultProfile()).toEqual({
+    baseUrl: 'http://localhost:11434/v1',
+    format: 'openai-chat',
+    model: 'small',
+    effort: 'low',
+    keyVariable: 'LOCAL_KEY',
+    models: { small: { contextWindow: 32000, prices: { input: 1, output: 2 } } },
+  });
+  expect(await new SavedRuleStore(settings, root).read()).toEqual(['ShellTool(npm test)', 'WriteTool(docs/**)']);
+});
+
+posix("it resumes from the summary, on the newest branch, with the image and without the subagent's work", async () => {
+  const { turn, server } = await resume();
+  await turn();
+  const [, ...messages] = server.requests[0].messages;
+  expect(messages.map(({ content, tool_calls }) => tool_calls?.[0].function.name ?? content)).toEqual([
+    expect.stringMatching(/Fix the cart\..*The cart is fixed\..*\[pending\] Tidy up/s),
+    expect.any(String),
+    [
+      { type: 'text', text: 'What does this cost?' },
+      { type: 'image_url', image_url: { url: expect.stringMatching(/^data:image\/png;base64,iVBOR.{89}==$/) } },
+    ],
+    'agent',
+    'The price is 1.',
+    'It costs 1.',
+    'Tidy up.',
+    'run_shell_command',
+    '[No output. Exit code 0.]',
+    'Tidied.',
+    'Change the last line.',
+    'edit',
+    'Changed cart.txt.',
+    'Changed.',
+    expect.stringMatching(/undid your changes to "cart.txt".*Go\.$/s),
+  ]);
+});
+
+posix('its undo is redone, and a new command, the stored one and both edits are undone', async () => {
+  const { session, turn, cwd, read } = await resume();
+  await session.redo();
+  expect(read('cart.txt')).toBe('ONE\ntwo\nTHREE\n');
+  await turn(sh('rm price.txt'));
+  expect((await session.undo({ fromTurn: 1 })).conflicts).toEqual([]);
+  expect(filesIn(cwd)).toEqual({ 'cart.txt': 'one\ntwo\nthree\n', 'old.txt': 'old\n', 'price.txt': '1\n' });
+  expect(fs.existsSync(join(cwd, 'made'))).toBe(false);
+});
