@@ -1,21 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import * as z from 'zod';
 import { connectModel, type ModelOptions } from '../../models/connect.js';
 import type { Endpoint } from '../../models/endpoint.js';
-import { EFFORTS, type Effort, type Model } from '../../models/model.js';
+import type { Effort, Model } from '../../models/model.js';
 import { requestReply } from '../../models/request-reply.js';
 import { Secrets } from '../../permissions/secrets.js';
-import { checkOptions, responseFormat } from './check-options.js';
+import { checkChatOptions } from './check-options.js';
 import { fromProviderMessages, tokenUsage, toProviderMessage } from './messages.js';
 import type { IAssistantMessage, IChatOptions, TUniversalMessage } from './provider-types.js';
 import { TextStream } from './text-stream.js';
-
-const chatOptions = z.object({
-  model: z.string('expected the name of a model').min(1),
-  effort: z.enum(EFFORTS).optional(),
-  toolChoice: z.enum(['auto', 'none'], 'only auto and none are supported').optional(),
-  responseFormat: responseFormat.optional(),
-});
 
 /** What stands behind one of our providers. Its fields are private, so logging a provider shows no key. */
 export class Connection {
@@ -48,7 +40,7 @@ export class Connection {
   async chat(messages: TUniversalMessage[], options: IChatOptions): Promise<IAssistantMessage> {
     const { model: id = this.defaultModel ?? '', tools = [], signal = new AbortController().signal } = options;
     const { effort, maxTokens, temperature, responseFormat, toolChoice, onTextDelta } = options;
-    checkOptions(chatOptions, { ...options, model: id });
+    checkChatOptions({ ...options, model: id });
     const request = { ...fromProviderMessages(messages), tools: toolChoice === 'none' ? [] : tools };
     const model = await this.model(id, { effort: effort as Effort, maxTokens, temperature, responseFormat });
     const stream = new TextStream();

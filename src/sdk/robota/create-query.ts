@@ -1,4 +1,4 @@
-import { checkOptions, queryOptions } from './check-options.js';
+import { checkQueryOptions } from './check-options.js';
 import { InteractiveSession } from './interactive-session.js';
 import type { ICreateQueryOptions, TProjectAccess } from './options.js';
 
@@ -12,7 +12,7 @@ export interface TQueryFunction {
 
 /** Makes one session. Throws if an option is not valid. */
 export function createQuery(options: ICreateQueryOptions): TQueryFunction {
-  checkOptions(queryOptions, options);
+  checkQueryOptions(options);
   const { permissionHandler, onTextDelta, ...common } = options;
   const session = new InteractiveSession(common);
   if (onTextDelta) session.on('text_delta', onTextDelta);

@@ -5,7 +5,7 @@ import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import { readChatName, writeChatName } from '../../store/chat-name.js';
 import type { Journal } from '../../store/journal.js';
-import { checkOptions, sessionOptions } from './check-options.js';
+import { checkSessionOptions } from './check-options.js';
 import { contextAfter } from './context-state.js';
 import { JobQueue } from './job-queue.js';
 import { type Listener, Listeners } from './listeners.js';
@@ -45,7 +45,7 @@ export class InteractiveSession {
 
   /** Throws if an option is not valid. */
   constructor(options: IInteractiveSessionOptions) {
-    checkOptions(sessionOptions, options);
+    checkSessionOptions(options);
     const cwd = resolve(options.cwd ?? '');
     this.projectAccess = options.projectAccess ?? {
       status: 'restricted',

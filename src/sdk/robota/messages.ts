@@ -4,8 +4,9 @@ import type { Message, ModelRequest } from '../../models/model.js';
 import type { Image, ToolCall, Usage } from '../../protocol/entries.js';
 import type { IAssistantMessage, ITokenUsage, TMessagePart, TUniversalMessage } from './provider-types.js';
 
-const replay = z.object({ provider: z.string(), data: z.unknown() });
-const reasoning = z.object({ replay, thinking: z.string().optional() });
+const reasoning = z.lazy(() =>
+  z.object({ replay: z.object({ provider: z.string(), data: z.unknown() }), thinking: z.string().optional() }),
+);
 
 export function toProviderMessage(message: Message): TUniversalMessage {
   if (message.role === 'assistant') {

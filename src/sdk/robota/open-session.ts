@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Session } from '../../engine/session.js';
 import type { Model } from '../../models/model.js';
 import { Permissions } from '../../permissions/permissions.js';
+import { withoutModelKeys } from '../../permissions/secrets.js';
 import type { Approver } from '../../protocol/approval.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { PermissionMode } from '../../protocol/modes.js';
@@ -10,7 +11,7 @@ import type { Journal } from '../../store/journal.js';
 import { SavedRuleStore } from '../../store/saved-rules.js';
 import { SettingsFile } from '../../store/settings.js';
 import { askUserQuestionTool } from '../../tools/ask-user-question.js';
-import { diskWorkspace, withoutKeys } from '../disk-workspace.js';
+import { diskWorkspace } from '../disk-workspace.js';
 import { openJournal } from '../open-journal.js';
 import { connectProvider, keysOf } from './connect-provider.js';
 import { engineTools } from './engine-tools.js';
@@ -41,7 +42,7 @@ export function openSession(
   const home = homeFolder(process.env);
   const settings = new SettingsFile(home);
   const sessionId = resumeSessionId && !forkSession ? resumeSessionId : randomUUID();
-  const workspace = diskWorkspace(cwd, withoutKeys(process.env, keys), sessionId);
+  const workspace = diskWorkspace(cwd, withoutModelKeys(process.env, keys), sessionId);
   const permissions = new Permissions(workspace, {
     mode: MODES[options.permissionMode ?? 'default'],
     allow: options.allowedTools,

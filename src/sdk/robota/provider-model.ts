@@ -6,11 +6,9 @@ import { messageOf } from '../../protocol/failure.js';
 import { fromAssistantMessage, toProviderMessage } from './messages.js';
 import type { IAIProvider, IAssistantMessage, IResponseFormat, TUniversalMessage } from './provider-types.js';
 
-const replySchema = z.object({
-  content: z.string().nullish(),
-  toolCalls: z
-    .array(z.object({ id: z.string().optional(), function: z.object({ name: z.string(), arguments: z.string() }) }))
-    .nullish(),
+const replySchema = z.lazy(() => {
+  const call = z.object({ id: z.string().optional(), function: z.object({ name: z.string(), arguments: z.string() }) });
+  return z.object({ content: z.string().nullish(), toolCalls: z.array(call).nullish() });
 });
 
 /** The reason of the retry that replaces streamed text by a part of it, which a reader therefore has already. */

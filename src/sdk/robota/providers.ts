@@ -1,8 +1,7 @@
-import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { ANTHROPIC_URL, type Endpoint, normalizeBaseUrl, OPENAI_URL, type WireFormat } from '../../models/endpoint.js';
-import { EFFORTS, type Effort } from '../../models/model.js';
-import { checkOptions, text, unsupported } from './check-options.js';
+import type { Effort } from '../../models/model.js';
+import { checkAnthropicOptions, checkOpenAIOptions } from './check-options.js';
 import { Connection } from './connection.js';
 import type { IAIProvider, IAssistantMessage, IChatOptions, TUniversalMessage } from './provider-types.js';
 
@@ -33,30 +32,6 @@ export interface IOpenAIProviderOptions extends ProviderOptions {
   store?: false;
 }
 
-const common = {
-  apiKey: z.string().optional(),
-  baseURL: text.optional(),
-  timeout: z.number().positive().optional(),
-  client: z.object({}).optional(),
-  defaultModel: text.optional(),
-  maxTokens: z.int().positive().optional(),
-  executor: unsupported('Pass apiKey or client.'),
-};
-
-const anthropicOptions = z.strictObject({ ...common, effort: z.enum(EFFORTS).optional() });
-
-const openAIOptions = z.strictObject({
-  ...common,
-  apiSurface: z.enum(['chat-completions', 'responses']).optional(),
-  responseFormat: z.enum(['text', 'json_object']).optional(),
-  reasoning: z.strictObject({ effort: z.enum(EFFORTS).optional() }).optional(),
-  includeStreamUsage: z.literal(true, 'only true is supported').optional(),
-  strictTools: z.literal(false, 'only false is supported').optional(),
-  store: z.literal(false, 'only false is supported').optional(),
-  organization: unsupported('Pass a client that has it.'),
-  jsonSchema: unsupported('Use responseFormat: "json_object".'),
-});
-
 const CONNECTION = Symbol('connection');
 
 abstract class Provider implements IAIProvider {
@@ -81,7 +56,7 @@ export class AnthropicProvider extends Provider {
   readonly name: string = 'anthropic';
 
   constructor(options: IAnthropicProviderOptions) {
-    checkOptions(anthropicOptions, options);
+    checkAnthropicOptions(options);
     const { timeout: timeoutMs, client, maxTokens, effort, defaultModel } = options;
     const endpoint = endpointOf(options, 'anthropic', process.env.ANTHROPIC_BASE_URL || ANTHROPIC_URL);
     super(new Connection(endpoint, { timeoutMs, client, maxTokens, effort }, defaultModel));
@@ -93,7 +68,7 @@ export class OpenAIProvider extends Provider {
   readonly name: string = 'openai';
 
   constructor(options: IOpenAIProviderOptions) {
-    checkOptions(openAIOptions, options);
+    checkOpenAIOptions(options);
     const { timeout: timeoutMs, client, maxTokens, reasoning, defaultModel } = options;
     const surface = options.apiSurface ?? (options.baseURL ? 'chat-completions' : 'responses');
     const format = surface === 'responses' ? 'openai-responses' : 'openai-chat';
