@@ -1,3 +1,5 @@
+import type { Readable } from 'node:stream';
+
 // Some line readers split at U+2028 and U+2029, and a terminal acts on C1 controls. JSON.stringify leaves them raw.
 const UNSAFE = /[\u007f-\u009f\u2028\u2029]/g;
 
@@ -13,4 +15,18 @@ export function parseJsonLine(line: string): { type: string } | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Splits at line feeds alone. Newer versions of readline also split at U+2028 and U+2029, which JSON may hold raw. */
+export function readLines(input: Readable, onLine: (line: string) => void): void {
+  let unfinished = '';
+  input.setEncoding('utf8').on('data', (text: string) => {
+    const lines = text.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) onLine(line.replace(/\r$/, ''));
+  });
+  input.on('end', () => {
+    if (unfinished) onLine(unfinished);
+  });
 }

@@ -1,5 +1,5 @@
-import { createInterface } from 'node:readline';
 import { messageOf } from '../../protocol/failure.js';
+import { readLines } from '../../sdk/json-line.js';
 import { homeFolder } from '../../store/home.js';
 import { SettingsFile } from '../../store/settings.js';
 import { chooseEndpoint } from '../endpoint.js';
@@ -36,17 +36,16 @@ export async function serve(flags: Flags, words: string[]): Promise<number> {
   });
 
   let lineNumber = 0;
-  const lines = createInterface(process.stdin);
-  lines.on('close', () => server.endInput());
-  lines.on('line', (line) => {
+  readLines(process.stdin, (line) => {
     lineNumber++;
     try {
       if (listening) server.receive(line);
     } catch (error) {
       fail(`Line ${lineNumber} of stdin: ${messageOf(error)}`);
-      lines.close();
+      server.endInput();
     }
   });
+  process.stdin.on('end', () => server.endInput());
 
   const stoppedWith = await Promise.race([finished, whenStopped()]);
   listening = false;

@@ -1,8 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { withDeadline } from '../deadline.js';
-import { jsonLine } from '../json-line.js';
+import { jsonLine, readLines } from '../json-line.js';
 import type { Launch } from './executable.js';
 
 const KILL_DELAY_MS = 5000;
@@ -28,8 +27,8 @@ export class ChildProcess {
     this.#child = child;
     // A broken pipe means that it has ended, which is told with its exit code.
     child.stdin.on('error', () => undefined);
-    createInterface(child.stdout).on('line', onLine);
-    createInterface(child.stderr).on('line', (line) => {
+    readLines(child.stdout, onLine);
+    readLines(child.stderr, (line) => {
       this.#stderrTail = `${this.#stderrTail}\n${line}`.slice(-STDERR_TAIL_CHARS);
       onStderr(line);
     });
