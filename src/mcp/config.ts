@@ -6,12 +6,8 @@ import {
   type SDKMcpServerConfig,
 } from './config-types.js';
 
-export type { CLIMcpServerConfig } from './config-types.js';
-
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-const address = z.url({ protocol: /^https?$/, error: 'expected an http or https address' });
-const strings = z.record(z.string(), z.string());
 const unknownKeys: z.core.$ZodObjectParams = {
   error: (issue) =>
     issue.code === 'unrecognized_keys'
@@ -20,48 +16,55 @@ const unknownKeys: z.core.$ZodObjectParams = {
       : undefined,
 };
 
-const externalServer = z
-  .strictObject(
+// Both are lazy because most programs start with no server, and a schema takes time to build.
+const externalServer = z.lazy(() => {
+  const address = z.url({ protocol: /^https?$/, error: 'expected an http or https address' });
+  const strings = z.record(z.string(), z.string());
+  return z
+    .strictObject(
+      {
+        command: z.string().min(1).optional(),
+        args: z.array(z.string()).optional(),
+        env: strings.optional(),
+        cwd: z.string().optional(),
+        httpUrl: address.optional(),
+        url: address.optional(),
+        headers: strings.optional(),
+        timeout: z.number().positive().max(LONGEST_TIMER_MS).optional(),
+        trust: z.boolean().optional(),
+        includeTools: z.array(z.string()).optional(),
+        excludeTools: z.array(z.string()).optional(),
+        description: z.string().optional(),
+      },
+      unknownKeys,
+    )
+    .superRefine((config, context) => {
+      if ([config.command, config.httpUrl, config.url].filter(Boolean).length !== 1) {
+        return context.addIssue('give exactly one of command, httpUrl and url');
+      }
+      for (const key of config.command ? (['headers'] as const) : (['args', 'env', 'cwd'] as const)) {
+        if (config[key] === undefined || Object.keys(config[key]).length === 0) continue;
+        context.addIssue({
+          code: 'custom',
+          path: [key],
+          message: `needs ${config.command ? 'httpUrl or url' : 'command'}`,
+        });
+      }
+    });
+});
+
+const inProcessServer = z.lazy(() =>
+  z.strictObject(
     {
-      command: z.string().min(1).optional(),
-      args: z.array(z.string()).optional(),
-      env: strings.optional(),
-      cwd: z.string().optional(),
-      httpUrl: address.optional(),
-      url: address.optional(),
-      headers: strings.optional(),
-      timeout: z.number().positive().max(LONGEST_TIMER_MS).optional(),
-      trust: z.boolean().optional(),
-      includeTools: z.array(z.string()).optional(),
-      excludeTools: z.array(z.string()).optional(),
-      description: z.string().optional(),
+      type: z.literal('sdk'),
+      name: z.string().min(1),
+      instance: z.custom<SDKMcpServerConfig['instance']>(
+        (value) => typeof (value as { connect?: unknown } | null)?.connect === 'function',
+        'expected an MCP server, with a connect method',
+      ),
     },
     unknownKeys,
-  )
-  .superRefine((config, context) => {
-    if ([config.command, config.httpUrl, config.url].filter(Boolean).length !== 1) {
-      return context.addIssue('give exactly one of command, httpUrl and url');
-    }
-    for (const key of config.command ? (['headers'] as const) : (['args', 'env', 'cwd'] as const)) {
-      if (config[key] === undefined || Object.keys(config[key]).length === 0) continue;
-      context.addIssue({
-        code: 'custom',
-        path: [key],
-        message: `needs ${config.command ? 'httpUrl or url' : 'command'}`,
-      });
-    }
-  });
-
-const inProcessServer = z.strictObject(
-  {
-    type: z.literal('sdk'),
-    name: z.string().min(1),
-    instance: z.custom<SDKMcpServerConfig['instance']>(
-      (value) => typeof (value as { connect?: unknown } | null)?.connect === 'function',
-      'expected an MCP server, with a connect method',
-    ),
-  },
-  unknownKeys,
+  ),
 );
 
 /** Not a union, whose error would not say which field is wrong. */

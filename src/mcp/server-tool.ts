@@ -5,10 +5,24 @@ import { isSdkMcpServerConfig } from './config-types.js';
 import type { Parameters } from './parameters.js';
 import type { Server } from './server.js';
 import type { ListedTool } from './tool-list.js';
+import { offeredName } from './tool-name.js';
 
 type Input = Record<string, unknown>;
 
-export function toolOf(name: string, listed: ListedTool, server: Server): Tool<Input> {
+/** In the order of the servers, then by name, so that the same tools give the same request. */
+export function toolsOf(servers: readonly Server[]): Tool[] {
+  const serverNames = servers.map(({ name }) => name);
+  const tools = new Map<string, Tool>();
+  for (const server of servers) {
+    for (const listed of server.tools) {
+      const name = offeredName(server.name, listed.name, serverNames);
+      if (!tools.has(name)) tools.set(name, toolOf(name, listed, server));
+    }
+  }
+  return [...tools.values()];
+}
+
+function toolOf(name: string, listed: ListedTool, server: Server): Tool<Input> {
   const { config } = server;
   const inProcess = isSdkMcpServerConfig(config);
   const trusted = inProcess || config.trust === true;

@@ -2,8 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '../tools/tool.js';
 import { isSdkMcpServerConfig, type McpServerConfig } from './config-types.js';
 import { type McpOptions, Server, type ServerStatus } from './server.js';
-import { toolOf } from './server-tool.js';
-import { offeredName } from './tool-name.js';
 
 /** A set of MCP servers, as tools. They start to connect at once. */
 export class McpServers {
@@ -36,18 +34,10 @@ export class McpServers {
     this.#servers.find((server) => server.name === name)?.restart();
   }
 
-  /** In the order of the servers, then by name, so that the same tools give the same request. */
   async tools(): Promise<Tool[]> {
+    if (this.#servers.length === 0) return [];
     await Promise.all(this.#servers.map((server) => server.prepareTurn()));
-    const names = this.#servers.map(({ name }) => name);
-    const tools = new Map<string, Tool>();
-    for (const server of this.#servers) {
-      for (const listed of server.tools) {
-        const name = offeredName(server.name, listed.name, names);
-        if (!tools.has(name)) tools.set(name, toolOf(name, listed, server));
-      }
-    }
-    return [...tools.values()];
+    return (await import('./server-tool.js')).toolsOf(this.#servers);
   }
 
   status(): ServerStatus[] {

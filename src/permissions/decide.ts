@@ -112,7 +112,7 @@ function isConfined({ grants }: Policy, { sandboxed = new Map() }: Case): boolea
 function concernsAbout(effect: Effect, policy: Policy, { tool, alias, commands, sandboxed }: Case): Concern[] {
   if (effect.kind === 'plan') return [{ reason: 'The plan needs your approval.' }];
   if (effect.kind === 'questions') return [{ reason: 'Deckhand needs your answer to go on.' }];
-  if (policy.grants.has(grantKey(effect))) return [];
+  if (policy.grants.size > 0 && policy.grants.has(grantKey(effect))) return [];
   const facts = effect.kind === 'command' ? commands.get(effect) : undefined;
   const doubt = facts && exclusionDoubt(policy, facts);
   const leaving = effect.kind === 'command' && policy.sandbox ? leavingConcern(effect) : undefined;
@@ -149,6 +149,9 @@ function concernsAbout(effect: Effect, policy: Policy, { tool, alias, commands, 
 }
 
 function readsAgreedSecrets(policy: Policy, { tool, alias, effects, commands }: Case): boolean {
+  // In the other modes such a read gets past its guard only with the user's word.
+  const needsRule = policy.mode === 'yolo';
+  if (needsRule && policy.allow.length === 0) return false;
   const uses: PathUse[] = [];
   for (const effect of effects) {
     const facts = effect.kind === 'command' ? commands.get(effect) : undefined;
@@ -158,6 +161,5 @@ function readsAgreedSecrets(policy: Policy, { tool, alias, effects, commands }: 
     else return false;
   }
   const secret = uses.filter((use) => holdsSecrets(use) && !use.inPassing);
-  // In the other modes such a read gets past its guard only with the user's word.
-  return secret.length > 0 && (policy.mode !== 'yolo' || secret.every((use) => isNamedByRule(policy, tool, use)));
+  return secret.length > 0 && (!needsRule || secret.every((use) => isNamedByRule(policy, tool, use)));
 }

@@ -48,8 +48,8 @@ export function runsByItself(name: string): boolean {
   return SELF_RUNNING.test(plain);
 }
 
-export function holdsSecrets({ path, alias, namesOnly }: PathUse): boolean {
-  return !namesOnly && (isSecretsFile(path) || (alias !== undefined && isSecretsFile(alias)));
+export function holdsSecrets({ path, alias = path, namesOnly }: PathUse): boolean {
+  return !namesOnly && (isSecretsFile(path) || (alias !== path && isSecretsFile(alias)));
 }
 
 /** Why this use of a path needs the user's word in every mode but yolo, if it does. */
@@ -76,7 +76,7 @@ export function guardOn(
   if (access === 'read') return undefined;
   const hasGuardedName = (name: string): boolean =>
     folders.some((folder) => isInside(folder, name) && relative(folder, name).split(sep).some(runsByItself));
-  return hasGuardedName(path) || hasGuardedName(alias) || selfRunning.some(withinGuarded)
+  return [...new Set([path, alias])].some(hasGuardedName) || selfRunning.some(withinGuarded)
     ? guard('self-running', 'can run code by itself or widen permissions')
     : undefined;
 }

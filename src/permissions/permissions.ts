@@ -48,8 +48,11 @@ export class Permissions {
   readonly #grants = new Set<string>();
   readonly #allow: PlacedRule[];
   readonly #limits: ToolLimits;
+  readonly #excludedPaths: PlacedRule[];
+  // A call is judged again just before it runs, on the same facts.
   readonly #commands = new WeakMap<CommandEffect, CommandFacts>();
-  #boundaries: Omit<Boundaries, 'selfRunning'> | undefined;
+  readonly #selfRunning = new WeakMap<readonly Effect[], string[]>();
+  #knownPlaces: Places | undefined;
 
   /** Throws if a rule is not valid. */
   constructor(
@@ -63,6 +66,7 @@ export class Permissions {
       exclude: this.#place(options.exclude, 'exclude'),
       coreTools: options.coreTools?.map((text) => parseRule(text).tool),
     };
+    this.#excludedPaths = this.#limits.exclude.filter(({ paths }) => paths);
   }
 
   get mode(): PermissionMode {
@@ -102,12 +106,14 @@ export class Permissions {
 
   /** What a confined command may touch now. */
   confinement(): Confinement {
-    this.#boundaries ??= boundariesOf(this.workspace);
-    const rules = this.#limits.exclude.filter(({ paths }) => paths);
+    const { folders, readableFolders, dataFolder } = this.#places;
+    const rules = this.#excludedPaths;
     return {
-      ...this.#boundaries,
+      folders,
+      readableFolders,
+      dataFolder,
       guardedNames: SELF_RUNNING_NAMES,
-      guardedPlaces: this.workspace.folders.flatMap(selfRunningPlaces),
+      guardedPlaces: folders.flatMap(selfRunningPlaces),
       excluded: (path) =>
         (['read', 'write'] as const).find((access) => rules.some((rule) => coversPath(rule, SHELL_TOOL, access, path))),
     };
@@ -123,11 +129,9 @@ export class Permissions {
    * unless the call names a `place` there. Undefined if there can be none.
    */
   hiddenFrom(tool: string, place?: string): ((path: string) => boolean) | undefined {
-    this.#boundaries ??= boundariesOf(this.workspace);
-    const { folders, dataFolder: data } = this.#boundaries;
-    const hidesData =
-      data && folders.some((root) => isInside(root, data)) && !(place && isInside(data, realOrSame(place)));
-    const rules = this.#limits.exclude.filter(({ paths }) => paths);
+    const data = this.#places.dataInWorkspace;
+    const hidesData = data !== undefined && !(place && isInside(data, realOrSame(place)));
+    const rules = this.#excludedPaths;
     if (rules.length === 0 && !hidesData) return undefined;
     return (path) => (hidesData && isInside(data, path)) || rules.some((rule) => coversPath(rule, tool, 'read', path));
   }
@@ -136,12 +140,15 @@ export class Permissions {
   async judge(proposal: Proposal, findUncovered?: FindUncovered): Promise<Decision> {
     const policy = this.#policyFor(proposal.effects);
     const wantsSandbox = this.#wantsSandbox;
-    const commands = await this.#readCommands(proposal.effects, policy);
+    const commands = new Map<CommandEffect, CommandFacts>();
+    for (const effect of this.#readsCommands ? proposal.effects : []) {
+      if (effect.kind === 'command') commands.set(effect, await this.#commandFacts(effect));
+    }
     const sandboxed = new Map<CommandEffect, SandboxFacts>();
     for (const [effect, facts] of wantsSandbox ? commands : []) {
       sandboxed.set(effect, await this.#sandboxFacts(effect, facts, findUncovered));
     }
-    const call = { ...proposal, commands, sandboxed };
+    const call = { commands, sandboxed, ...proposal };
     const decision = decide(policy, call);
     if (decision.action !== 'ask' || !this.options.saved) return decision;
     // Saved rules are read each time that they could matter, so a removal takes effect at once.
@@ -161,6 +168,17 @@ export class Permissions {
 
   get #wantsSandbox(): boolean {
     return this.#sandbox && (this.#mode === 'auto-edit' || this.#mode === 'yolo');
+  }
+
+  /** In plain yolo, nothing that a command says can change the decision. */
+  get #readsCommands(): boolean {
+    if (this.#mode !== 'yolo' || this.#sandbox) return true;
+    return this.#limits.exclude.some(({ kind }) => kind === 'command' || kind === 'path');
+  }
+
+  get #places(): Places {
+    this.#knownPlaces ??= placesOf(this.workspace);
+    return this.#knownPlaces;
   }
 
   async #sandboxFacts(effect: Effect, facts: CommandFacts, findUncovered?: FindUncovered): Promise<SandboxFacts> {
@@ -184,43 +202,52 @@ export class Permissions {
   }
 
   #policyFor(effects: readonly Effect[]): Policy {
-    this.#boundaries ??= boundariesOf(this.workspace);
-    const mayWrite = effects.some(
-      (effect) => effect.kind === 'write' || (effect.kind === 'command' && effect.command.includes('>')),
-    );
-    const selfRunning =
-      mayWrite && (this.#mode !== 'yolo' || this.#sandbox) ? this.workspace.folders.flatMap(selfRunningPlaces) : [];
+    const { folders, readableFolders, dataFolder } = this.#places;
     return {
-      ...this.#boundaries,
-      ...this.#limits,
-      selfRunning,
+      folders,
+      readableFolders,
+      dataFolder,
+      selfRunning: this.#mode === 'yolo' && !this.#sandbox ? [] : this.#selfRunningFor(effects),
       mode: this.#mode,
       sandbox: this.#sandbox,
+      exclude: this.#limits.exclude,
+      coreTools: this.#limits.coreTools,
       allow: this.#allow,
       grants: this.#grants,
     };
   }
 
-  async #readCommands(effects: readonly Effect[], policy: Policy): Promise<Map<CommandEffect, CommandFacts>> {
-    const commands = new Map<CommandEffect, CommandFacts>();
-    const hasExclusions = policy.exclude.some(({ kind }) => kind === 'command' || kind === 'path');
-    if (policy.mode === 'yolo' && !policy.sandbox && !hasExclusions) return commands;
-    for (const effect of effects) {
-      if (effect.kind !== 'command') continue;
-      const { commandFacts } = await import('./shell/facts.js');
-      const dialect = process.platform === 'win32' ? 'powershell' : 'bash';
-      const surroundings = { dialect, folders: policy.folders, isHidden: this.hiddenFrom(SHELL_TOOL) } as const;
-      const facts = this.#commands.get(effect) ?? (await commandFacts(effect, surroundings));
-      this.#commands.set(effect, facts);
-      commands.set(effect, facts);
-    }
-    return commands;
+  #selfRunningFor(effects: readonly Effect[]): string[] {
+    const writes = (effect: Effect): boolean =>
+      effect.kind === 'write' || (effect.kind === 'command' && effect.command.includes('>'));
+    if (!effects.some(writes)) return [];
+    const places = this.#selfRunning.get(effects) ?? this.workspace.folders.flatMap(selfRunningPlaces);
+    this.#selfRunning.set(effects, places);
+    return places;
+  }
+
+  async #commandFacts(effect: CommandEffect): Promise<CommandFacts> {
+    const known = this.#commands.get(effect);
+    if (known) return known;
+    const { commandFacts } = await import('./shell/facts.js');
+    const dialect = process.platform === 'win32' ? 'powershell' : 'bash';
+    const { folders } = this.workspace;
+    const facts = await commandFacts(effect, { dialect, folders, isHidden: this.hiddenFrom(SHELL_TOOL) });
+    this.#commands.set(effect, facts);
+    return facts;
   }
 }
 
-function boundariesOf({ folders, shell: { outputFolder } }: Workspace): Omit<Boundaries, 'selfRunning'> {
+interface Places extends Omit<Boundaries, 'selfRunning'> {
+  /** The data folder, if it lies in the workspace. */
+  dataInWorkspace: string | undefined;
+}
+
+function placesOf({ folders, shell: { outputFolder } }: Workspace): Places {
   // Every host saves command output in <data folder>/output/<session>, so none can forget to name its data folder.
   const home = dataFolderOf(outputFolder);
   const readable = home === undefined ? [outputFolder] : [outputFolder, join(home, 'skills')];
-  return { folders, readableFolders: readable.map(realOrSame), dataFolder: home && realOrSame(home) };
+  const dataFolder = home && realOrSame(home);
+  const dataInWorkspace = dataFolder && folders.some((root) => isInside(root, dataFolder)) ? dataFolder : undefined;
+  return { folders, readableFolders: readable.map(realOrSame), dataFolder, dataInWorkspace };
 }

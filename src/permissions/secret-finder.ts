@@ -1,8 +1,8 @@
 // Finds secrets files, ignored ones too, with a bounded amount of work for each tool call. A folder is listed again
 // only when its time of change has moved, and in a large workspace the far folders are looked at between calls.
-import { type Stats, statSync } from 'node:fs';
+import { type Dirent, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import type { Effect } from '../protocol/effects.js';
 import { entriesOf } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
@@ -23,8 +23,12 @@ const BACKGROUND = { checks: 200, entries: 1000, pauseMs: 25 };
 /** A second change within one tick of the file system's clock would leave the same time. */
 const CLOCK_TICK_MS = 20;
 const SKIPPED = /^(node_modules|\.git|\.venv|venv|site-packages|__pycache__|\.cache)$/;
-/** These can be read unasked, as by `git remote -v`. */
-const MAY_HOLD_TOKENS = ['.git/config', '.mcp.json', '.vscode/mcp.json'];
+/** Files at the top of a workspace that can be read unasked, as by `git remote -v`. The key is the first step there. */
+const MAY_HOLD_TOKENS = new Map([
+  ['.git', '.git/config'],
+  ['.mcp.json', '.mcp.json'],
+  ['.vscode', '.vscode/mcp.json'],
+]);
 const KEYS_AT_HOME = /^\.(aws|ssh|docker|kube)$/;
 
 export class SecretFinder {
@@ -49,18 +53,27 @@ export class SecretFinder {
         this.#stamps.delete(path);
         this.#checkFile(path);
       }
-      if (!this.roots.some((root) => isInside(root, path))) continue;
-      for (let folder = path; !this.roots.includes(folder) && folder !== dirname(folder); folder = dirname(folder)) {
-        if (folder !== path || this.#folders.has(folder)) near.add(folder);
-      }
+      if (this.#folders.has(path)) near.add(path);
+      for (const folder of this.#foldersAbove(path)) near.add(folder);
     }
-    for (const root of this.roots) for (const route of MAY_HOLD_TOKENS) this.#checkFile(join(root, route));
     for (const folder of near) this.#check(folder);
     if (this.#round.length === 0) this.#round = [...this.#folders.keys()].filter((path) => !near.has(path)).reverse();
     this.#work(CHECKS_PER_CALL, this.#timer ? BACKGROUND.entries : NEW_ENTRIES_PER_CALL);
     const changed = [...this.#changed];
     this.#changed.clear();
     return changed;
+  }
+
+  /** The folders between `path` and its root. None if it is outside the workspace. */
+  #foldersAbove(path: string): string[] {
+    const above: string[] = [];
+    for (let below = path; !this.roots.includes(below); ) {
+      const folder = dirname(below);
+      if (folder === below) return [];
+      above.push(folder);
+      below = folder;
+    }
+    return above;
   }
 
   #work(checks: number, entries: number): void {
@@ -89,24 +102,34 @@ export class SecretFinder {
     const stamp = stampOf(stats);
     const known = this.#folders.get(path);
     const entries = stamp !== undefined && known?.stamp === stamp ? undefined : entriesOf(path);
-    const folder: Folder = entries || !known ? { stamp, secretsFiles: [] } : known;
-    this.#folders.set(path, folder);
-    for (const entry of entries ?? []) {
-      const child = join(path, entry.name);
-      if (entry.isDirectory()) this.#discover(child, path, entry.name);
-      else if (isSecretsFile(child)) folder.secretsFiles.push(child);
-    }
-    if (folder.secretsFiles.length > 0) this.#withSecrets.add(path);
+    const secretsFiles = entries ? this.#takeIn(path, entries) : (known?.secretsFiles ?? []);
+    this.#folders.set(path, { stamp, secretsFiles });
+    if (secretsFiles.length > 0) this.#withSecrets.add(path);
     else this.#withSecrets.delete(path);
-    for (const file of folder.secretsFiles) this.#checkFile(file);
+    for (const file of secretsFiles) this.#checkFile(file);
     return entries?.length ?? 0;
   }
 
-  #discover(path: string, parent: string, name: string): void {
-    if (this.#folders.has(path) || this.#folders.size + this.#unlisted.size >= MAX_FOLDERS) return;
+  /** Queues a folder's subfolders, and returns its secrets files. */
+  #takeIn(folder: string, entries: Dirent[]): string[] {
+    const isRoot = this.roots.includes(folder);
     // The home folder is no project, and macOS asks the user about each look into its Documents or Desktop.
-    const isWide = isInside(parent, this.#home);
-    if (isWide ? KEYS_AT_HOME.test(name) : !SKIPPED.test(name)) this.#unlisted.add(path);
+    const isWide = isInside(folder, this.#home);
+    const prefix = join(folder, sep);
+    const secretsFiles: string[] = [];
+    for (const entry of entries) {
+      const path = prefix + entry.name;
+      const withTokens = isRoot && MAY_HOLD_TOKENS.get(entry.name.toLowerCase());
+      if (withTokens) secretsFiles.push(join(folder, withTokens));
+      if (!entry.isDirectory()) {
+        if (isSecretsFile(path)) secretsFiles.push(path);
+      } else if (isWide ? KEYS_AT_HOME.test(entry.name) : !SKIPPED.test(entry.name)) this.#discover(path);
+    }
+    return secretsFiles;
+  }
+
+  #discover(path: string): void {
+    if (!this.#folders.has(path) && this.#folders.size + this.#unlisted.size < MAX_FOLDERS) this.#unlisted.add(path);
   }
 
   #checkFile(path: string): void {

@@ -38,6 +38,7 @@ export function secretVariables(env: NodeJS.ProcessEnv): string[] {
 }
 
 function loginsIn(text: string): string[] {
+  if (!text.includes('@')) return [];
   return [...text.matchAll(URL_LOGIN)].flatMap(([, user = '', password = '']) => {
     // Git hosts take a token in place of the name.
     if (user.length >= 20 && !isOrdinary(user)) return [user, password];

@@ -9,6 +9,8 @@ export const MASK = '[secret hidden]';
 // What the manuals of local servers say to give as a key. These words also turn up in code.
 const DUMMY_KEY = /^(lm-?studio|llama[.-]?cpp|placeholder|anything|not[-_]needed|(sk-)?no[-_]key([-_]required)?)$/i;
 const KEY_VARIABLES = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY'];
+// A shorter key may be a word that a local server takes, such as "lm-studio", which is also part of its users' PATH.
+const UNMISTAKABLE_KEY_LENGTH = 16;
 
 /** The values that must not reach the model, the journal or a log. One that was replaced in its file stays hidden. */
 export class Secrets {
@@ -40,12 +42,10 @@ export class Secrets {
     this.#finder ??= new SecretFinder(folders);
     const paths = this.#finder.changedFiles(effects);
     // Parallel calls all wait for a file that one of them found.
+    if (paths.length === 0) return this.#reading;
     this.#reading = this.#reading.then(async () => {
-      const texts = await Promise.all(paths.map((path) => files.read(path).catch(() => null)));
-      this.#keep(
-        'all',
-        texts.flatMap((text, index) => secretValuesIn(text ?? '', paths[index] ?? '')),
-      );
+      const values = paths.map(async (path) => secretValuesIn((await files.read(path).catch(() => null)) ?? '', path));
+      this.#keep('all', (await Promise.all(values)).flat());
     });
     return this.#reading;
   }
@@ -75,17 +75,21 @@ export class Secrets {
   }
 
   #keep(which: 'keys' | 'all', values: readonly string[]): void {
-    if (values.length === 0) return;
     const kept = new Set([...this.#values[which], ...values.filter((value) => value.length >= MIN_SECRET_LENGTH)]);
+    if (kept.size === this.#values[which].length) return;
     // Longest first, so that a secret that holds another is hidden whole.
     this.#values[which] = [...kept].sort((a, b) => b.length - a.length);
   }
 }
 
-/** The environment for commands: without a model's key, under its usual name or any other. */
-export function withoutModelKeys(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const keys = KEY_VARIABLES.map((name) => env[name]?.trim() ?? '').filter((key) => key.length >= MIN_SECRET_LENGTH);
+/** The environment for commands and MCP servers: without a variable that holds a usual key, or one of `moreKeys`. */
+export function withoutModelKeys(env: NodeJS.ProcessEnv, moreKeys: readonly string[] = []): NodeJS.ProcessEnv {
+  const keys = [...moreKeys, ...KEY_VARIABLES.map((name) => env[name] ?? '')]
+    .map((key) => key.trim())
+    .filter((key) => key.length >= MIN_SECRET_LENGTH);
+  const holdsKey = (value: string): boolean =>
+    keys.some((key) => (key.length < UNMISTAKABLE_KEY_LENGTH ? value.trim() === key : value.includes(key)));
   return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => !KEY_VARIABLES.includes(name) && !keys.includes(value?.trim() ?? '')),
+    Object.entries(env).filter(([name, value = '']) => !KEY_VARIABLES.includes(name) && !holdsKey(value)),
   );
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SecretFinder } from '../../src/permissions/secret-finder.js';
 import { secretValuesIn } from '../../src/permissions/secret-values.js';
+import { Secrets, withoutModelKeys } from '../../src/permissions/secrets.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 test.each([
@@ -40,4 +41,25 @@ test('among many folders, a new file is found at once near a call, and soon anyw
   writeFiles(root, { 'p150/.env': '', 'p200/deep/.env': '' });
   expect(finder.changedFiles([{ kind: 'read', path: join(root, 'p150/a') }])).toContain(join(root, 'p150/.env'));
   await expect.poll(() => finder.changedFiles([]), { timeout: 20_000 }).toContain(join(root, 'p200/deep/.env'));
+});
+
+test('a token file that appears in a folder of settings is found at once', () => {
+  const root = scratchFolder({ '.vscode/settings.json': '{}' });
+  const finder = new SecretFinder([root]);
+  expect(finder.changedFiles([])).toEqual([]);
+  writeFiles(root, { '.vscode/mcp.json': '{}', '.git/config': '' });
+  expect(finder.changedFiles([]).sort()).toEqual([join(root, '.git/config'), join(root, '.vscode/mcp.json')]);
+});
+
+test("commands get no variable that holds a model's key, whole or in part", () => {
+  const key = 'sk-0123456789abcdef';
+  const kept = { PATH: '/opt/lm-studio/bin' };
+  const env = { ...kept, OPENAI_API_KEY: key, COPY: key, HEADER: `Bearer ${key}`, LOCAL: 'lm-studio' };
+  expect(withoutModelKeys(env, ['lm-studio'])).toEqual(kept);
+});
+
+test("a local server's dummy key is not masked, and any other is", () => {
+  const secrets = new Secrets();
+  secrets.add(['placeholder', 'lm-studio', 'my-password']);
+  expect(secrets.mask('placeholder lm-studio my-password')).toBe('placeholder lm-studio [secret hidden]');
 });

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { type CLIMcpServerConfig, externalConfig } from '../../mcp/config.js';
+import { externalConfig } from '../../mcp/config.js';
+import type { CLIMcpServerConfig } from '../../mcp/config-types.js';
 import { readProjectServers } from '../../mcp/project-config.js';
 import type { ProjectServer } from '../../mcp/project-server.js';
 import { messageOf } from '../../protocol/failure.js';

@@ -2,9 +2,9 @@ import { KeptModels } from '../../engine/kept-models.js';
 import type { WireFormat } from '../../models/endpoint.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
+import { withoutModelKeys } from '../../permissions/secrets.js';
 import { type Choice, chooseModel, vendorOf } from '../../store/model-choice.js';
 import { type Profiles, profileKeys, withoutProfileKeys } from '../../store/profiles.js';
-import { withoutKeys } from '../disk-workspace.js';
 import type { AuthType, QueryOptions } from '../options.js';
 
 /** The endpoint that the executable has chosen, and the profiles that it knows. */
@@ -36,7 +36,10 @@ export class ModelChoice {
     this.#choice = choice && { ...choice, effort: options.effort ?? choice.effort };
     this.#otherKeys = profileKeys(profiles, env);
     this.id = options.model ?? choice?.model;
-    this.toolEnv = withoutProfileKeys(withoutKeys(env, [choice?.endpoint.apiKey ?? '', ...this.#otherKeys]), profiles);
+    this.toolEnv = withoutProfileKeys(
+      withoutModelKeys(env, [choice?.endpoint.apiKey ?? '', ...this.#otherKeys]),
+      profiles,
+    );
   }
 
   async model(id = this.id): Promise<Model> {
