@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { chunk, DONE, event, refuse, stream } from '../support/model-server.js';
-import { sendJson } from './service.js';
+import { sendJson } from '../support/scripted-server.js';
 import { Chat, callsOf, connect, NEVER, serve, start } from './support.js';
 
 const OLLAMA = (context_length) => ({

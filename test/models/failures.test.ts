@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chunk, event, refuse, say, stall, stream } from '../support/model-server.js';
-import { named } from './service.js';
+import { named } from '../support/scripted-server.js';
 import { FORMATS, start } from './support.js';
 
 const NOW = { 'retry-after': '0' };

@@ -3,8 +3,7 @@ import OpenAI from 'openai';
 import { describe, expect, test } from 'vitest';
 import { connectModel, listModels } from '../../src/models/connect.js';
 import { endpointFromEnv, modelFromEnv } from '../../src/models/endpoint.js';
-import { call, KEY, refuse, say, together } from '../support/model-server.js';
-import { thinking } from './service.js';
+import { call, KEY, refuse, say, thinking, together } from '../support/model-server.js';
 import { Chat, callsOf, connect, FORMATS, IMAGE, NEVER, SERVERS, start } from './support.js';
 
 const read = (file_path) => call('read_file', { file_path });

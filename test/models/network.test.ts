@@ -11,7 +11,7 @@ import { connectModel, listModels } from '../../src/models/connect.js';
 import { proxyFor } from '../../src/models/http/proxy.js';
 import { chunk, DONE, KEY, modelServer, refuse, say, stream } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
-import { sendJson } from './service.js';
+import { sendJson } from '../support/scripted-server.js';
 import { Chat, connect, FORMATS, listen, NEVER, SERVERS, serve } from './support.js';
 
 const HI = chunk({ content: 'Hi.' }, 'stop') + DONE;
@@ -151,27 +151,10 @@ describe('proxies', () => {
 
 test("a company's own authority is trusted only when named, directly and through a proxy", async () => {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(scratchFolder(), name));
-  const names = 'subjectAltName=DNS:model.test,IP:127.0.0.1';
-  execFileSync(
-    'openssl',
-    [
-      'req',
-      '-x509',
-      '-newkey',
-      'rsa:2048',
-      '-nodes',
-      '-subj',
-      '/CN=model.test',
-      '-addext',
-      names,
-      '-keyout',
-      key,
-      '-out',
-      cert,
-    ],
-    { stdio: 'ignore' },
-  );
-  const port = await listen(
+  const making =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=model.test -addext subjectAltName=DNS:model.test,IP:127.0.0.1';
+  execFileSync('openssl', [...making.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const { port } = await listen(
     https.createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) => stream(HI)(response)),
   );
   const tunnels = new Set();
@@ -181,7 +164,7 @@ test("a company's own authority is trusted only when named, directly and through
     for (const socket of [client, server]) socket.on('error', () => undefined);
     client.pipe(server).pipe(client);
   });
-  const HTTPS_PROXY = `http://127.0.0.1:${await listen(proxy)}`;
+  const { origin: HTTPS_PROXY } = await listen(proxy);
   for (const baseUrl of [`https://127.0.0.1:${port}`, 'https://model.test']) {
     const [trusting, careless] = await Promise.all([
       askInProcess(baseUrl, { HTTPS_PROXY, NODE_EXTRA_CA_CERTS: cert }),

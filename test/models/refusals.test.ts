@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, refuse, say } from '../support/model-server.js';
-import { sendJson } from './service.js';
+import { sendJson } from '../support/scripted-server.js';
 import { callsOf, deltas, FORMATS, IMAGE, start } from './support.js';
 
 const no = (message, status = 400) => refuse(status, { message });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { addUsage, NO_USAGE } from '../../src/protocol/usage.js';
 import { chunk, DONE, event, say, stream } from '../support/model-server.js';
-import { named, sendJson } from './service.js';
+import { named, sendJson } from '../support/scripted-server.js';
 import { callsOf, connect, deltas, start } from './support.js';
 
 const A = '{"file_path":"a"}';

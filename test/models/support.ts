@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { CallIds } from '../../src/engine/call-ids.js';
@@ -8,6 +7,7 @@ import { requestReply } from '../../src/models/request-reply.js';
 import { anthropicServer } from '../support/anthropic-server.js';
 import { chunk, DONE, KEY, modelServer, stream } from '../support/model-server.js';
 import { responsesServer } from '../support/responses-server.js';
+import { listenOnLoopback } from '../support/scripted-server.js';
 
 export const SERVERS = { 'openai-chat': modelServer, 'openai-responses': responsesServer, anthropic: anthropicServer };
 export const FORMATS = Object.keys(SERVERS);
@@ -82,14 +82,11 @@ export async function start(steps, format = 'openai-chat', options = {}) {
   return { server, chat: new Chat(await connect(server.url, format, options)) };
 }
 
-/** Any server on loopback, for the running test. Resolves to its port. */
+/** Any server on loopback, for the running test. */
 export async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  return server.address().port;
+  const listening = await listenOnLoopback(server);
+  onTestFinished(listening.close);
+  return listening;
 }
 
-export const serve = async (handler) => `http://127.0.0.1:${await listen(createServer(handler))}`;
+export const serve = async (handler) => (await listen(createServer(handler))).origin;

@@ -2,12 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { checkModel } from '../../src/engine/check/model.js';
 import { KeptModels } from '../../src/engine/kept-models.js';
 import { requestReply } from '../../src/models/request-reply.js';
-import { anthropicServer } from '../support/anthropic-server.js';
+import { FORMATS, NEVER, SERVERS } from '../models/support.js';
 import { call, chunk, DONE, event, KEY, modelServer, refuse, say, stall, stream } from '../support/model-server.js';
-import { responsesServer } from '../support/responses-server.js';
 import { CALLS, COUNTS, deadAddress, HEALTHY, recalls } from './support.js';
 
-const NEVER = new AbortController().signal;
 const counted = (usage) =>
   stream(chunk({ content: 'No idea.' }, 'stop') + (usage ? event({ choices: [], usage }) : '') + DONE);
 const modelAt = (endpoint, stated, kept = new KeptModels()) =>
@@ -22,12 +20,8 @@ async function check({ url }, { stated, signal = NEVER, ...more } = {}) {
 
 const statuses = (findings) => Object.values(findings).map((line) => line.split(':')[0]);
 
-test.each([
-  ['openai-chat', modelServer],
-  ['openai-responses', responsesServer],
-  ['anthropic', anthropicServer],
-])('a sound model passes by %s, in four requests', async (format, start) => {
-  const server = await start(...HEALTHY);
+test.each(FORMATS)('a sound model passes by %s, in four requests', async (format) => {
+  const server = await SERVERS[format](...HEALTHY);
   expect(statuses(await check(server, { format }))).toEqual(Array(6).fill('ok'));
   expect(server.requests).toHaveLength(4);
 });

@@ -1,15 +1,12 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { sendJson } from '../models/service.js';
 import { call, chunk, DONE, say, stream } from '../support/model-server.js';
+import { listenOnLoopback, sendJson } from '../support/scripted-server.js';
 
 /** An address at which nothing listens. */
 export async function deadAddress() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return `http://127.0.0.1:${port}/v1`;
+  const { origin, close } = await listenOnLoopback(createServer());
+  close();
+  return `${origin}/v1`;
 }
 
 /** Like a server on the user's computer, it answers anyone. `keys` are those that it was sent. */
@@ -20,9 +17,8 @@ export async function startKeylessServer() {
     if (method === 'GET') sendJson(response, 200, { data: [{ id: 'tiny' }] });
     else stream(chunk({ content: 'From next door.' }, 'stop') + DONE)(response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/v1`;
-  return { url, keys, close: () => server.close().closeAllConnections() };
+  const { origin, close } = await listenOnLoopback(server);
+  return { url: `${origin}/v1`, keys, close };
 }
 
 export const COUNTS = say('1 2 3', ' 4 5 6');

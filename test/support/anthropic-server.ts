@@ -1,7 +1,6 @@
 // A scripted Messages server. It takes the steps of model-server.ts, and refuses what Anthropic refuses.
 import { createHash, randomUUID } from 'node:crypto';
-import { forThisTest, named, startService } from '../models/service.js';
-import { KEY } from './model-server.js';
+import { argumentPieces, forThisTest, KEY, MODELS, named, startScriptedServer } from './scripted-server.js';
 
 const FIELDS = [
   'model',
@@ -79,11 +78,7 @@ function render({ thought, pieces = [], calls = [] }) {
   if (pieces.length > 0)
     blocks.push([{ type: 'text', text: '' }, pieces.map((text) => ({ type: 'text_delta', text }))]);
   for (const { name, args } of calls) {
-    const text = typeof args === 'string' ? args : JSON.stringify(args);
-    const deltas = ['', text.slice(0, 9), text.slice(9)].map((partial_json) => ({
-      type: 'input_json_delta',
-      partial_json,
-    }));
+    const deltas = ['', ...argumentPieces(args)].map((partial_json) => ({ type: 'input_json_delta', partial_json }));
     blocks.push([{ type: 'tool_use', id: `toolu_${randomUUID().slice(0, 8)}`, name, input: {} }, deltas]);
   }
   const usage = { input_tokens: 100, cache_read_input_tokens: 0, cache_creation_input_tokens: 0, output_tokens: 1 };
@@ -103,14 +98,14 @@ function render({ thought, pieces = [], calls = [] }) {
   ].join('');
 }
 
-const SERVICE = {
+const FORMAT = {
   path: '/v1/messages',
   hasKey: (headers) => headers['x-api-key'] === KEY || headers.authorization === `Bearer ${KEY}`,
   badKey: 'invalid x-api-key',
   error: (status, message) => ({ type: 'error', error: { type: ERROR_TYPES[status], message } }),
   models(query) {
-    const id = query.get('after_id') === 'scripted' ? 'scripted-large' : 'scripted';
-    return { data: [{ id, type: 'model', max_input_tokens: 200_000 }], has_more: id === 'scripted', last_id: id };
+    const id = MODELS[MODELS.indexOf(query.get('after_id')) + 1];
+    return { data: [{ id, type: 'model', max_input_tokens: 200_000 }], has_more: id !== MODELS.at(-1), last_id: id };
   },
   env: (origin) => ({ ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY, ANTHROPIC_MODEL: 'scripted' }),
   toolResults: ({ messages }) =>
@@ -121,5 +116,5 @@ const SERVICE = {
   render,
 };
 
-export const startAnthropicServer = (steps = []) => startService(SERVICE, steps);
+export const startAnthropicServer = (steps = []) => startScriptedServer(FORMAT, steps);
 export const anthropicServer = async (...steps) => forThisTest(await startAnthropicServer(steps));

@@ -1,7 +1,7 @@
 // A scripted Responses server that stores nothing. It takes the steps of model-server.ts, and refuses what OpenAI refuses.
 import { randomUUID } from 'node:crypto';
-import { forThisTest, named, startService } from '../models/service.js';
-import { KEY } from './model-server.js';
+import { OPENAI } from './model-server.js';
+import { argumentPieces, forThisTest, named, startScriptedServer } from './scripted-server.js';
 
 const FIELDS = [
   'model',
@@ -14,6 +14,7 @@ const FIELDS = [
   'text',
   'tools',
   'instructions',
+  'prompt_cache_key',
   'input',
 ];
 const newId = (prefix) => `${prefix}_${randomUUID().slice(0, 8)}`;
@@ -65,9 +66,9 @@ function render({ thought, pieces = [], calls = [] }, body) {
     items.push([{ type: 'message', id: newId('msg'), role: 'assistant', content: [] }, whole, 'output_text', pieces]);
   }
   for (const { name, args } of calls) {
-    const text = typeof args === 'string' ? args : JSON.stringify(args);
+    const deltas = argumentPieces(args);
     const item = { type: 'function_call', id: newId('fc'), call_id: newId('call'), name, arguments: '' };
-    items.push([item, { arguments: text }, 'function_call_arguments', [text.slice(0, 9), text.slice(9)]]);
+    items.push([item, { arguments: deltas.join('') }, 'function_call_arguments', deltas]);
   }
   const output = items.map(([item, whole]) => ({ ...item, ...whole }));
   const usage = { input_tokens: 100, input_tokens_details: { cached_tokens: 0 }, output_tokens: 10 };
@@ -82,17 +83,12 @@ function render({ thought, pieces = [], calls = [] }, body) {
   ].join('');
 }
 
-const SERVICE = {
+const FORMAT = {
+  ...OPENAI,
   path: '/v1/responses',
-  hasKey: (headers) => headers.authorization === `Bearer ${KEY}`,
-  badKey: 'Incorrect API key provided',
-  error: (_, message) => ({ error: { type: 'invalid_request_error', message } }),
-  models: () => ({ data: [{ id: 'scripted' }, { id: 'scripted-large' }] }),
-  env: (origin) => ({ OPENAI_BASE_URL: `${origin}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: 'scripted' }),
   toolResults: ({ input }) => input.flatMap((item) => (item.type === 'function_call_output' ? [item.output] : [])),
   fault,
   render,
 };
 
-export const startResponsesServer = (steps = []) => startService(SERVICE, steps);
-export const responsesServer = async (...steps) => forThisTest(await startResponsesServer(steps));
+export const responsesServer = async (...steps) => forThisTest(await startScriptedServer(FORMAT, steps));
