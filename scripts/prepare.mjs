@@ -6,6 +6,6 @@ import { rmSync } from 'node:fs';
 const isCheckoutInstall = ['ci', 'install'].includes(process.env.npm_command) && !process.env.npm_package_resolved;
 
 if (!isCheckoutInstall) {
-  for (const folder of ['dist/chunks', 'dist/types']) rmSync(folder, { recursive: true, force: true });
+  for (const folder of ['dist/vendor', 'dist/types']) rmSync(folder, { recursive: true, force: true });
   execSync('node esbuild.mjs library sdkServer && tsc -p tsconfig.types.json', { stdio: 'inherit' });
 }

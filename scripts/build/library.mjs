@@ -1,26 +1,75 @@
+// The library and the executable are one CommonJS file each, behind a small ES module. Node starts that about 100 ms
+// sooner than the same code in ES chunks, each of which it has to resolve, read and link.
+import { readFile, writeFile } from 'node:fs/promises';
+import { build } from 'esbuild';
 import { node, shellParser } from './shared.mjs';
+import { useVendorFiles } from './vendor.mjs';
 
-export const library = {
-  ...node,
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
-  format: 'esm',
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
-  external: ['@vscode/ripgrep'],
-  // The parser is imported on first use, so its code is always in a chunk.
-  plugins: [
-    shellParser(`import { fileURLToPath } from 'node:url';
-      export const RUNTIME_PATH = fileURLToPath(new URL('../parser/tree-sitter.cjs', import.meta.url));`),
-  ],
-  // Bundled CommonJS dependencies call require() for Node's own modules.
-  banner: {
-    js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
+const REQUIRE = `import { createRequire } from 'node:module';\n\nconst require = createRequire(import.meta.url);\n`;
+
+const esEntries = {
+  name: 'es-entries',
+  setup(bundler) {
+    bundler.onEnd(async () => {
+      const names = (await exportsOf('src/index.ts')).join(', ');
+      await writeFile('dist/index.js', `${REQUIRE}export const { ${names} } = require('./library.cjs');\n`);
+      await writeFile('dist/cli.js', `#!/usr/bin/env node\n${REQUIRE}require('./executable.cjs');\n`, { mode: 0o755 });
+    });
   },
 };
 
-export const sdkServer = {
+async function exportsOf(entry) {
+  const { metafile } = await build({
+    ...node,
+    entryPoints: [entry],
+    format: 'esm',
+    packages: 'external',
+    write: false,
+  });
+  return Object.values(metafile.outputs)[0].exports;
+}
+
+// An ES module can load a package late and at once only through createRequire, which esbuild does not follow.
+const followCreateRequire = {
+  name: 'follow-create-require',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]sdk-server\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace('createRequire(import.meta.url)', 'require'),
+      loader: 'ts',
+    }));
+  },
+};
+
+// The rest of the manifest is the extension's.
+const versionOnly = {
+  name: 'version-only',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(\.\.\/)+package\.json$/ }, ({ importer }) =>
+      importer.includes('node_modules') ? undefined : { path: 'version', namespace: 'manifest' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'manifest' }, async () => {
+      const { version } = JSON.parse(await readFile('package.json', 'utf8'));
+      return { contents: JSON.stringify({ version }), loader: 'json' };
+    });
+  },
+};
+
+export const library = {
   ...node,
-  entryPoints: { 'sdk-server': 'src/mcp/sdk-server.ts' },
+  entryPoints: { library: 'src/index.ts', executable: 'src/cli/main.ts' },
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
+  // Names and short lines are kept for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  external: ['@vscode/ripgrep'],
+  plugins: [
+    useVendorFiles,
+    followCreateRequire,
+    versionOnly,
+    shellParser(`import { join } from 'node:path';
+      export const RUNTIME_PATH = join(__dirname, 'parser', 'tree-sitter.cjs');`),
+    esEntries,
+  ],
 };

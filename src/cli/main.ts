@@ -82,8 +82,11 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = error.code === 'EPIPE' ? EXIT.closedPipe : EXIT.failed;
 });
 
-const code = await main(process.argv.slice(2)).catch((error) => {
-  tell(inFlagTerms(messageOf(error)));
-  return EXIT.failed;
-});
-process.exitCode ??= code;
+void main(process.argv.slice(2))
+  .catch((error) => {
+    tell(inFlagTerms(messageOf(error)));
+    return EXIT.failed;
+  })
+  .then((code) => {
+    process.exitCode ??= code;
+  });

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { SDKMcpServerConfig } from '../mcp/config-types.js';
+import { loadMcpServer } from '../mcp/sdk-server.js';
 
 export { isSdkMcpServerConfig } from '../mcp/config-types.js';
 
@@ -73,7 +72,8 @@ export function createSdkMcpServer({
   tools = [],
 }: CreateSdkMcpServerOptions): SDKMcpServerConfig & { instance: SdkMcpServer } {
   if (typeof name !== 'string' || name === '') throw new Error('An MCP server needs a name.');
-  const instance = new (loadServerClass())({ name, version }, { capabilities: { tools: { listChanged: true } } });
+  const McpServer = loadMcpServer<SdkMcpServer>();
+  const instance = new McpServer({ name, version }, { capabilities: { tools: { listChanged: true } } });
   // The first registration sets up the server's tool requests, which cannot be done once it is connected.
   instance.registerTool('placeholder', { inputSchema: {} }, () => ({ content: [] })).remove();
   const names = new Set<string>();
@@ -101,11 +101,4 @@ function checkTool<S extends Shape>({ name, description, inputSchema, handler }:
 
 function isSchema(value: unknown): boolean {
   return typeof value === 'object' && value !== null && ('_zod' in value || '_def' in value);
-}
-
-/** By `require`, which is both synchronous and late. The built library carries its own copy of the SDK. */
-function loadServerClass(): new (info: { name: string; version: string }, options: object) => SdkMcpServer {
-  const load = createRequire(import.meta.url);
-  if (import.meta.url.endsWith('.ts')) return load('@modelcontextprotocol/sdk/server/mcp.js').McpServer;
-  return load(join(dirname(load.resolve('deckhand/package.json')), 'dist', 'sdk-server.cjs')).McpServer;
 }

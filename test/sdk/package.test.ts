@@ -11,7 +11,7 @@ const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/
 const run = (command, cwd) => promisify(exec)(command, { cwd, env });
 
 test('npm pack builds the library, and leaves out all else', { timeout: 180_000 }, async () => {
-  const checkout = scratchFolder({ '.env': 'KEY=1', 'dist/editor.cjs': '', 'dist/chunks/stale.js': '' });
+  const checkout = scratchFolder({ '.env': 'KEY=1', 'dist/editor.cjs': '', 'dist/vendor/stale.js': '' });
   const parts = 'src scripts esbuild.mjs package.json tsconfig.json tsconfig.types.json .gitignore .npmignore LICENSE';
   for (const name of parts.split(' ')) cpSync(join(ROOT, name), join(checkout, name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(checkout, 'node_modules'), 'junction');
@@ -22,11 +22,11 @@ test('npm pack builds the library, and leaves out all else', { timeout: 180_000 
     'LICENSE',
     'dist/cli.js',
     'dist/index.js',
-    'dist/sdk-server.cjs',
+    'dist/library.cjs',
     'package.json',
   ]);
   expect(paths).toEqual(expect.arrayContaining(['dist/types/index.d.ts', 'dist/parser/tree-sitter-bash.wasm']));
-  expect(paths).not.toContain('dist/chunks/stale.js');
+  expect(paths).not.toContain('dist/vendor/stale.js');
 });
 
 test('an install in the checkout builds nothing', { timeout: 120_000 }, async () => {

@@ -1,4 +1,4 @@
-import OpenAI, { APIError } from 'openai';
+import { APIError, OpenAI } from 'openai';
 import type { Sdk, SdkOptions } from './wire.js';
 
 class Client extends OpenAI {
