@@ -18,9 +18,10 @@ test('npm pack builds the library, and leaves out all else', { timeout: 180_000 
 
   const [{ files }] = JSON.parse((await run('npm pack --dry-run --json', checkout)).stdout);
   const paths = files.map(({ path }) => path);
-  expect(paths.filter((path) => !/^dist\/(chunks|types|parser)\//.test(path)).sort()).toEqual([
+  expect(paths.filter((path) => !/^dist\/(vendor|types|parser)\//.test(path)).sort()).toEqual([
     'LICENSE',
     'dist/cli.js',
+    'dist/executable.cjs',
     'dist/index.js',
     'dist/library.cjs',
     'package.json',
