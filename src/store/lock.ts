@@ -1,5 +1,8 @@
+// A lock that lasts as long as the process that took it. Those of libraries expire by a timer, so they keep a user
+// waiting after a crash, and are lost by a process that is paused or busy.
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
+import { hasCode } from '../workspace/files/file-errors.js';
 
 // An empty lock is being written right now, unless it is older than this.
 const WRITE_GRACE_MS = 2000;
@@ -35,7 +38,7 @@ function create(path: string): boolean {
     writeFileSync(path, String(process.pid), { flag: 'wx', mode: 0o600 });
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    if (hasCode(error, 'EEXIST')) return false;
     throw error;
   }
 }
@@ -57,13 +60,12 @@ function holderOf(path: string): Holder | undefined {
 }
 
 function isAlive({ pid, takenAt }: Holder): boolean {
-  const ageMs = Date.now() - takenAt;
-  if (!pid) return ageMs < WRITE_GRACE_MS;
-  // Process ids come round again after a reboot, and in every container.
-  const holderAgeMs = 1000 * (pid === process.pid ? process.uptime() : uptime());
+  if (!pid) return Date.now() - takenAt < WRITE_GRACE_MS;
+  // Process ids come round again after a reboot, and in every container. Both times here count a computer's sleep.
+  const earliestStart = pid === process.pid ? performance.timeOrigin : Date.now() - 1000 * uptime();
   try {
-    return ageMs < holderAgeMs + WRITE_GRACE_MS && process.kill(pid, 0);
+    return takenAt > earliestStart - WRITE_GRACE_MS && process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    return hasCode(error, 'EPERM');
   }
 }

@@ -1,8 +1,9 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { tryLock } from '../../src/store/lock.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const COUNT_UNDER_LOCK = `
@@ -23,3 +24,21 @@ test('processes that race for a lock, starting from one that a dead process left
   await Promise.all([1, 2, 3].map(() => promisify(execFile)(process.execPath, args)));
   expect([readFileSync(join(folder, 'count'), 'utf8'), readdirSync(folder)]).toEqual(['3000', ['count']]);
 }, 90_000);
+
+test("a process's own lock holds after the computer has slept", () => {
+  const path = join(scratchFolder(), 'lock');
+  tryLock(path);
+  onTestFinished(() => vi.useRealTimers());
+  vi.setSystemTime(Date.now() + 8 * 3_600_000);
+  expect(tryLock(path)).toBeUndefined();
+});
+
+test.each([
+  ['this process', process.pid],
+  ['another living one', process.ppid],
+])('a lock from before a reboot is taken, though its id is now that of %s', (_, pid) => {
+  const path = join(scratchFolder({ lock: String(pid) }), 'lock');
+  expect(tryLock(path)).toBeUndefined();
+  utimesSync(path, 1, 1);
+  expect(tryLock(path)).toBeTypeOf('function');
+});
