@@ -1,33 +1,10 @@
-import * as z from 'zod';
-import { normalizeBaseUrl, WIRE_FORMATS } from '../models/endpoint.js';
-import { EFFORTS } from '../models/model.js';
+import { normalizeBaseUrl } from '../models/endpoint.js';
+import type { Settings } from './settings-format.js';
 
-const price = z.number().nonnegative();
-
-/** What the user states of one model. Prices are US dollars for a million tokens. */
-const statedSchema = z.strictObject({
-  contextWindow: z.int().positive().optional(),
-  prices: z
-    .strictObject({ input: price, output: price, cachedInput: price.optional(), cacheWrite: price.optional() })
-    .optional(),
-});
-
-export const profileSchema = z.strictObject({
-  baseUrl: z.string(),
-  format: z.enum(WIRE_FORMATS).optional(),
-  model: z.string().optional(),
-  effort: z.enum(EFFORTS).optional(),
-  keyVariable: z
-    .string()
-    .regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not the key')
-    .optional(),
-  apiKey: z.never('a key does not belong in this file. Name the variable that holds it in "keyVariable"').optional(),
-  models: z.record(z.string(), statedSchema).optional(),
-});
-
-export type Profile = z.infer<typeof profileSchema>;
-export type Stated = z.infer<typeof statedSchema>;
-export type Profiles = Record<string, Profile>;
+export type Profiles = Settings['profiles'];
+export type Profile = Profiles[string];
+/** What the user states of one model. */
+export type Stated = NonNullable<Profile['models']>[string];
 
 export function isAddress(typed: string): boolean {
   try {

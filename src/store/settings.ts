@@ -1,27 +1,17 @@
-// <home>/settings.json: what the hosts share. People edit it too, so it may have comments, and a save keeps them.
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import * as z from 'zod';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { tryLock } from './lock.js';
-import { type Profile, profileSchema } from './profiles.js';
+import { findName, type Profile } from './profiles.js';
+import type { Change, Settings } from './settings-format.js';
+
+export type { Change, Settings };
 
 const LOCK_WAIT_MS = 10_000;
 const LOCK_RETRY_MS = 15;
 
-const settingsSchema = z.object({
-  profiles: z.record(z.string(), profileSchema).default({}),
-  defaultProfile: z.string().optional(),
-  /** By the real path of the project's folder. */
-  projects: z.record(z.string(), z.object({ allow: z.array(z.string()).default([]) })).default({}),
-});
-
-export type Settings = z.infer<typeof settingsSchema>;
-
-export type Change = [JSONPath, unknown];
-
+/** <home>/settings.json: what the hosts share. Its parser loads only if there is such a file. */
 export class SettingsFile {
   readonly path: string;
   readonly #files = new DiskFiles();
@@ -32,7 +22,10 @@ export class SettingsFile {
   }
 
   async read(): Promise<Settings> {
-    return this.#parse(await this.#text());
+    const text = await this.#text();
+    if (!text) return { profiles: {}, projects: {} };
+    const { parseSettings } = await import('./settings-format.js');
+    return parseSettings(text, this.path);
   }
 
   /** For frequent callers: the same object as last time, while the file looks unchanged. */
@@ -47,9 +40,9 @@ export class SettingsFile {
   async defaultProfile(): Promise<Profile | undefined> {
     const { profiles, defaultProfile } = await this.read();
     if (defaultProfile === undefined) return undefined;
-    if (!Object.hasOwn(profiles, defaultProfile))
-      throw new Error(`${this.path}: there is no profile named "${defaultProfile}".`);
-    return profiles[defaultProfile];
+    const name = findName(Object.keys(profiles), defaultProfile);
+    if (name === undefined) throw new Error(`${this.path}: there is no profile named "${defaultProfile}".`);
+    return profiles[name];
   }
 
   /** Sets values and leaves the rest of the text as it is. A file that cannot be understood is not touched. */
@@ -59,12 +52,11 @@ export class SettingsFile {
 
   /** Like `update`, for values that depend on the present ones. No other process saves in between. */
   async change(changesFor: (now: Settings) => Change[]): Promise<void> {
+    const { parseSettings, withChange } = await import('./settings-format.js');
     const release = await this.#lock();
     try {
-      let text = await this.#text();
-      for (const [path, value] of changesFor(this.#parse(text))) {
-        text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
-      }
+      const before = (await this.#text()) || '{}\n';
+      const text = changesFor(parseSettings(before, this.path)).reduce(withChange, before);
       await this.#files.write(await this.#files.realPath(this.path), text);
     } finally {
       this.#recent = undefined;
@@ -83,19 +75,7 @@ export class SettingsFile {
     throw new Error(`${this.path} was not saved: another process holds ${lock}.`);
   }
 
-  async #text(): Promise<string> {
-    return (await this.#files.read(await this.#files.realPath(this.path))) || '{}\n';
-  }
-
-  #parse(text: string): Settings {
-    const errors: ParseError[] = [];
-    const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    if (errors[0]) {
-      const line = text.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
-      throw new Error(`${this.path}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`);
-    }
-    const result = settingsSchema.safeParse(data ?? {});
-    if (!result.success) throw new Error(`${this.path}: ${z.prettifyError(result.error)}`);
-    return result.data;
+  async #text(): Promise<string | null> {
+    return this.#files.read(await this.#files.realPath(this.path));
   }
 }

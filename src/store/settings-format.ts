@@ -1,0 +1,56 @@
+// The text of settings.json. People edit it too, so it may have comments, and a change keeps them.
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import * as z from 'zod';
+import { WIRE_FORMATS } from '../models/endpoint.js';
+import { EFFORTS } from '../models/model.js';
+
+const price = z.number().nonnegative();
+
+/** Prices are US dollars for a million tokens. */
+const statedSchema = z.strictObject({
+  contextWindow: z.int().positive().optional(),
+  prices: z
+    .strictObject({ input: price, output: price, cachedInput: price.optional(), cacheWrite: price.optional() })
+    .optional(),
+});
+
+const profileSchema = z.strictObject({
+  baseUrl: z.string(),
+  format: z.enum(WIRE_FORMATS).optional(),
+  model: z.string().optional(),
+  effort: z.enum(EFFORTS).optional(),
+  keyVariable: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not the key')
+    .optional(),
+  apiKey: z.never('a key does not belong in this file. Name the variable that holds it in "keyVariable"').optional(),
+  models: z.record(z.string(), statedSchema).optional(),
+});
+
+const settingsSchema = z.object({
+  profiles: z.record(z.string(), profileSchema).default({}),
+  defaultProfile: z.string().optional(),
+  /** By the real path of the project's folder. */
+  projects: z.record(z.string(), z.object({ allow: z.array(z.string()).default([]) })).default({}),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** A value for a path. Undefined removes it. */
+export type Change = [JSONPath, unknown];
+
+export function parseSettings(text: string, path: string): Settings {
+  const errors: ParseError[] = [];
+  const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
+    throw new Error(`${path}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`);
+  }
+  const result = settingsSchema.safeParse(data ?? {});
+  if (!result.success) throw new Error(`${path}: ${z.prettifyError(result.error)}`);
+  return result.data;
+}
+
+export function withChange(text: string, [path, value]: Change): string {
+  return applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+}
