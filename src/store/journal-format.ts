@@ -1,4 +1,5 @@
 import type { Entry } from '../protocol/entries.js';
+import { parseJsonLines } from './json-lines.js';
 
 export const JOURNAL_VERSION = 1;
 
@@ -13,28 +14,13 @@ export interface JournalHeader {
 /** `parent` is the record that this one follows in its conversation, so two children of one parent are a branch. */
 export type JournalRecord = Entry & { id: number; parent: number | null; time: number };
 
-/** The records of a journal's bytes, in file order. A line that a crash cut short is passed over. */
+/** The records of a journal's bytes, in file order. */
 export function parseJournal(bytes: Buffer, path: string): JournalRecord[] {
-  const records: JournalRecord[] = [];
-  for (let start = 0; start < bytes.length; ) {
-    const newline = bytes.indexOf('\n', start);
-    const end = newline === -1 ? bytes.length : newline;
-    const line = parseLine(bytes.toString('utf8', start, end));
-    start = end + 1;
-    if (line?.type === 'header' && line.version > JOURNAL_VERSION) {
-      throw new Error(`${path} was written by a newer Deckhand. Update to open it.`);
-    }
-    if (line && line.type !== 'header') records.push(line);
+  const lines = parseJsonLines<JournalHeader | JournalRecord>(bytes);
+  if (lines.some((line) => line.type === 'header' && line.version > JOURNAL_VERSION)) {
+    throw new Error(`${path} was written by a newer Deckhand. Update to open it.`);
   }
-  return records;
-}
-
-function parseLine(line: string): JournalHeader | JournalRecord | undefined {
-  try {
-    return JSON.parse(line.trim());
-  } catch {
-    return undefined;
-  }
+  return lines.filter((line) => line.type !== 'header');
 }
 
 /** The conversation that ends in the newest record. */

@@ -9,9 +9,8 @@ import {
   type JournalRecord,
   parseJournal,
 } from './journal-format.js';
+import { NEWLINE } from './json-lines.js';
 import { tryLock } from './lock.js';
-
-const NEWLINE = 0x0a;
 
 /**
  * A session's append-only log. It is locked only while a turn writes to it, so an idle window blocks nobody.
@@ -20,6 +19,7 @@ const NEWLINE = 0x0a;
 export class Journal {
   readonly path: string;
   #branch: JournalRecord[] = [];
+  #turn: number | undefined;
   #lastId = 0;
   #knownSize = 0;
   #tornTail = false;
@@ -38,6 +38,12 @@ export class Journal {
     return this.#branch;
   }
 
+  /** The id of the user's latest message, by which its turn is known. */
+  get turn(): number {
+    this.#turn ??= this.#branch.findLast(isUsersMessage)?.id ?? 0;
+    return this.#turn;
+  }
+
   get writable(): boolean {
     return this.#writer !== undefined;
   }
@@ -50,6 +56,7 @@ export class Journal {
     const bytes = readFileSync(this.path);
     const records = parseJournal(bytes, this.path);
     this.#branch = currentBranch(records);
+    this.#turn = undefined;
     this.#lastId = records.at(-1)?.id ?? 0;
     this.#knownSize = bytes.length;
     this.#tornTail = bytes.length > 0 && bytes.at(-1) !== NEWLINE;
@@ -90,6 +97,7 @@ export class Journal {
     const record = { id: ++this.#lastId, parent: this.#branch.at(-1)?.id ?? null, time: Date.now(), ...entry };
     this.#write(record);
     this.#branch.push(record);
+    if (isUsersMessage(record)) this.#turn = record.id;
     return record;
   }
 
@@ -98,6 +106,7 @@ export class Journal {
     const index = this.#branch.findIndex((record) => record.id === id);
     if (index === -1) throw new Error('That message is no longer part of this chat.');
     this.#branch = this.#branch.slice(0, index);
+    this.#turn = undefined;
   }
 
   /** Starts this new journal as a copy of another's conversation. */
@@ -121,4 +130,8 @@ export class Journal {
     this.#tornTail = false;
     this.#knownSize += bytes.length;
   }
+}
+
+function isUsersMessage({ type, parentCallId }: Entry): boolean {
+  return type === 'user' && parentCallId === undefined;
 }

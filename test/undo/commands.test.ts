@@ -137,6 +137,15 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
     expect([read('both'), read('mine'), read('src/a')]).toEqual([LINES.replace('five', 'mine'), 'new', 'a']);
   });
 
+  test("marks another program's save while a command runs, and redo gives it back", async () => {
+    const { session, turn, read, save } = await chat({ theirs: 'old' });
+    const { files } = await turn(pausedCommand('touch made', () => save('theirs', 'new')));
+    expect(files).toContainEqual(expect.objectContaining({ label: 'theirs', duringCommand: true }));
+    await session.undo();
+    await session.redo();
+    expect(read('theirs')).toBe('new');
+  });
+
   test("leaves out another chat's edits and commands", async () => {
     const one = await chat({ both: LINES, theirs: 'old' });
     const other = await chat({}, { folders: [one.cwd], home: one.home });

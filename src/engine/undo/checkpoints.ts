@@ -2,6 +2,7 @@ import { messageOf } from '../../protocol/failure.js';
 import type { ChatChange, UndoPreview, UndoResult, UndoScope } from '../../protocol/undo.js';
 import { Ledger } from '../../store/checkpoints/ledger.js';
 import { LIMITS } from '../../store/checkpoints/limits.js';
+import { pathsOf } from '../../store/checkpoints/state.js';
 import { chatFolder, noteSize, prune } from '../../store/checkpoints/storage.js';
 import { backgroundCommandTool } from '../../tools/background-command.js';
 import type { PreparedCall, RunContext, Tool, ToolOutput } from '../../tools/tool.js';
@@ -10,16 +11,20 @@ import { beginEdits, settleWrites } from './edits.js';
 import type { CheckpointHost } from './host.js';
 import { mayWrite } from './may-write.js';
 import type { Plan } from './plan.js';
-import { carryOut, type Direction, pathsOf, planFor } from './reversal.js';
-import { chatChanges, diffsOf, noteOf, turnChanges } from './views.js';
+import { noteOf, turnChanges } from './reports.js';
+import type { Direction } from './reversal.js';
 
 const IN_BACKGROUND = 'Undo does not cover what a background command changes while Deckhand is not waiting for it.';
 const TRIMMED = 'The oldest turns of this chat can no longer be undone: its checkpoints had reached their size limit.';
 
-/** One session's checkpoints. All but `changes` and `noteUserChange` need the journal to be held. */
+/**
+ * One session's checkpoints. All but `changes` and `noteUserChange` need the journal to be held.
+ * Each session with checkpoints loads this at its start, so merging and diffs load on first use.
+ */
 export class Checkpoints {
   readonly #ledger: Ledger;
   readonly #commands: CommandWatch;
+  readonly #told = new Set<string>();
 
   constructor(private readonly host: CheckpointHost) {
     this.#ledger = new Ledger(chatFolder(host.home, host.journal.sessionId));
@@ -61,6 +66,7 @@ export class Checkpoints {
 
   async reverse(direction: Direction, scope: UndoScope | undefined): Promise<UndoResult> {
     const { host } = this;
+    const { carryOut } = await import('./reversal.js');
     const entry = await carryOut(await this.#plan(direction, scope), direction, host, this.#ledger);
     const { restored, conflicts, turns } = entry;
     if (turns.length > 0) host.record(entry);
@@ -69,6 +75,7 @@ export class Checkpoints {
   }
 
   async preview(direction: Direction, scope: UndoScope | undefined): Promise<UndoPreview> {
+    const { diffsOf } = await import('./diffs.js');
     const { moves, conflicts } = await this.#plan(direction, scope);
     return {
       files: await diffsOf(moves, this.#ledger.blobs, this.host.workspace.folders),
@@ -76,7 +83,8 @@ export class Checkpoints {
     };
   }
 
-  changes(): Promise<ChatChange[]> {
+  async changes(): Promise<ChatChange[]> {
+    const { chatChanges } = await import('./diffs.js');
     this.#ledger.catchUp();
     return chatChanges(this.#ledger, this.host.workspace);
   }
@@ -85,14 +93,9 @@ export class Checkpoints {
     this.#commands.noteUserChange(path, moment);
   }
 
-  get #turn(): number {
-    const { records } = this.host.journal;
-    return records.findLast(({ type, parentCallId }) => type === 'user' && parentCallId === undefined)?.id ?? 0;
-  }
-
   /** Refuses where the journal shows changes whose contents are gone, as doing nothing would look like success. */
-  #plan(direction: Direction, scope: UndoScope | undefined): Promise<Plan> {
-    const kept = new Set([...this.#ledger.changes.values()].map(({ turn }) => turn));
+  async #plan(direction: Direction, scope: UndoScope | undefined): Promise<Plan> {
+    const kept = new Set(this.#ledger.turns);
     const asked = (turn: number): boolean =>
       typeof scope === 'object' ? 'fromTurn' in scope && turn >= scope.fromTurn : turn === scope;
     const lost = this.host.journal.records.some(
@@ -100,11 +103,13 @@ export class Checkpoints {
         record.type === 'checkpoint' && record.files.length > 0 && asked(record.turn) && !kept.has(record.turn),
     );
     if (lost) throw new Error('The checkpoint of that turn is no longer kept. Nothing was changed.');
+    const { planFor } = await import('./reversal.js');
     return planFor(direction, scope, this.host, this.#ledger);
   }
 
   async #runEdit(call: PreparedCall, context: RunContext): Promise<ToolOutput> {
-    await this.#orTell(() => beginEdits(context.writes, this.#turn, this.host.workspace.files, this.#ledger));
+    const { journal, workspace } = this.host;
+    await this.#orTell(() => beginEdits(context.writes, journal.turn, workspace.files, this.#ledger));
     let endedWell = false;
     try {
       const output = await call.run(context);
@@ -116,7 +121,7 @@ export class Checkpoints {
   }
 
   async #runCommand(call: PreparedCall, context: RunContext): Promise<ToolOutput> {
-    await this.#orTell(() => this.#commands.begin(this.#turn, context.signal));
+    await this.#orTell(() => this.#commands.begin(this.host.journal.turn, context.signal));
     try {
       const output = await call.run(context);
       if (output.detail?.kind === 'command' && output.detail.ending === 'background') this.#tellOnce(IN_BACKGROUND);
@@ -147,7 +152,9 @@ export class Checkpoints {
   }
 
   #tellOnce(text: string): void {
-    const told = this.host.journal.records.some((record) => record.type === 'notice' && record.text === text);
-    if (!told) this.host.record({ type: 'notice', text });
+    if (this.#told.has(text)) return;
+    this.#told.add(text);
+    const stored = this.host.journal.records.some((record) => record.type === 'notice' && record.text === text);
+    if (!stored) this.host.record({ type: 'notice', text });
   }
 }

@@ -1,4 +1,5 @@
 // A command's changes are the difference of snapshots just before and after it, less what others wrote meanwhile.
+// The last command's second snapshot cannot serve as the first: undo would take back what anyone saved in between.
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';

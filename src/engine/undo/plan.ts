@@ -7,7 +7,8 @@ import { byPath, isFolderMove, type Move, type State, same } from '../../store/c
 import { Pacer } from '../../store/checkpoints/walk.js';
 import type { Files } from '../../workspace/files/files.js';
 import { entryAt, realPathOf } from '../../workspace/files/real-path.js';
-import { carry, unsavedText } from './contents.js';
+import { carry } from './carry.js';
+import { unsavedText } from './contents.js';
 
 export interface PlannedMove extends Move {
   steps: Step[];

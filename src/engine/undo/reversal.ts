@@ -1,10 +1,9 @@
 // Undo takes back changes, and redo takes back undos, by the same means.
 import { randomUUID } from 'node:crypto';
 import { chmodSync } from 'node:fs';
-import { dirname } from 'node:path';
-import type { TurnState, UndoEntry, UndoScope } from '../../protocol/undo.js';
+import type { UndoEntry, UndoScope } from '../../protocol/undo.js';
 import type { Ledger, Reversal, Step } from '../../store/checkpoints/ledger.js';
-import { isFolderMove, type Move, same } from '../../store/checkpoints/state.js';
+import { isFolderMove, type Move, pathsOf, same, worthListing } from '../../store/checkpoints/state.js';
 import { Pacer } from '../../store/checkpoints/walk.js';
 import type { Files } from '../../workspace/files/files.js';
 import { isInside, resolvePath } from '../../workspace/paths.js';
@@ -80,29 +79,19 @@ export async function carryOut(plan: Plan, type: Direction, host: CheckpointHost
     direction: type,
     restored: pathsOf(made),
     conflicts: pathsOf(conflicts),
-    turns: turns.map((turn) => ({ turn, state: stateOf(turn, ledger) })),
+    turns: statesOf(turns, ledger),
   };
-}
-
-/** Leaves out a folder if something in it is listed. */
-export function worthListing<Item extends Move>(moves: Item[]): Item[] {
-  const parents = new Set(moves.map(({ path }) => dirname(path)));
-  return moves
-    .filter((move) => !(isFolderMove(move) && parents.has(move.path)))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
-}
-
-export function pathsOf(moves: Move[]): string[] {
-  return [...new Set(worthListing(moves).map(({ path }) => path))];
 }
 
 function turnsOf(step: Step, { changes }: Ledger): number[] {
   return step.type === 'change' ? [step.turn] : step.takesBack.flatMap((id) => changes.get(id)?.turn ?? []);
 }
 
-function stateOf(turn: number, ledger: Ledger): TurnState {
-  const changes = worthListing([...ledger.changes.values()].filter((change) => change.turn === turn));
+function statesOf(turns: number[], ledger: Ledger): UndoEntry['turns'] {
   const standing = new Set(ledger.standing);
-  const count = changes.filter((change) => standing.has(change)).length;
-  return count === 0 ? 'undone' : count === changes.length ? 'standing' : 'partly_undone';
+  return turns.map((turn) => {
+    const changes = worthListing(ledger.changesOf(turn));
+    const count = changes.filter((change) => standing.has(change)).length;
+    return { turn, state: count === 0 ? 'undone' : count === changes.length ? 'standing' : 'partly_undone' };
+  });
 }

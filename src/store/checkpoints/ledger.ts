@@ -53,6 +53,7 @@ export class Ledger {
   /** Turns with news that the journal does not have yet. */
   readonly unannounced = new Set<number>();
   pending: Pending | undefined;
+  readonly #byTurn = new Map<number, Map<string, Change>>();
   readonly #log: LineLog<TimedLine>;
 
   constructor(readonly folder: string) {
@@ -66,9 +67,19 @@ export class Ledger {
     return [...this.changes.values()].filter(({ id }) => !undone.has(id));
   }
 
+  /** The turns that have changes, oldest first. */
+  get turns(): number[] {
+    return [...this.#byTurn.keys()];
+  }
+
+  changesOf(turn: number): Change[] {
+    return [...(this.#byTurn.get(turn)?.values() ?? [])];
+  }
+
   catchUp(): void {
     if (!this.#log.stale) return;
-    for (const part of [this.changes, this.undos, this.conflicted, this.uncovered, this.unannounced]) part.clear();
+    for (const part of [this.changes, this.undos, this.conflicted, this.uncovered, this.unannounced, this.#byTurn])
+      part.clear();
     this.pending = undefined;
     for (const line of this.#log.read()) this.#fold(line);
   }
@@ -87,11 +98,9 @@ export class Ledger {
 
   /** Drops the oldest turns, but never the latest, until the contents fit in `maxBytes`. Says if any went. */
   trim(maxBytes: number): boolean {
-    const turns = [...new Set([...this.changes.values()].map(({ turn }) => turn))].slice(0, -1);
     let dropped = false;
-    while (this.blobs.bytes > maxBytes) {
-      const turn = turns.shift();
-      if (turn === undefined) break;
+    for (const turn of this.#byTurn.keys()) {
+      if (this.blobs.bytes <= maxBytes || this.#byTurn.size === 1) break;
       this.add([{ type: 'dropped', turn }]);
       const steps = [...this.changes.values(), ...this.undos.values()];
       this.blobs.keepOnly(steps.flatMap(({ before, after }) => [before, after]));
@@ -104,6 +113,7 @@ export class Ledger {
     switch (line.type) {
       case 'change':
         this.changes.set(line.id, line);
+        this.#byTurn.set(line.turn, (this.#byTurn.get(line.turn) ?? new Map()).set(line.id, line));
         this.unannounced.add(line.turn);
         break;
       case 'undo':
@@ -131,7 +141,8 @@ export class Ledger {
         this.unannounced.clear();
         break;
       case 'dropped':
-        for (const { id, turn } of this.changes.values()) if (turn === line.turn) this.changes.delete(id);
+        for (const { id } of this.changesOf(line.turn)) this.changes.delete(id);
+        this.#byTurn.delete(line.turn);
         for (const { id, takesBack } of this.undos.values()) {
           if (!takesBack.some((change) => this.changes.has(change))) this.undos.delete(id);
         }

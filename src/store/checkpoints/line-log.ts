@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { parseJsonLines } from '../json-lines.js';
 
-/** A private file of JSON lines that only grows. A line that a crash cut short is passed over. */
+/** A private file of JSON lines that only grows. */
 export class LineLog<Line> {
   #known = '';
 
@@ -13,16 +14,7 @@ export class LineLog<Line> {
 
   read(): Line[] {
     this.#known = this.#stamp();
-    if (!existsSync(this.path)) return [];
-    return readFileSync(this.path, 'utf8')
-      .split('\n')
-      .flatMap((line) => {
-        try {
-          return [JSON.parse(line)];
-        } catch {
-          return [];
-        }
-      });
+    return existsSync(this.path) ? parseJsonLines(readFileSync(this.path)) : [];
   }
 
   append(lines: readonly Line[]): void {

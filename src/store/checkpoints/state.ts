@@ -1,3 +1,5 @@
+import { dirname } from 'node:path';
+
 /** What is at a path. `unsaved` is the text of an editor's buffer, and null is nothing. */
 export type State =
   | null
@@ -47,4 +49,16 @@ export function netMoves(moves: Iterable<Move>): Move[] {
     before: own[0]?.before ?? null,
     after: own.at(-1)?.after ?? null,
   }));
+}
+
+/** Leaves out a folder if something in it is listed. */
+export function worthListing<Item extends Move>(moves: Item[]): Item[] {
+  const parents = new Set(moves.map(({ path }) => dirname(path)));
+  return moves
+    .filter((move) => !(isFolderMove(move) && parents.has(move.path)))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export function pathsOf(moves: Move[]): string[] {
+  return [...new Set(worthListing(moves).map(({ path }) => path))];
 }

@@ -1,8 +1,8 @@
 // Where checkpoints live, and how that place is kept small.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entryAt } from '../../workspace/files/real-path.js';
+import { entriesOf, entryAt } from '../../workspace/files/real-path.js';
 import { tryLock } from '../lock.js';
 import { hashOf } from './blobs.js';
 import { LIMITS } from './limits.js';
@@ -29,8 +29,9 @@ export function mirrorPrefix(home: string, root: string): string {
 }
 
 export function foldersIn(folder: string): string[] {
-  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
+  return entriesOf(folder)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name));
 }
 
 /** Lets pruning learn a folder's size and last use without a look at each of its files. */

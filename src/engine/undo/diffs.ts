@@ -1,45 +1,13 @@
-// What people and the model are shown of checkpoints.
-import type { NoteEntry } from '../../protocol/entries.js';
-import type { ChangeDiff, ChangedFile, ChatChange, TurnChangesEntry, UndoEntry } from '../../protocol/undo.js';
+// The diffs of an undo's preview, and of all that a chat has changed.
+import type { ChangeDiff, ChatChange } from '../../protocol/undo.js';
 import { type Blobs, hashOf, stateAt } from '../../store/checkpoints/blobs.js';
 import type { Ledger } from '../../store/checkpoints/ledger.js';
-import { isFolderMove, type Move, modeOf, netMoves, same } from '../../store/checkpoints/state.js';
+import { isFolderMove, type Move, modeOf, netMoves, same, worthListing } from '../../store/checkpoints/state.js';
 import { Pacer } from '../../store/checkpoints/walk.js';
 import { fileDiff } from '../../tools/editing/file-diff.js';
-import { displayPath } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { textOf, unsavedText } from './contents.js';
 import { isReachable } from './plan.js';
-import { worthListing } from './reversal.js';
-
-const MAX_LISTED = 200;
-const MAX_TOLD = 20;
-
-export function turnChanges(turn: number, ledger: Ledger, folders: readonly string[]): TurnChangesEntry {
-  const changes = [...ledger.changes.values()].filter((change) => change.turn === turn);
-  const byCommand = new Set(changes.filter(({ by }) => by === 'command').map(({ path }) => path));
-  const moves = worthListing(netMoves(changes).filter(({ before, after }) => !same(before, after)));
-  const files = moves.slice(0, MAX_LISTED).map(
-    ({ path, before, after }): ChangedFile => ({
-      path,
-      label: displayPath(folders, path),
-      change: before === null ? 'created' : after === null ? 'deleted' : 'changed',
-      duringCommand: byCommand.has(path),
-    }),
-  );
-  const uncovered = (ledger.uncovered.get(turn) ?? []).toSorted().slice(0, MAX_LISTED);
-  return { type: 'checkpoint', turn, files, omittedFiles: moves.length - files.length, uncovered };
-}
-
-export function noteOf({ direction, restored, conflicts }: UndoEntry, folders: readonly string[]): NoteEntry {
-  const list = (paths: string[]): string => {
-    const names = paths.slice(0, MAX_TOLD).map((path) => JSON.stringify(displayPath(folders, path)));
-    return names.join(', ') + (paths.length > MAX_TOLD ? ` and ${paths.length - MAX_TOLD} more` : '');
-  };
-  const did = direction === 'undo' ? 'undid your changes to' : 'brought back your undone changes to';
-  const left = conflicts.length > 0 ? ` These were left as they are: ${list(conflicts)}.` : '';
-  return { type: 'note', topic: 'undo', text: `The user ${did} ${list(restored)}.${left} Read before you edit.` };
-}
 
 export async function diffsOf(moves: Move[], blobs: Blobs, folders: readonly string[]): Promise<ChangeDiff[]> {
   const diffs: ChangeDiff[] = [];
