@@ -70,6 +70,19 @@ test("a broken skill is named, an untrusted project's is not offered, and with n
   expect(ofType('notice')[0].text).toMatch(/bad.SKILL\.md was left out: .*no description/);
 });
 
+test('a skill that its author keeps from models is not offered', async () => {
+  const text = SKILL.replace('name:', 'disable-model-invocation: true\nname:');
+  const server = await modelServer(say('Hello.'));
+  await openSession(server, scratchFolder({ '.claude/skills/release/SKILL.md': text })).send('Hi.');
+  expect(skillSpec(server)).toBeUndefined();
+});
+
+test("the user's own init.md takes the place of /init", async () => {
+  const home = scratchFolder({ 'commands/init.md': 'My way.' });
+  const commands = await findPromptCommands({ workspace: { folders: [], files: new DiskFiles() }, home });
+  expect(commands).toMatchObject([{ name: 'init', body: 'My way.' }]);
+});
+
 test('Markdown files are slash commands, and none can lead out of the project', async () => {
   const home = scratchFolder({ 'commands/Review.MD': '---\ndescription: Review it\n---\nReview $ARGUMENTS well.' });
   const cwd = scratchFolder({

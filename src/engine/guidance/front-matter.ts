@@ -3,6 +3,8 @@ const FRONT_MATTER = /^---[ \t]*\n(.*?)\n?^---[ \t]*$/ms;
 export interface Described {
   name?: string;
   description?: string;
+  /** Its author does not want a model to start it, as with a deployment. */
+  userOnly?: boolean;
   body: string;
 }
 
@@ -16,7 +18,12 @@ export async function splitFrontMatter(text: string): Promise<Described> {
     const value: unknown = Object.entries(head).find(([key]) => key.toLowerCase() === name)?.[1];
     return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() || undefined : undefined;
   };
-  return { name: field('name'), description: field('description'), body: text.slice(match[0].length).trim() };
+  return {
+    name: field('name'),
+    description: field('description'),
+    userOnly: field('disable-model-invocation')?.toLowerCase() === 'true',
+    body: text.slice(match[0].length).trim(),
+  };
 }
 
 /** People write `description: Use when: …`, which YAML refuses though its meaning is plain. */

@@ -26,7 +26,7 @@ export async function instructionsIn(
   project: string | undefined,
   source: GuidanceSource,
 ): Promise<InstructionFile[]> {
-  const names = await namesIn(folder, source);
+  const names = namesIn(folder);
   const files: InstructionFile[] = [];
   for (const name of NAMES.flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted))) {
     const label = displayPath(source.workspace.folders, join(folder, name));

@@ -29,7 +29,7 @@ export async function findPromptCommands(source: GuidanceSource): Promise<Prompt
   ];
   const commands = new Map<string, PromptCommand>();
   for (const { place, project } of places) {
-    for (const fileName of (await namesIn(place, source)).filter((name) => /^[^.].*\.md$/i.test(name))) {
+    for (const fileName of namesIn(place).filter((name) => /^[^.].*\.md$/i.test(name))) {
       const name = fileName.slice(0, -3).toLowerCase().replace(/\s+/g, '-');
       try {
         const { description, body } = await splitFrontMatter(
@@ -42,7 +42,8 @@ export async function findPromptCommands(source: GuidanceSource): Promise<Prompt
       }
     }
   }
-  return [...commands.set(INIT.name, INIT).values()];
+  if (!commands.has(INIT.name)) commands.set(INIT.name, INIT);
+  return [...commands.values()];
 }
 
 /** What follows the command's name takes the place of $ARGUMENTS, or else goes last. */

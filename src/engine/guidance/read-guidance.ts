@@ -1,3 +1,4 @@
+import { entriesOf } from '../../workspace/files/real-path.js';
 import { isInside } from '../../workspace/paths.js';
 import { isSecretsFile } from '../../workspace/secret-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -30,7 +31,8 @@ export async function readGuidance(
 }
 
 /** The names in a folder, sorted. A folder that is missing or unreadable has none. */
-export async function namesIn(folder: string, { workspace: { files } }: GuidanceSource): Promise<string[]> {
-  const entries = await files.list(folder).catch(() => []);
-  return entries.map(({ name }) => name).sort();
+export function namesIn(folder: string): string[] {
+  return entriesOf(folder)
+    .map(({ name }) => name)
+    .sort();
 }

@@ -16,7 +16,7 @@ export async function findSkills(source: GuidanceSource): Promise<Skill[]> {
   ];
   const skills = new Map<string, Skill>();
   for (const { place, project } of places) {
-    for (const folderName of await namesIn(place, source)) {
+    for (const folderName of namesIn(place)) {
       const skill = await readSkill(join(place, folderName), folderName, project, source);
       if (skill && !skills.has(skill.name)) skills.set(skill.name, skill);
     }
@@ -31,11 +31,13 @@ async function readSkill(
   project: string | undefined,
   source: GuidanceSource,
 ): Promise<Skill | undefined> {
-  const fileName = (await namesIn(folder, source)).find((name) => name.toLowerCase() === 'skill.md');
+  const fileName = namesIn(folder).find((name) => name.toLowerCase() === 'skill.md');
   if (fileName === undefined) return undefined;
   const path = join(folder, fileName);
   try {
-    const { name = folderName, description, body } = await splitFrontMatter(await readGuidance(path, project, source));
+    const text = await readGuidance(path, project, source);
+    const { name = folderName, description, userOnly, body } = await splitFrontMatter(text);
+    if (userOnly) return undefined;
     if (!description) throw new Error('its front matter has no description.');
     return { name, description, body, folder };
   } catch (error) {

@@ -2,35 +2,38 @@ import { join, relative, sep } from 'node:path';
 import type { Entry, NoteEntry } from '../../protocol/entries.js';
 import { displayPath, isInside } from '../../workspace/paths.js';
 import type { History } from '../history.js';
-import { type InstructionFile, instructionsIn } from './instructions.js';
+import { instructionsIn } from './instructions.js';
 import type { GuidanceSource } from './read-guidance.js';
 
 /** A subfolder's instructions reach the model when its work first touches a file there. */
 export class SubfolderInstructions {
-  readonly #byFolder = new Map<string, InstructionFile[]>();
+  readonly #byFolder = new Map<string, NoteEntry[]>();
 
   constructor(private readonly source: GuidanceSource) {}
 
   async notesFor(results: readonly Entry[], history: History): Promise<NoteEntry[]> {
-    const notes = new Map<string, NoteEntry>();
+    const notes = new Set<NoteEntry>();
     for (const path of this.source.trusted ? results.flatMap(pathsOf) : []) {
       const root = this.source.workspace.folders.find((folder) => isInside(folder, path));
       if (root === undefined) continue;
       for (const folder of foldersBetween(root, path)) {
-        const files = this.#byFolder.get(folder) ?? (await instructionsIn(folder, root, this.source));
-        this.#byFolder.set(folder, files);
-        const scope = displayPath(this.source.workspace.folders, folder);
-        for (const { label, text } of files) {
-          const note = {
-            type: 'note',
-            topic: label,
-            text: `For files in ${scope}, follow ${label}:\n${text}`,
-          } as const;
-          if (history.lastNote(label) === undefined) notes.set(label, note);
-        }
+        for (const note of this.#byFolder.get(folder) ?? (await this.#read(folder, root))) notes.add(note);
       }
     }
-    return [...notes.values()];
+    return [...notes].filter(({ topic }) => history.lastNote(topic) === undefined);
+  }
+
+  async #read(folder: string, root: string): Promise<NoteEntry[]> {
+    const scope = displayPath(this.source.workspace.folders, folder);
+    const notes = (await instructionsIn(folder, root, this.source)).map(
+      ({ label, text }): NoteEntry => ({
+        type: 'note',
+        topic: label,
+        text: `For files in ${scope}, follow ${label}:\n${text}`,
+      }),
+    );
+    this.#byFolder.set(folder, notes);
+    return notes;
   }
 }
 
