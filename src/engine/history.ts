@@ -1,6 +1,14 @@
 import { wellFormedJson } from '../models/json.js';
 import type { Message, ToolMessage } from '../models/model.js';
-import type { AssistantEntry, Entry, Image, Prompt, ToolCall, ToolResultEntry } from '../protocol/entries.js';
+import type {
+  AssistantEntry,
+  Attachment,
+  Entry,
+  Image,
+  Prompt,
+  ToolCall,
+  ToolResultEntry,
+} from '../protocol/entries.js';
 import { parseArguments } from './calls/parse.js';
 
 const NO_REPLY = '(No reply was given.)';
@@ -94,11 +102,12 @@ export class History {
   }
 }
 
+export function attachmentText({ label, text }: Attachment): string {
+  return `<attachment name=${JSON.stringify(label)}>\n${text}\n</attachment>`;
+}
+
 function promptText({ text, attachments = [] }: Prompt): string {
-  const attached = attachments.map(
-    ({ label, text }) => `<attachment name=${JSON.stringify(label)}>\n${text}\n</attachment>`,
-  );
-  const whole = [text, ...attached].join('\n\n');
+  const whole = [text, ...attachments.map(attachmentText)].join('\n\n');
   return whole.trim() === '' ? '(no text)' : whole;
 }
 

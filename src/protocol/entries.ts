@@ -103,6 +103,14 @@ export type TurnEndEntry = TurnOutcome & {
   modelMs: number;
 };
 
+/** The context window that a server's refusal showed. */
+export interface LearntWindow {
+  model: string;
+  tokens: number;
+  /** What the server or the user stated at the time. Another statement since then replaces what was learnt. */
+  stated?: number;
+}
+
 /** A summary that takes the place of earlier entries in what the model is sent. */
 export interface CompactionEntry {
   type: 'compaction';
@@ -113,6 +121,8 @@ export interface CompactionEntry {
   kept: number;
   /** The length to which the kept results are cut, if they are too large. */
   maxResultChars?: number;
+  /** Set if an overflow was the cause. */
+  learnt?: LearntWindow;
   usage: Usage;
 }
 

@@ -75,6 +75,37 @@ test('with a stated window it compacts before an overflow, on the cached prefix,
   expect(server.requests.at(-1).messages.slice(0, messages.length)).toEqual(messages);
 });
 
+test('a window learnt from an overflow outlives a resume, until another is stated', async () => {
+  const turn = () => [...Array.from({ length: 25 }, (_, n) => read(n)), say('Done.')];
+  const { server, seen } = await windowedServer(8000, [...turn(), ...turn(), say('Done.')]);
+  const cwd = scratchFolder(FILES);
+  const { send, home, id } = openSession(server, cwd);
+  await send('Go.');
+  const summariesBefore = seen.summaries.length;
+  await openSession(server, cwd, { home, id }).send('Go on.');
+  expect(seen.summaries.length).toBeGreaterThan(summariesBefore);
+  expect(seen.overflows).toBe(1);
+
+  const raised = openSession(server, cwd, { home, id, model: stating(server, 64_000) });
+  await raised.send('Again.');
+  expect(raised.ofType('context')[0].windowTokens).toBe(64_000);
+});
+
+test('attachments outlive compactions as far as they fit, and the model is told of the rest', async () => {
+  const { server, last } = await windowedServer(20_000, [say('One.'), say('Two.'), say('Three.'), say('Four.')]);
+  const { send, session } = openSession(server, scratchFolder(), { model: stating(server, 20_000) });
+  const spec = { label: 'spec.md', text: 'THE SPEC' };
+  const log = { label: 'build.log', text: 'THE LOG '.repeat(2000) };
+  await session.send({ text: 'Follow it.', attachments: [spec, { label: 'a.ts', text: 'OLD TEXT' }] });
+  await session.send({ text: 'Look.', attachments: [{ label: 'a.ts', text: 'NEW TEXT' }, log] });
+  for (const text of ['Go on.', 'And on.']) {
+    await session.compact();
+    await send(text);
+    expect(last().match(/THE SPEC|OLD TEXT|NEW TEXT|THE LOG/g)).toEqual(['THE SPEC', 'NEW TEXT']);
+    expect(last()).toContain('(with build.log, no longer shown)');
+  }
+});
+
 test('it never compacts on a guess', async () => {
   const { server, seen } = await windowedServer(1e9, [...Array.from({ length: 80 }, (_, n) => read(n)), say('Done.')]);
   await openSession(server, scratchFolder(FILES)).send('Go.');

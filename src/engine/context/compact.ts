@@ -1,8 +1,9 @@
 import type { Model } from '../../models/model.js';
 import type { Todo } from '../../protocol/details.js';
-import type { Entry, UserEntry } from '../../protocol/entries.js';
+import type { Entry, LearntWindow } from '../../protocol/entries.js';
 import type { Conversation } from '../conversation.js';
-import { charsFor, clipped, clipResult, fitted, textOf, textTokens, tokensOfAll } from './size.js';
+import { asMessage, earlierPrompts } from './earlier-prompts.js';
+import { charsFor, clipped, clipResult, textOf, textTokens, tokensOfAll } from './size.js';
 import { type SummaryOptions, summarise } from './summarise.js';
 
 const MAX_KEPT_TOKENS = 20_000;
@@ -10,20 +11,19 @@ const SUMMARY_SHARE = 0.15;
 const MIN_SUMMARY_TOKENS = 1100;
 const NO_ROOM_SHARE = 0.9;
 const NO_SUMMARY = 'No summary could be made. Look at the files again to see what is done.';
-const PROMPTS_CUT =
-  "Your earlier messages alone fill the model's context, so it now gets them shortened. Repeat what still matters, or start a new chat.";
 
 export interface CompactOptions extends SummaryOptions {
   /** How much of the window the newest rounds may keep. */
   keptShare: number;
   /** The conversation cannot go on as it is. Otherwise nothing is given up but for a summary. */
   needed: boolean;
+  learnt?: LearntWindow;
 }
 
 /** Replaces the older part of the conversation by a summary, the user's own messages and the to-do list. */
 export async function compact(conversation: Conversation, model: Model, options: CompactOptions): Promise<void> {
   const { memory, emit, record } = conversation;
-  const { window, keptShare, needed } = options;
+  const { window, keptShare, needed, learnt } = options;
   emit({ type: 'compacting' });
   const { summary: made, usage } = await summarise(conversation, model, options);
   if (!made && !needed) throw new Error('The model gave no summary, so the conversation stays as it is.');
@@ -31,8 +31,9 @@ export async function compact(conversation: Conversation, model: Model, options:
   const summary = clipped(whole, charsFor(Math.max(MIN_SUMMARY_TOKENS, window * SUMMARY_SHARE), whole));
   const { kept, maxResultChars } = newestRounds(memory.recent, Math.min(window * keptShare, MAX_KEPT_TOKENS));
   const room = window * NO_ROOM_SHARE - fixedTokens(conversation) - textTokens(summary);
-  const prompts = earlierPrompts(conversation, kept, needed ? room : Number.POSITIVE_INFINITY);
-  record({ type: 'compaction', summary, text: opening(prompts, summary, memory.todos), kept, maxResultChars, usage });
+  const prompts = earlierPrompts(conversation, kept, window, needed ? room : Number.POSITIVE_INFINITY);
+  const text = opening(prompts, summary, memory.todos);
+  record({ type: 'compaction', summary, text, kept, maxResultChars, learnt, usage });
 }
 
 /** What every request holds before its first message. */
@@ -63,29 +64,6 @@ function newestRounds(recent: readonly Entry[], budget: number): { kept: number;
     from = start;
   }
   return { kept: recent.length - from, maxResultChars };
-}
-
-/**
- * The user's messages from before the kept entries, word for word. Only where they alone would make every request fail
- * are they cut, and the latest never.
- */
-function earlierPrompts({ memory, record }: Conversation, kept: number, room: number): string[] {
-  const split = memory.recent.length - kept;
-  const isPrompt = (entry: Entry): entry is UserEntry => entry.type === 'user';
-  const texts = [...memory.earlierPrompts, ...memory.recent.slice(0, split).filter(isPrompt)].map(
-    ({ text, attachments = [] }) => [text, ...attachments.map(({ label }) => `(with ${label})`)].join('\n'),
-  );
-  const keptPrompts = memory.recent.slice(split).filter(isPrompt);
-  const latest = keptPrompts.length > 0 ? [] : texts.splice(-1);
-  const left = room - tokensOfAll(keptPrompts) - textTokens(latest.join(''));
-  // With no room left at all, they are not the cause.
-  if (left <= 0 || textTokens(texts.map(asMessage).join('')) <= left) return [...texts, ...latest];
-  record({ type: 'notice', text: PROMPTS_CUT });
-  return [...fitted(texts, left / 2), ...latest];
-}
-
-function asMessage(text: string): string {
-  return `<message>\n${text}\n</message>`;
 }
 
 function opening(prompts: readonly string[], summary: string, todos: readonly Todo[]): string {

@@ -6,9 +6,11 @@ import { compact, fixedTokens } from './compact.js';
 import { tokensOf, tokensOfAll } from './size.js';
 
 const FULL_SHARE = 0.8;
+const WORTH_SHARE = 0.3;
 const SUMMARY_ROOM_TOKENS = 800;
+const KEPT_SHARE = 0.25;
 // An overflow right after a compaction shows that the estimates were too low, so the next keeps less.
-const KEPT_SHARES = [0.25, 0.1, 0];
+const KEPT_SHARES = [KEPT_SHARE, 0.1, 0];
 // No estimate is this much too high.
 const ESTIMATE_MARGIN = 1.5;
 
@@ -16,20 +18,10 @@ const ESTIMATE_MARGIN = 1.5;
 export async function withinWindow<T>(conversation: Conversation, model: Model, request: () => Promise<T>): Promise<T> {
   const { windows, halt, emit } = conversation;
   const used = usedTokens(conversation);
-  const window = await windows.of(model, used, halt.interrupted);
-  if (
-    window &&
-    used > window * FULL_SHARE &&
-    isWorthCompacting(conversation, window) &&
-    !cannotFit(conversation, window)
-  ) {
-    await compact(conversation, model, {
-      window,
-      keptShare: 0.25,
-      fits: used + SUMMARY_ROOM_TOKENS < window,
-      focus: undefined,
-      needed: true,
-    });
+  const window = await windowOf(conversation, model);
+  if (window && used > window * FULL_SHARE && isWorthCompacting(conversation, window)) {
+    const fits = used + SUMMARY_ROOM_TOKENS < window;
+    await compact(conversation, model, { window, keptShare: KEPT_SHARE, fits, needed: true });
   }
   emit({ type: 'context', usedTokens: usedTokens(conversation), windowTokens: window });
 
@@ -39,9 +31,9 @@ export async function withinWindow<T>(conversation: Conversation, model: Model, 
     } catch (error) {
       const keptShare = KEPT_SHARES[overflows];
       if (!(error instanceof ModelError && error.kind === 'context_full') || keptShare === undefined) throw error;
-      const learnt = windows.learn(model, usedTokens(conversation), error.contextLimit);
-      if (!canShrink(conversation) || cannotFit(conversation, learnt)) throw error;
-      await compact(conversation, model, { window: learnt, keptShare, fits: false, focus: undefined, needed: true });
+      const learnt = await windows.learn(model, usedTokens(conversation), error.contextLimit, halt.interrupted);
+      if (!canShrink(conversation) || cannotFit(conversation, learnt.tokens)) throw error;
+      await compact(conversation, model, { window: learnt.tokens, learnt, keptShare, fits: false, needed: true });
     }
   }
 }
@@ -50,10 +42,16 @@ export async function withinWindow<T>(conversation: Conversation, model: Model, 
 export async function compactNow(conversation: Conversation, model: Model, focus: string | undefined): Promise<void> {
   if (!hasReplies(conversation)) throw new Error('There is nothing to compact yet.');
   const used = usedTokens(conversation);
-  const window = await conversation.windows.of(model, used, conversation.halt.interrupted);
+  const window = await windowOf(conversation, model);
   const fits = !window || used + SUMMARY_ROOM_TOKENS < window;
   await compact(conversation, model, { window: window ?? used, keptShare: 0, fits, focus, needed: false });
   conversation.emit({ type: 'context', usedTokens: usedTokens(conversation), windowTokens: window });
+}
+
+function windowOf(conversation: Conversation, model: Model): Promise<number | undefined> {
+  const { windows, memory, halt } = conversation;
+  windows.recall(memory.learntWindows.get(model.id));
+  return windows.of(model, usedTokens(conversation), halt.interrupted);
 }
 
 function usedTokens(conversation: Conversation): number {
@@ -77,7 +75,7 @@ function cannotFit({ memory }: Conversation, window: number): boolean {
 }
 
 /** Where the prompt and the user's messages fill the window by themselves, compacting each round would gain nothing. */
-function isWorthCompacting({ memory }: Conversation, window: number): boolean {
-  const removable = tokensOfAll(memory.recent.filter((entry) => entry.type !== 'user'));
-  return removable > window * 0.3;
+function isWorthCompacting(conversation: Conversation, window: number): boolean {
+  const removable = tokensOfAll(conversation.memory.recent.filter((entry) => entry.type !== 'user'));
+  return removable > window * WORTH_SHARE && !cannotFit(conversation, window);
 }

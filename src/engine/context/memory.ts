@@ -1,5 +1,5 @@
 import type { Todo } from '../../protocol/details.js';
-import type { CompactionEntry, Entry, UserEntry } from '../../protocol/entries.js';
+import type { CompactionEntry, Entry, LearntWindow, UserEntry } from '../../protocol/entries.js';
 import { NO_USAGE } from '../../protocol/usage.js';
 import { SeenFiles } from '../../tools/support/seen-files.js';
 import { History } from '../history.js';
@@ -18,6 +18,8 @@ export class Memory {
   earlierPrompts: UserEntry[] = [];
   compaction: CompactionEntry | undefined;
   todos: Todo[] = [];
+  /** By model. */
+  readonly learntWindows = new Map<string, LearntWindow>();
   /** The server's count for the last request and its reply. It includes the system prompt and the tools. */
   #countedTokens: number | undefined;
   #uncountedTokens = 0;
@@ -57,6 +59,7 @@ export class Memory {
     this.history = new History(entries);
     this.seen = new SeenFiles();
     this.compaction = compaction;
+    if (compaction.learnt) this.learntWindows.set(compaction.learnt.model, compaction.learnt);
     this.#countedTokens = undefined;
     this.#uncountedTokens = tokensOfAll(entries);
   }

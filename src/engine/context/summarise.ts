@@ -8,7 +8,8 @@ import { charsFor, clipped, fitted, textOf, textTokens } from './size.js';
 
 const INSTRUCTION = `The context is nearly full. Call no tool. Write a summary from which you can go on with the work: \
 what is done, which files you changed and how, what you learnt, what failed, and what is left to do. \
-Keep exact paths, names and errors. The user's messages are kept, so do not repeat them. Use at most 400 words.`;
+Keep exact paths, names and errors. The user's messages are kept, so do not repeat them, but note what matters in their attachments. \
+Use at most 400 words.`;
 // Each try gives the digest a smaller share of the window.
 const DIGEST_SHARES = [0.6, 0.3, 0.1];
 
@@ -16,7 +17,7 @@ export interface SummaryOptions {
   window: number;
   /** The conversation and the instruction fit in one request, so the provider's cache can serve most of it. */
   fits: boolean;
-  focus: string | undefined;
+  focus?: string;
 }
 
 /** Asks the model for a summary. Where the request itself is too large, it sends a shortened digest. */
