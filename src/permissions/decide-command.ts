@@ -6,7 +6,7 @@ import type { Invocation } from './shell/invocations.js';
 import { quoted } from './shell/script.js';
 
 function commandRules(rules: readonly Rule[]): Rule[] {
-  return rules.filter(({ kind, tool }) => kind === 'command' && tool === SHELL_TOOL);
+  return rules.filter(({ kind }) => kind === 'command');
 }
 
 /** One excluded part denies the whole command. */

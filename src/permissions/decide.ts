@@ -1,29 +1,20 @@
-import type { CommandEffect, Effect } from '../protocol/effects.js';
-import { commandConcerns, commandExclusion, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
-import { guardConcern, isNamedByRule, pathExclusion } from './decide-path.js';
-import { fitsSandbox, leavingConcern, type SandboxFacts, sandboxConcerns } from './decide-sandbox.js';
+import type {
+  CommandEffect,
+  Effect,
+  ExternalEffect,
+  FetchEffect,
+  ReadEffect,
+  WriteEffect,
+} from '../protocol/effects.js';
+import type { Case } from './case.js';
+import { commandConcerns, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
+import { guardConcern, isNamedByRule } from './decide-path.js';
+import { fitsSandbox, leavingConcern, sandboxConcerns } from './decide-sandbox.js';
+import { effectExclusion, toolExclusion } from './exclusions.js';
 import { holdsSecrets, type PathUse } from './guards.js';
 import { ruleForPath } from './path-rules.js';
-import { type Concern, grantKey, hostOf, type Policy, type ToolLimits } from './policy.js';
-import { checkRule, coversTool, coversUrl, SHELL_TOOL } from './rules.js';
-import type { CommandFacts } from './shell/facts.js';
-import { isBuiltinTool } from './tool-names.js';
-
-export interface Proposal {
-  tool: string;
-  /** The tool exists to change files, whatever this call's effects turn out to be. */
-  edits: boolean;
-  effects: readonly Effect[];
-  /** The absolute path that the call named, before links were followed. */
-  alias?: string | undefined;
-}
-
-/** A proposal, and what was found out about its commands. Only yolo runs a command that has no facts unasked. */
-export interface Case extends Proposal {
-  commands: ReadonlyMap<CommandEffect, CommandFacts>;
-  /** Has the commands for which the sandbox takes the place of the question. */
-  sandboxed?: ReadonlyMap<CommandEffect, SandboxFacts>;
-}
+import { type Concern, grantKey, hostOf, type Policy } from './policy.js';
+import { checkRule, coversTool, coversUrl } from './rules.js';
 
 /** `showsSecrets`: the call only reads, and the user agreed to its secrets files, or is now asked to. */
 export type Decision =
@@ -42,9 +33,12 @@ export function decide(policy: Policy, call: Case): Decision {
   if (denial) return { action: 'deny', reason: denial };
   const concerns = call.effects.flatMap((effect) => concernsAbout(effect, policy, call));
   const showsSecrets = readsAgreedSecrets(policy, call);
-  if (concerns.length === 0 && isConfined(policy, call))
-    return { action: 'allow', showsSecrets: false, confined: true };
-  if (concerns.length === 0) return { action: 'allow', showsSecrets };
+  if (concerns.length > 0) return question(concerns, showsSecrets);
+  if (isConfined(policy, call)) return { action: 'allow', showsSecrets: false, confined: true };
+  return { action: 'allow', showsSecrets };
+}
+
+function question(concerns: Concern[], showsSecrets: boolean): Decision {
   const reasons = [...new Set(concerns.map(({ reason }) => reason))];
   const more = reasons.length > MAX_REASONS ? ` (And ${reasons.length - MAX_REASONS} more.)` : '';
   const rules = concerns.flatMap(({ rule }) => (rule && !checkRule(rule) ? [rule] : []));
@@ -54,41 +48,6 @@ export function decide(policy: Policy, call: Case): Decision {
     rules: rules.length === concerns.length ? [...new Set(rules)] : [],
     showsSecrets,
   };
-}
-
-/** Why no call of this tool may run, if none may. */
-export function toolExclusion({ exclude, coreTools }: ToolLimits, tool: string): string | undefined {
-  const rule = exclude.find((rule) => rule.kind === 'tool' && coversTool(rule, tool));
-  if (rule) return `Permission denied: ${tool} is excluded by the rule ${rule.text}.`;
-  const listed = coreTools?.includes(tool) || (tool === 'background_command' && coreTools?.includes(SHELL_TOOL));
-  return coreTools && !listed && isBuiltinTool(tool)
-    ? `Permission denied: ${tool} is not among the tools of this session.`
-    : undefined;
-}
-
-function effectExclusion(policy: Policy, call: Case): string | undefined {
-  if (policy.exclude.length === 0) return undefined;
-  const why = call.effects.map((effect) => exclusionOf(effect, policy, call)).find(Boolean);
-  return why && `Permission denied: ${why} Do not try it another way.`;
-}
-
-function exclusionOf(effect: Effect, policy: Policy, { tool, alias, commands }: Case): string | undefined {
-  if (effect.kind === 'read' || effect.kind === 'write') {
-    const excluded = (access: PathUse['access']): string | undefined =>
-      pathExclusion(policy, tool, { access, path: effect.path, alias });
-    // Whether an edit fits tells what a file holds.
-    return excluded(effect.kind) ?? (effect.kind === 'write' && effect.before !== null ? excluded('read') : undefined);
-  }
-  if (effect.kind === 'fetch') {
-    const rule = policy.exclude.find((rule) => coversUrl(rule, effect.url));
-    return rule && `${hostOf(effect.url)} is excluded by the rule ${rule.text}.`;
-  }
-  if (effect.kind === 'external') {
-    const rule = policy.exclude.find((rule) => rule.kind === 'tool' && coversTool(rule, tool, effect.server));
-    return rule && `${tool} is excluded by the rule ${rule.text}.`;
-  }
-  const facts = effect.kind === 'command' ? commands.get(effect) : undefined;
-  return facts && commandExclusion(policy, facts);
 }
 
 function planBlock({ mode }: Policy, { edits, effects, commands }: Case): string | undefined {
@@ -105,58 +64,72 @@ function planBlock({ mode }: Policy, { edits, effects, commands }: Case): string
   return edits ? block() : undefined;
 }
 
-function isConfined({ grants }: Policy, { sandboxed = new Map() }: Case): boolean {
+function isConfined({ grants }: Policy, { sandboxed }: Case): boolean {
   return [...sandboxed].some(([effect, sandbox]) => fitsSandbox(sandbox) && !grants.has(grantKey(effect)));
 }
 
-function concernsAbout(effect: Effect, policy: Policy, { tool, alias, commands, sandboxed }: Case): Concern[] {
+function concernsAbout(effect: Effect, policy: Policy, call: Case): Concern[] {
   if (effect.kind === 'plan') return [{ reason: 'The plan needs your approval.' }];
   if (effect.kind === 'questions') return [{ reason: 'Deckhand needs your answer to go on.' }];
   if (policy.grants.size > 0 && policy.grants.has(grantKey(effect))) return [];
-  const facts = effect.kind === 'command' ? commands.get(effect) : undefined;
-  const doubt = facts && exclusionDoubt(policy, facts);
-  const leaving = effect.kind === 'command' && policy.sandbox ? leavingConcern(effect) : undefined;
-  if (doubt || leaving) return [leaving, doubt].filter((concern) => concern !== undefined);
-  const sandbox = effect.kind === 'command' ? sandboxed?.get(effect) : undefined;
-  if (facts && sandbox) return sandboxConcerns(policy, facts, sandbox);
+  if (effect.kind === 'command') return concernsAboutCommand(effect, policy, call);
   if (policy.mode === 'yolo') return [];
-
-  const server = effect.kind === 'external' ? effect.server : undefined;
-  const toolAllowed = policy.allow.some((rule) => rule.kind === 'tool' && coversTool(rule, tool, server));
-  switch (effect.kind) {
-    case 'command':
-      return facts ? commandConcerns(policy, facts, toolAllowed) : [{ reason: 'This command was not understood.' }];
-    case 'fetch': {
-      if (toolAllowed || policy.allow.some((rule) => coversUrl(rule, effect.url))) return [];
-      const host = hostOf(effect.url);
-      return [{ reason: `This sends a request to ${host}.`, rule: `WebFetch(domain:${host})` }];
-    }
-    case 'external': {
-      if (toolAllowed || effect.trusted) return [];
-      const what = server === undefined ? tool : `${tool}, a tool of the MCP server ${server},`;
-      return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool }];
-    }
-    default: {
-      const use = { access: effect.kind, path: effect.path, alias, namesOnly: LISTERS.includes(tool) };
-      const guard = guardConcern(policy, tool, use);
-      if (guard) return [guard];
-      if (effect.kind === 'read' || policy.mode === 'auto-edit') return [];
-      if (toolAllowed || isNamedByRule(policy, tool, use)) return [];
-      const reason = 'Edits need your approval in this mode.';
-      return [{ reason, rule: ruleForPath('write', effect.path, policy.folders) }];
-    }
-  }
+  if (effect.kind === 'fetch') return concernsAboutFetch(effect, policy, call);
+  if (effect.kind === 'external') return concernsAboutExternal(effect, policy, call);
+  return concernsAboutFile(effect, policy, call);
 }
 
-function readsAgreedSecrets(policy: Policy, { tool, alias, effects, commands }: Case): boolean {
+function concernsAboutCommand(effect: CommandEffect, policy: Policy, { tool, commands, sandboxed }: Case): Concern[] {
+  const facts = commands.get(effect);
+  const sandbox = sandboxed.get(effect);
+  const leaving = policy.sandbox ? leavingConcern(effect) : undefined;
+  const evenInYolo = [leaving, facts && exclusionDoubt(policy, facts)].filter((concern) => concern !== undefined);
+  if (evenInYolo.length > 0) return evenInYolo;
+  if (facts && sandbox) return sandboxConcerns(policy, facts, sandbox);
+  if (policy.mode === 'yolo') return [];
+  if (!facts) return [{ reason: 'This command was not understood.' }];
+  return commandConcerns(policy, facts, allowsTool(policy, tool));
+}
+
+function concernsAboutFetch({ url }: FetchEffect, policy: Policy, { tool }: Case): Concern[] {
+  if (allowsTool(policy, tool) || policy.allow.some((rule) => coversUrl(rule, url))) return [];
+  const host = hostOf(url);
+  return [{ reason: `This sends a request to ${host}.`, rule: `WebFetch(domain:${host})` }];
+}
+
+function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Policy, { tool }: Case): Concern[] {
+  if (trusted || allowsTool(policy, tool, server)) return [];
+  const what = server === undefined ? tool : `${tool}, a tool of the MCP server ${server},`;
+  return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool }];
+}
+
+function concernsAboutFile(effect: ReadEffect | WriteEffect, policy: Policy, call: Case): Concern[] {
+  const use = useOf(effect, call);
+  const guard = guardConcern(policy, call.tool, use);
+  if (guard) return [guard];
+  if (effect.kind === 'read' || policy.mode === 'auto-edit') return [];
+  if (allowsTool(policy, call.tool) || isNamedByRule(policy, call.tool, use)) return [];
+  const rule = ruleForPath('write', effect.path, policy.folders);
+  return [{ reason: 'Edits need your approval in this mode.', rule }];
+}
+
+function allowsTool({ allow }: Policy, tool: string, server?: string): boolean {
+  return allow.some((rule) => rule.kind === 'tool' && coversTool(rule, tool, server));
+}
+
+function useOf({ kind, path }: ReadEffect | WriteEffect, { tool, alias }: Case): PathUse {
+  return { access: kind, path, alias, namesOnly: LISTERS.includes(tool) };
+}
+
+function readsAgreedSecrets(policy: Policy, call: Case): boolean {
+  const { tool, effects, commands } = call;
   // In the other modes such a read gets past its guard only with the user's word.
   const needsRule = policy.mode === 'yolo';
   if (needsRule && policy.allow.length === 0) return false;
   const uses: PathUse[] = [];
   for (const effect of effects) {
     const facts = effect.kind === 'command' ? commands.get(effect) : undefined;
-    if (effect.kind === 'read')
-      uses.push({ access: 'read', path: effect.path, alias, namesOnly: LISTERS.includes(tool) });
+    if (effect.kind === 'read') uses.push(useOf(effect, call));
     else if (facts && !whyNotReadOnly(facts)) uses.push(...facts.uses, ...facts.parts.flatMap((part) => part.uses));
     else return false;
   }

@@ -6,8 +6,10 @@ import { isInside } from '../workspace/paths.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
 import { dataFolderOf } from '../workspace/shell/saved-output.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { type Decision, decide, type Proposal, toolExclusion } from './decide.js';
+import type { Proposal } from './case.js';
+import { type Decision, decide } from './decide.js';
 import type { SandboxFacts } from './decide-sandbox.js';
+import { toolExclusion } from './exclusions.js';
 import { type Boundaries, SELF_RUNNING_NAMES } from './guards.js';
 import { coversPath, type PlacedRule, placeRule, realOrSame } from './path-rules.js';
 import { grantKey, type Policy, type ToolLimits } from './policy.js';
@@ -32,7 +34,7 @@ export interface PermissionOptions {
   allow?: readonly string[];
   /** Rules for calls that never run. */
   exclude?: readonly string[];
-  /** If given, the only built-in tools that may run. */
+  /** If given, the only tools that may run, beside those of MCP servers. */
   coreTools?: readonly string[];
   saved?: SavedRules;
 }

@@ -5,7 +5,7 @@ import type { PlacedRule } from './path-rules.js';
 
 export interface ToolLimits {
   exclude: readonly PlacedRule[];
-  /** If given, the only built-in tools that may run. */
+  /** If given, the only tools that may run, beside those of MCP servers. */
   coreTools?: readonly string[] | undefined;
 }
 

@@ -1,4 +1,4 @@
-import { canonicalToolName, isBuiltinTool } from './tool-names.js';
+import { canonicalToolName, isMcpName } from './tool-names.js';
 import { matchesWildcards } from './wildcards.js';
 
 export const SHELL_TOOL = 'run_shell_command';
@@ -17,14 +17,16 @@ export interface Rule {
 const PATTERN_KINDS = new Map<string, Rule['kind']>([
   [SHELL_TOOL, 'command'],
   ['web_fetch', 'host'],
-  ...['read_file', 'grep_search', 'glob', 'list_directory', 'edit', 'write_file', 'notebook_edit'].map(
+  ...['read_file', 'grep_search', 'glob', 'list_directory', 'edit', 'write_file'].map(
     (tool) => [tool, 'path'] as const,
   ),
 ]);
 
+const WITHOUT_PATTERN = ['background_command', 'todo_write', 'agent', 'skill', 'exit_plan_mode', 'ask_user_question'];
+
 const ALSO_COVERS = new Map([
   ['read_file', ['grep_search', 'glob', 'list_directory']],
-  ['edit', ['write_file', 'notebook_edit']],
+  ['edit', ['write_file']],
   [SHELL_TOOL, ['background_command']],
 ]);
 
@@ -55,8 +57,9 @@ function readRule(text: string): Rule | string {
       ? { text, tool, kind, pattern: host }
       : fault('it needs a host name, as in WebFetch(domain:example.org)');
   }
-  if (kind === undefined && (isBuiltinTool(tool) || tool.startsWith('mcp__'))) return fault(`${name} takes no pattern`);
-  return { text, tool, kind: kind ?? 'command', pattern };
+  if (WITHOUT_PATTERN.includes(tool) || isMcpName(tool)) return fault(`${name} takes no pattern`);
+  // For any other tool, the pattern is matched against the paths that it reads or writes.
+  return { text, tool, kind: kind ?? 'path', pattern };
 }
 
 function hostPattern(pattern: string): string | undefined {
@@ -81,7 +84,7 @@ export function coversUrl({ kind, pattern }: Rule, address: string): boolean {
 /** `server` is that of an MCP tool, once it is known. */
 export function coversTool(rule: Rule, tool: string, server?: string): boolean {
   if (rule.tool === tool || ALSO_COVERS.get(rule.tool)?.includes(tool)) return true;
-  if (!rule.tool.startsWith('mcp__')) return false;
+  if (!isMcpName(rule.tool)) return false;
   const name = asToolName(rule.tool);
   // The tools of a server named `a__b` also start with `mcp__a__`.
   if (server !== undefined && !name.includes('*')) return name === asToolName(`mcp__${server}`) || name === tool;
@@ -93,8 +96,8 @@ function asToolName(name: string): string {
 }
 
 /** A pattern matches a command alone or followed by more words. `git *` and `git:*` mean the same as `git`. */
-export function coversCommand({ kind, tool, pattern }: Rule, command: string): boolean {
-  if (kind !== 'command' || tool !== SHELL_TOOL) return false;
+export function coversCommand({ kind, pattern }: Rule, command: string): boolean {
+  if (kind !== 'command') return false;
   const start = pattern.replace(/[ \t]+/g, ' ').replace(/[ :]\*$/, '');
   return matchesWildcards(start, command) || matchesWildcards(`${start} *`, command);
 }

@@ -22,6 +22,8 @@ const NEW_ENTRIES_PER_CALL = 5000;
 const BACKGROUND = { checks: 200, entries: 1000, pauseMs: 25 };
 /** A second change within one tick of the file system's clock would leave the same time. */
 const CLOCK_TICK_MS = 20;
+/** FAT, HFS+ and some network drives keep whole seconds only. */
+const COARSE_CLOCK_TICK_MS = 2000;
 const SKIPPED = /^(node_modules|\.git|\.venv|venv|site-packages|__pycache__|\.cache)$/;
 /** Files at the top of a workspace that can be read unasked, as by `git remote -v`. The key is the first step there. */
 const MAY_HOLD_TOKENS = new Map([
@@ -152,7 +154,8 @@ function pathsOf(effect: Effect): string[] {
 
 /** Undefined while the change is too fresh to tell from the next. */
 function stampOf({ ctimeMs, size, ino }: Stats): string | undefined {
-  return Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS ? undefined : `${ino} ${size} ${ctimeMs}`;
+  const tick = ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
+  return Math.abs(Date.now() - ctimeMs) < tick ? undefined : `${ino} ${size} ${ctimeMs}`;
 }
 
 function statsOf(path: string): Stats | undefined {

@@ -1,3 +1,4 @@
+/** The names that other agents' rules use. A tool needs no entry here: rules can always use its own name. */
 const ALIASES: Record<string, readonly string[]> = {
   read_file: ['Read', 'ReadFile', 'ReadFileTool', 'ReadTool'],
   write_file: ['Write', 'WriteFile', 'WriteFileTool', 'WriteTool'],
@@ -12,8 +13,6 @@ const ALIASES: Record<string, readonly string[]> = {
   exit_plan_mode: ['ExitPlanMode', 'ExitPlanModeTool'],
   ask_user_question: ['AskUserQuestion', 'AskUserQuestionTool'],
   skill: ['Skill', 'SkillTool'],
-  notebook_edit: ['NotebookEdit', 'NotebookEditTool'],
-  background_command: [],
 };
 
 /** The name that the model sees for a name or alias in a rule. An unknown name stays as it is. */
@@ -21,6 +20,11 @@ export function canonicalToolName(name: string): string {
   return Object.keys(ALIASES).find((tool) => ALIASES[tool]?.includes(name)) ?? name;
 }
 
-export function isBuiltinTool(name: string): boolean {
-  return Object.hasOwn(ALIASES, name);
+/** Rules give this name a meaning, even in a session that lacks the tool. So no caller's tool may take it. */
+export function isReservedName(name: string): boolean {
+  return Object.hasOwn(ALIASES, canonicalToolName(name));
+}
+
+export function isMcpName(name: string): boolean {
+  return name.startsWith('mcp__');
 }

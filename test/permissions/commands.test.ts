@@ -39,6 +39,8 @@ describe('with no rules', () => {
       ls -la
       ls -la .env src/
       pwd
+      date
+      tree -aL 2 src
       echo x
       echo "a; b" 'c $(d)' e\ f
       ls; echo "exit: $?"
@@ -118,6 +120,7 @@ describe('with no rules', () => {
       grep -f .env a.txt
       grep -R x src
       tree -o m
+      tree -Lo 1 m
       tail -f a.txt
       printf -v PATH .
       date 010100002020
@@ -129,6 +132,8 @@ describe('with no rules', () => {
       git branch new
       git branch -D main
       git stash
+      git stash -- list
+      git 'stash list'
       git remote add a b
       cd bare && git status
       cd
@@ -249,6 +254,10 @@ describe('in yolo with rm and git push excluded', () => {
       timeout --signal KILL 5 rm a
       timeout --foreground 5 rm a
       time rm a
+      strace -u root -E A rm a
+      watch -q 3 rm a
+      npx -w app rm a
+      ls | xargs -I @ -R 1 rm @
       command rm a
       ls | xargs -0 -n 1 rm
       bash -lc 'ls; sh -c "rm a"'

@@ -23,7 +23,7 @@ function decision(call, { mode = 'default', allow = [], exclude = [] } = {}) {
     dataFolder: at('data'),
     selfRunning: [],
   };
-  return decide(policy, { ...call, commands: new Map() });
+  return decide(policy, { ...call, commands: new Map(), sandboxed: new Map() });
 }
 
 test.each([
@@ -121,7 +121,7 @@ test.each([
     { exclude: ['Edit', 'Bash(rm)', 'Read(a)', 'Task'] },
     'read_file glob run_shell_command background_command mcp__s__t mine',
   ],
-  [{ coreTools: ['Read', 'Edit', 'Bash(ls)'] }, 'read_file edit run_shell_command background_command mcp__s__t mine'],
+  [{ coreTools: ['Read', 'Edit', 'Bash(ls)'] }, 'read_file edit run_shell_command background_command mcp__s__t'],
 ])('%j offers %s, and denies the rest', async (options, offered) => {
   const permissions = permissionsIn(ROOT, { mode: 'yolo', ...options });
   for (const tool of 'read_file glob edit write_file run_shell_command background_command agent mcp__s__t mine'.split(

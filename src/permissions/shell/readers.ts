@@ -6,6 +6,8 @@ export interface Reader {
   flags?: string;
   /** Letters of the short options that take a value, which is never a file. */
   valued?: string;
+  /** A value is always the next word, so in `-Lo` the `o` is another option. */
+  separateValues?: boolean;
   /** Long options. `name=` takes a value, also as the next word. `name?` may have one after `=`. */
   long?: string;
   /**
@@ -50,7 +52,7 @@ export const READERS = new Map<string, Reader>(
     false: { operands: 'text' },
     whoami: { operands: 'text', maxOperands: 0 },
     uname: { flags: 'amnprsv', operands: 'text', maxOperands: 0 },
-    date: { flags: 'uR', operands: 'text', first: /^\+/, maxOperands: 1 },
+    date: { flags: 'uR', operands: 'text', first: /^(\+|$)/, maxOperands: 1 },
     which: { flags: 'a', operands: 'text' },
     basename: { operands: 'text' },
     dirname: { operands: 'text' },
@@ -62,7 +64,13 @@ export const READERS = new Map<string, Reader>(
       long: 'all almost-all human-readable color? group-directories-first',
       operands: 'names',
     },
-    tree: { flags: 'adfiFC', valued: 'LIP', long: 'dirsfirst gitignore noreport', operands: 'names' },
+    tree: {
+      flags: 'adfiFC',
+      valued: 'LIP',
+      separateValues: true,
+      long: 'dirsfirst gitignore noreport',
+      operands: 'names',
+    },
     du: { flags: 'achkms', valued: 'd', long: 'max-depth=', operands: 'names' },
     stat: { operands: 'names' },
     test: { flags: 'Ldefrswx', operands: 'names' },
@@ -114,7 +122,7 @@ export const READERS = new Map<string, Reader>(
     },
     'git tag': { flags: 'l', long: 'list sort?', operands: 'text', maxOperands: 0 },
     'git remote': { flags: 'v', operands: 'text', maxOperands: 0 },
-    'git stash': { operands: 'text', first: /^list$/, maxOperands: 1 },
+    'git stash list': { operands: 'text', maxOperands: 0 },
   } satisfies Record<string, Reader>),
 );
 

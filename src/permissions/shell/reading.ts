@@ -1,4 +1,5 @@
 // Checks one command's words against the table of readers. Nothing here looks at the disk.
+import { type Arguments, splitArguments } from './arguments.js';
 import { FIND_FLAGS, FIND_VALUED, READERS, type Reader } from './readers.js';
 import { type Dialect, quoted } from './script.js';
 
@@ -14,12 +15,6 @@ export interface Reading {
   skipsDotFiles?: boolean;
 }
 
-interface Arguments {
-  options: [name: string, value?: string | undefined][];
-  operands: string[];
-  stranger?: string;
-}
-
 /** In PowerShell these are other commands with the same purpose, and other options. */
 const POWERSHELL_READERS = ['ls', 'cat', 'pwd', 'echo'];
 
@@ -31,75 +26,44 @@ export function readingOf([program = '', ...args]: string[], dialect: Dialect): 
   }
   if (program === 'echo') return { paths: [], depth: 'names' };
   if (program === 'find') return findReading(args);
-  if (program === 'git' && args[0] === '--no-pager') args.shift();
-  const name = program === 'git' ? `git ${args.shift()}` : program;
+  const [name, rest] = program === 'git' ? gitSubcommand(args) : [program, args];
   const reader = program.includes(' ') ? undefined : READERS.get(name);
   if (!reader) return undefined;
 
-  const { options, operands, stranger } = splitArguments(args, reader);
-  const has = (...names: string[]): boolean => options.some(([option]) => names.includes(option));
-  const badFirst = reader.first && !reader.first.test(operands[0] ?? '') && !(name === 'date' && !operands[0]);
-  const odd = stranger ?? (badFirst ? (operands[0] ?? name) : operands[reader.maxOperands ?? operands.length]);
+  const found = splitArguments(rest, reader);
   // A signature's placeholder makes git run gpg.
-  const doubt = doubtAbout(odd ?? args.find((arg) => program === 'git' && arg.includes('%G')));
-  if (reader.operands === 'text') return { doubt, paths: [], depth: 'names' };
-  if (reader.operands === 'revisions') return { doubt, paths: operands.flatMap(pathsInRevision), depth: 'files' };
+  const signature = program === 'git' ? rest.find((arg) => arg.includes('%G')) : undefined;
+  const doubt = doubtAbout(found.stranger ?? oddOperand(found.operands, reader, name) ?? signature);
+  return { doubt, ...scopeOf(name, reader, found) };
+}
+
+function gitSubcommand(args: string[]): [name: string, rest: string[]] {
+  const words = args[0] === '--no-pager' ? args.slice(1) : args;
+  const length = words[0] === 'stash' ? 2 : 1;
+  const name = words.slice(0, length);
+  return [name.some((word) => word.includes(' ')) ? '' : ['git', ...name].join(' '), words.slice(length)];
+}
+
+function oddOperand(
+  operands: string[],
+  { first, maxOperands = operands.length }: Reader,
+  name: string,
+): string | undefined {
+  return first && !first.test(operands[0] ?? '') ? (operands[0] ?? name) : operands[maxOperands];
+}
+
+function scopeOf(name: string, reader: Reader, { options, operands }: Arguments): Omit<Reading, 'doubt'> {
+  if (reader.operands === 'text') return { paths: [], depth: 'names' };
+  if (reader.operands === 'revisions') return { paths: operands.flatMap(pathsInRevision), depth: 'files' };
   // diff compares the files of a folder.
-  if (reader.operands !== 'search')
-    return { doubt, paths: operands, depth: name === 'diff' ? 'tree' : reader.operands };
-  if (has('--files')) return { doubt, paths: operands, depth: 'names' };
+  if (reader.operands !== 'search') return { paths: operands, depth: name === 'diff' ? 'tree' : reader.operands };
+  const has = (...names: string[]): boolean => options.some(([option]) => names.includes(option));
+  if (has('--files')) return { paths: operands, depth: 'names' };
   const paths = has('-e', '--regexp') ? operands : operands.slice(1);
-  if (name !== 'rg' && !has('-r', '--recursive')) return { doubt, paths, depth: 'files' };
+  if (name !== 'rg' && !has('-r', '--recursive')) return { paths, depth: 'files' };
   // A glob or a type that matches a dot file brings it back.
   const skipsDotFiles = name === 'rg' && !has('--hidden', '-u', '-g', '--glob', '-t', '--type');
-  return { doubt, paths: paths.length > 0 ? paths : ['.'], depth: 'tree', endings: endingsOf(options), skipsDotFiles };
-}
-
-function splitArguments(args: string[], reader: Reader): Arguments {
-  const { flags = '', valued = '', long = '', counts } = reader;
-  const found: Arguments = { options: [], operands: [] };
-  const longs = long.split(' ');
-  const rest = args.toReversed();
-  let firstOperand = args.length;
-  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
-    if (arg === '--') found.operands.push(...rest.splice(0).reverse());
-    else if (!/^-./s.test(arg)) {
-      firstOperand = Math.min(firstOperand, args.length - rest.length - 1);
-      found.operands.push(arg);
-    } else if (arg.startsWith('--')) {
-      const [, name = '', value] = /^--([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
-      const needsValue = longs.includes(`${name}=`);
-      if (
-        !needsValue &&
-        !longs.includes(`${name}?`) &&
-        (value !== undefined || !/^[\w-]+$/.test(name) || !longs.includes(name))
-      ) {
-        found.stranger ??= arg;
-      }
-      found.options.push([`--${name}`, value ?? (needsValue ? takeValue(rest, found) : undefined)]);
-    } else if (!counts || !/^-\d+$/.test(arg)) {
-      for (let index = 1; index < arg.length; index++) {
-        const letter = arg.charAt(index);
-        if (valued.includes(letter)) {
-          found.options.push([`-${letter}`, arg.slice(index + 1) || takeValue(rest, found)]);
-          break;
-        }
-        if (!flags.includes(letter)) found.stranger ??= arg;
-        found.options.push([`-${letter}`]);
-      }
-    }
-  }
-  // To a BSD program, all that follows the first file is a file.
-  return reader.operands === 'files' && firstOperand < args.length
-    ? { ...found, operands: args.slice(firstOperand) }
-    : found;
-}
-
-/** Some versions of a program take the value as optional, and would read the next word as an option. */
-function takeValue(rest: string[], found: Arguments): string | undefined {
-  const value = rest.pop();
-  if (value !== undefined && /^-\D/.test(value)) found.stranger ??= value;
-  return value;
+  return { paths: paths.length > 0 ? paths : ['.'], depth: 'tree', endings: endingsOf(options), skipsDotFiles };
 }
 
 /** `HEAD:.env`, `:0:.env` and `:(top).env` all name `.env`. */

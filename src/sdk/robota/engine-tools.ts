@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { canonicalToolName, isBuiltinTool } from '../../permissions/tool-names.js';
+import { isReservedName } from '../../permissions/tool-names.js';
 import { untilAborted } from '../../protocol/abort.js';
 import { BUILTIN_TOOLS } from '../../tools/builtin.js';
 import { defineTool, type Tool, type ToolOutput } from '../../tools/tool.js';
@@ -13,7 +13,7 @@ export function engineTools(additional: readonly IFunctionTool[]): Tool[] {
   const tools = [...BUILTIN_TOOLS];
   for (const tool of additional) {
     const { name } = tool.schema;
-    if (isBuiltinTool(canonicalToolName(name)) || tools.some((other) => other.name === name)) {
+    if (isReservedName(name) || tools.some((other) => other.name === name)) {
       throw new Error(`Invalid additionalTools: "${name}" already names another tool.`);
     }
     tools.push(engineTool(tool));
