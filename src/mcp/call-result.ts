@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../models/json.js';
 import type { Image } from '../protocol/entries.js';
 import type { ToolOutput } from '../tools/tool.js';
 import { headOf, tailOf } from '../workspace/cut-text.js';
@@ -33,7 +34,7 @@ export function outputOf(answer: unknown): ToolOutput {
     return `[Image ${images.push(image)}]`;
   });
   // A server is meant to repeat its structured content as text, which would then be paid for twice.
-  if (structuredContent != null && !content.some(({ text }) => /^\s*[[{]/.test(text ?? ''))) {
+  if (structuredContent != null && !content.some(({ text = '' }) => parseJson(text) instanceof Object)) {
     const json = JSON.stringify(structuredContent);
     const values = Object.values(structuredContent);
     if (values.length !== 1 || !parts.includes(String(values[0]))) parts.push(json);

@@ -1,4 +1,5 @@
 // A provider refuses the whole request over one schema that it dislikes, so each is rebuilt from what all accept.
+import { isObject } from '../models/json.js';
 
 type Schema = Record<string, unknown>;
 export type Parameters = Schema & { type: 'object'; properties: Record<string, Schema> };
@@ -99,10 +100,6 @@ function resolve(root: Schema, reference: string): unknown {
   return steps
     .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'))
     .reduce<unknown>((node, step) => (node as Schema | undefined)?.[step], start === '#' ? root : undefined);
-}
-
-function isObject(value: unknown): value is Schema {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isList(value: unknown): value is unknown[] {

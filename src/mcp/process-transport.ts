@@ -18,6 +18,8 @@ const LAST_WORDS_CHARS = 600;
 const MAX_LOGGED_LINES = 1000;
 /** How long to wait for the end of a dead server's output, which one of its children may hold open. */
 const LINGER_MS = 100;
+/** The end of its input asks a server to save its state and exit. Signals follow after this time. */
+const EXIT_MS = 1000;
 
 interface ProcessHost {
   cwd: string;
@@ -26,7 +28,10 @@ interface ProcessHost {
   onLost(reason: string): void;
 }
 
-/** The SDK's own stdio transport ends only the first process, which for `npx` or `uvx` is not the server. */
+/**
+ * The SDK's own stdio transport ends only the first process, which for `npx` or `uvx` is not the server, and does not
+ * tell how a server died.
+ */
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
@@ -82,9 +87,13 @@ export class ProcessTransport implements Transport {
 
   async #end(): Promise<void> {
     clearTimeout(this.#linger);
-    this.#child?.stdin?.end();
+    const child = this.#child;
+    child?.stdin?.end();
+    if (child?.pid !== undefined && child.exitCode === null && child.signalCode === null) {
+      await once(child, 'exit', { signal: AbortSignal.timeout(EXIT_MS) }).catch(() => {});
+    }
     await this.#trees.close();
-    for (const stream of this.#child?.stdio ?? []) stream?.destroy();
+    for (const stream of child?.stdio ?? []) stream?.destroy();
     this.onclose?.();
   }
 

@@ -109,6 +109,23 @@ test.each([undefined, 'never'])('closing ends a stubborn process tree (still wai
   expect(await living()).toEqual([]);
 });
 
+test('closing gives a server time to save its state', async () => {
+  const savesTo = join(scratchFolder(), 'state');
+  const { servers } = start({ s: unruly({ savesTo }) });
+  await servers.settled();
+  await servers.close();
+  expect(readFileSync(savesTo, 'utf8')).toBe('saved');
+});
+
+test.each([
+  ['Found', 'Found\n{"n":1}'],
+  ['[1 row] Found', '[1 row] Found\n{"n":1}'],
+  ['{ "n": 1 }', '{ "n": 1 }'],
+])('beside the text %j, structured content reaches the model once', async (text, shown) => {
+  const result = { content: [{ type: 'text', text }], structuredContent: { n: 1 } };
+  expect(await start({ s: unruly() }).call('mcp__s__reply', result)).toEqual({ text: shown });
+});
+
 test('results are bounded, and hold only what a model can take', async () => {
   const { call } = start({ s: unruly() });
   const reply = (result) => call('mcp__s__reply', result);
@@ -116,9 +133,6 @@ test('results are bounded, and hold only what a model can take', async () => {
   expect(text).toMatch(/^first\n.*characters left out.*\nlast$/s);
   expect(text.length).toBeLessThan(30_100);
   expect(await reply({})).toEqual({ text: '(no output)' });
-  expect(await reply({ content: [{ type: 'text', text: 'Found' }], structuredContent: { n: 1 } })).toEqual({
-    text: 'Found\n{"n":1}',
-  });
   const gif = btoa('GIF89a');
   const content = [
     { type: 'image', mimeType: 'image/png', data: gif },

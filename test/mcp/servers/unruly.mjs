@@ -4,7 +4,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const { pages, loops, noisy, waitsFor, pidFile } = JSON.parse(process.argv[2] ?? '{}');
+const { pages, loops, noisy, waitsFor, pidFile, savesTo } = JSON.parse(process.argv[2] ?? '{}');
 const lists = pages ?? [['reply', 'hang', 'crash', 'grow', 'cancelled', 'env', 'touch'].map((name) => ({ name }))];
 const cancelled = [];
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\r\n`);
@@ -59,3 +59,4 @@ for await (const line of createInterface(process.stdin)) {
   const result = methods[method]?.(params);
   if (result) send({ id, result });
 }
+if (savesTo) writeFileSync(savesTo, await sleep(30, 'saved'));
