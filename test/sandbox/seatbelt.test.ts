@@ -20,6 +20,7 @@ test('it denies by default, and the walls come after what they cut into', () => 
     '(allow file-read-data file-write* (subpath "/p") (subpath "/private/tmp/own"))',
     '(deny file-read-data (subpath "/p/a/.env") (subpath "/home/.ssh"))',
     '(subpath "/p/a/hook") (subpath "/p/a/.env") (subpath "/home/.ssh") (literal "/p") (literal "/p/a"))',
+    '(deny file-clone (vnode-type DIRECTORY))',
     '(deny network-outbound (remote ip "localhost:5432"))',
   ].map((piece) => profile.indexOf(piece));
   expect(places[0]).toBe(0);

@@ -53,6 +53,7 @@ withBubblewrap('a confined command', () => {
     expect(chat.asked[0].reason).toContain('app/.vscode can run code by itself');
     await chat.succeeding(['mkdir app/.vscode']);
     expect(chat.notices()).toEqual([expect.stringContaining('app/.vscode')]);
+    expect(await chat.succeeding(['touch app/.vscode/tasks.json'])).toEqual([]);
   });
 
   test('cannot read secrets files, the data folder or excluded files', async () => {

@@ -63,6 +63,8 @@ export function seatbeltProfile(
     rule('allow file-link', below([...folders, temporary])),
     rule('deny file-link', below([...walls.readOnly, ...within])),
     rule('deny file-clone', below(within)),
+    // A folder's clone holds all that is in it, hidden or not.
+    '(deny file-clone (vnode-type DIRECTORY))',
     rule('allow network-bind network-inbound network-outbound', below([temporary])),
     rule(
       'deny network-outbound',
