@@ -27,6 +27,9 @@ describe.each(FORMATS)('%s', (format) => {
       'an overload in the reply': stream(
         HALF[format] + named('error', { error: { type: 'overloaded_error', message: 'Overloaded' } }),
       ),
+      "Azure's rate limit in the reply": stream(
+        named('error', { error: { type: 'too_many_requests', code: 'no_capacity', message: 'Try again in 1ms.' } }),
+      ),
     }),
   )('%s is retried, and its text withdrawn', async (_, step) => {
     const { chat } = await start([step, say('Whole.')], format);
@@ -37,6 +40,18 @@ describe.each(FORMATS)('%s', (format) => {
   test.each([
     [429, { code: 'insufficient_quota', message: 'Pay.' }, 'no_quota', /out of credit.*Pay/],
     [400, { message: 'Your credit balance is too low' }, 'no_quota', /out of credit/],
+    [400, { message: 'You have reached your specified API usage limits.' }, 'no_quota', /out of credit/],
+    [429, { message: 'Over.', details: { error_code: 'enforced_spend_limit_reached' } }, 'no_quota', /out of credit/],
+    [
+      429,
+      { message: 'You exceeded your current quota, limit: 0, model: pro. Please retry in 38s.' },
+      'no_quota',
+      /pro/,
+    ],
+    [402, { message: 'Insufficient Balance' }, 'no_quota', /out of credit/],
+    [403, { message: 'It requires moderation. Your input was flagged for "violence".' }, 'refused', /flagged/],
+    [403, { message: 'No.' }, 'bad_key', /may use this model/],
+    [429, { message: 'Request too large for it on tokens per min (TPM): Limit 30000' }, 'context_full', /30000/],
     [401, { message: 'No.' }, 'bad_key', /key was refused/],
     [400, { message: 'API key not valid.' }, 'bad_key', /key was refused/],
     [404, { message: 'model "x" not found' }, 'not_found', /model or the address.*"x"/],
@@ -60,11 +75,22 @@ describe.each(FORMATS)('%s', (format) => {
 });
 
 test.each([
-  [{ 'retry-after': '2' }, 'Wait.', 2000],
-  [{ 'retry-after': '2', 'retry-after-ms': '1500' }, 'Wait.', 1500],
-  [{}, 'You exceeded your current quota. Please retry in 41.5s.', 41_500],
-])('the wait of %j %s is shown, and can be stopped', async (headers, message, delayMs) => {
-  const { chat } = await start([refuse(429, { message }, headers)]);
+  [429, { 'retry-after': '2' }, 'Wait.', 2000],
+  [429, { 'retry-after': '2', 'retry-after-ms': '1500' }, 'Wait.', 1500],
+  [402, { 'retry-after': '3' }, 'Insufficient credits for the requests in flight.', 3000],
+  [429, {}, 'You exceeded your current quota, limit: 10. Please retry in 41.5s.', 41_500],
+  [429, {}, 'You exceeded your current quota. Please retry in 858.2ms.', 859],
+  [429, {}, 'Rate limit reached. Please try again in 1m12.5s.', 72_500],
+  [429, {}, 'The system is experiencing high demand. Please retry after 20 seconds.', 20_000],
+  [
+    429,
+    {},
+    'You exceeded your current quota. See https://help.aliyun.com/zh/model-studio/error-code#token-limit',
+    20_000,
+  ],
+  [429, {}, 'Please try again in a moment.', 500],
+])('the wait of %i %j %s is shown, and can be stopped', async (status, headers, message, delayMs) => {
+  const { chat } = await start([refuse(status, { message }, headers)]);
   const stop = new AbortController();
   chat.events.push = (event) => {
     stop.abort();
@@ -85,8 +111,23 @@ test('five failures end the request, and so does a long wait', async () => {
 
 test.each([
   ['openai-chat', chunk({ content: 'Half' }, 'content_filter'), /content filter/],
+  [
+    'openai-chat',
+    chunk({ content: 'Whole.' }, 'stop') + event({ object: '', choices: [{ finish_reason: 'content_filter' }] }),
+    /content filter/,
+  ],
   ['openai-chat', 'error: {"code":400,"message":"no slot"}\n\n', /no slot/],
   ['anthropic', named('message_delta', { delta: { stop_reason: 'refusal' } }), /declined/],
+  [
+    'anthropic',
+    named('message_delta', { delta: { stop_reason: 'refusal', stop_details: { explanation: 'It could do harm.' } } }),
+    /declined.*It could do harm/,
+  ],
+  [
+    'openai-responses',
+    named('response.incomplete', { response: { incomplete_details: { reason: 'content_filter' } } }),
+    /content filter/,
+  ],
   [
     'openai-responses',
     named('response.failed', { response: { status: 'failed', error: { message: 'bad prompt' } } }),

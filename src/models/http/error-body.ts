@@ -4,7 +4,7 @@ const MAX_QUOTED_CHARS = 500;
 const MAX_DEPTH = 6;
 const NESTING = ['error', 'errors', 'message', 'detail', 'details', 'metadata'];
 const WORDS = ['error', 'errors', 'message', 'detail', 'loc', 'msg', 'raw'];
-const CODES = ['code', 'type', 'param', 'status', 'error_code'];
+const CODES = ['code', 'type', 'param', 'status', 'error_code', 'error_type'];
 const LIMITS = [
   /maximum (?:context|prompt|model) length (?:is|of) (\d+)/i,
   /(\d+) maximum context length/i,
@@ -12,8 +12,12 @@ const LIMITS = [
   /context (?:size|length|window) (?:\(|of (?:only )?|is (?:only )?)(\d+)/i,
   /tokens allowed \(?(\d+)/i,
   /input length should be \[\d+, ?(\d+)/i,
-  /(?:configured limit of|model token limit:|n_ctx:?) (\d+)/i,
+  /(?:configured limit of|exceeds the limit of|model token limit:|\(TPM\): Limit|n_ctx:?) \(?(\d+)/i,
+  /maximum allowed (?:input )?length (?:of |\()(\d+)/i,
+  /`inputs`.{0,30}must (?:be <=|have less than) (\d+)/,
 ];
+// As in "retry after 20 seconds", "try again in 859ms" and "try again in 7m12.5s".
+const WAIT = /(?:retry|try again) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?![a-z]))?(?:([\d.]+) ?(ms|s))?/i;
 
 export function wordsOf(body: unknown): string {
   const words = typeof body === 'object' ? valuesOf(body, WORDS).join(' ') : String(body ?? '');
@@ -41,6 +45,13 @@ export function contextLimitIn(body: unknown): number | undefined {
   const words = wordsOf(body).replace(/(?<=\d),(?=\d{3}\b)/g, '');
   const stated = valuesOf(body, ['n_ctx'])[0] ?? LIMITS.map((pattern) => pattern.exec(words)?.[1]).find(Boolean);
   return Number(stated) || undefined;
+}
+
+/** The wait that the server's words ask for, in milliseconds. */
+export function waitNamedIn(words: string): number | undefined {
+  const [, hours = 0, minutes = 0, rest = 0, unit] = WAIT.exec(words) ?? [];
+  const ms = (Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === 'ms' ? 1 : 1000);
+  return Math.ceil(ms) || undefined;
 }
 
 function valuesOf(body: unknown, fields: string[], depth = 0): string[] {

@@ -1,15 +1,24 @@
 // Turns what a server or the network reports into an error that says what to do next.
 import { messageOf } from '../../protocol/failure.js';
 import { ModelError } from '../model-error.js';
-import { codesOf, contextLimitIn, quoted, wordsOf } from './error-body.js';
+import { codesOf, contextLimitIn, quoted, waitNamedIn, wordsOf } from './error-body.js';
 
 const NO_QUOTA =
-  /insufficient.(quota|balance|credits)|credit balance|exceeded your current quota|spend.limit|arrearage/i;
-const CONTEXT_FULL =
-  /context.(length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens|input token count|range of input length|maximum (prompt|model) length|model token limit|tokens exceed the configured limit/i;
+  /insufficient.(quota|balance|credits)|credit balance|exceeded your current quota|spend(ing)?.(limit|cap)|api usage limits|arrearage/i;
+// DashScope words its limit per minute as a lack of quota. Only this link tells the two apart.
+const MINUTE_LIMIT = { link: 'error-code#token-limit', waitMs: 20_000 };
+const CONTEXT_FULL = [
+  /context.(length|size|window|limit)|maximum (prompt|model|allowed( input)?) length|model token limit/i,
+  /(prompt|input) is too long|too many (input )?tokens|(input|prompt) token count|range of input length/i,
+  /tokens exceed the configured limit|reduce the length of the messages|>= n_ctx|`inputs`.{0,30}must (be <=|have less)/i,
+];
+// No wait helps a request that is larger than a whole minute's allowance.
+const OVER_ALLOWANCE = /request too large.{0,200}\(TPM\)/i;
 const BAD_KEY = /api.key.(is )?(not.valid|invalid)|(invalid|incorrect).(x-)?api.key|pass a valid api key/i;
-const NO_MODEL = /model_not_found|invalid.model\b|not a valid model|model not exist/i;
-const BUSY = /overloaded|rate.limit|server_error|\bapi_error|unavailable|timeout_error/i;
+const MODERATED = /input was flagged|request blocked: |content.policy/i;
+// LM Studio answers an unknown path with status 200, and the last of these.
+const NOT_FOUND = /model_not_found|invalid.model\b|not a valid model|model not exist|unexpected endpoint/i;
+const BUSY = /overloaded|rate.limit|too_many_requests|no_capacity|server_error|\bapi_error|unavailable|timeout/i;
 // llama.cpp reports what a model cannot take as a 500, and OpenRouter as a 404.
 const COMPLAINT_STATUSES = [400, 404, 413, 415, 422, 500];
 const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ECONNABORTED|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT))$/;
@@ -28,32 +37,39 @@ export function streamError(body: unknown): ModelError {
   return classify(status, body, `The server reported an error: ${quoted(body)}`);
 }
 
+export function contentFilterError(): ModelError {
+  return new ModelError('refused', "The provider's content filter stopped the reply. Reword the request.");
+}
+
 function classify(status: number, body: unknown, said: string, headers?: Headers): ModelError {
   const whole = `${wordsOf(body)} ${codesOf(body)}`;
   const details = { complaint: COMPLAINT_STATUSES.includes(status) ? whole : undefined };
-  // Gemini words its limit per minute as a lack of quota, and names the wait.
-  const namedWait = /(?:retry|try again) in ([\d.]+)s/i.exec(whole)?.[1];
-  if (status === 402 || (NO_QUOTA.test(whole) && !namedWait)) {
+  const namedWait = whole.includes(MINUTE_LIMIT.link) ? MINUTE_LIMIT.waitMs : waitNamedIn(whole);
+  const retryAfterMs = waitIn(headers) ?? namedWait;
+  if (status === 402 || NO_QUOTA.test(whole)) {
+    // A lack of credit that comes with a wait is a rate limit: OpenRouter's on spending, and Gemini's unless it is 0.
+    const passes = status === 402 ? retryAfterMs !== undefined : namedWait && !/\blimit: 0\b/.test(whole);
+    if (passes) return new ModelError('overloaded', said, { retryAfterMs });
     return new ModelError('no_quota', `The account is out of credit. Add some, or choose another endpoint. ${said}`);
   }
   if (status === 401 || BAD_KEY.test(whole)) {
     return new ModelError('bad_key', `The API key was refused. Check it, or set a new one. ${said}`);
   }
-  if (status === 403) {
+  if (status === 403 && !MODERATED.test(whole)) {
     return new ModelError('bad_key', `Access was refused. Check the API key, and that it may use this model. ${said}`);
   }
   if (status === 407) {
     return new ModelError('unreachable', 'The proxy wants a user name and password. Put them in its address.');
   }
-  if (status === 404 || status === 405 || NO_MODEL.test(whole)) {
+  if (status === 404 || status === 405 || NOT_FOUND.test(whole)) {
     return new ModelError('not_found', `The model or the address was not found. Check both. ${said}`, details);
   }
-  if (status === 413 || (status !== 429 && CONTEXT_FULL.test(whole))) {
+  const overflows = status === 429 ? OVER_ALLOWANCE.test(whole) : CONTEXT_FULL.some((wording) => wording.test(whole));
+  if (status === 413 || overflows) {
     const advice = "The chat does not fit the model's context. Raise the context size, or start a new chat.";
     return new ModelError('context_full', `${advice} ${said}`, { ...details, contextLimit: contextLimitIn(body) });
   }
   if (status === 408 || status === 429 || (status >= 500 && status !== 501)) {
-    const retryAfterMs = waitIn(headers) ?? (namedWait ? Math.ceil(Number(namedWait) * 1000) : undefined);
     return new ModelError('overloaded', said, { ...details, retryAfterMs });
   }
   return new ModelError('refused', said, details);
