@@ -85,6 +85,14 @@ test.each([
   ['Trying to keep the first 9000 tokens. However, the model is loaded with context length of only 8192 tokens', 8192],
   ['Range of input length should be [1, 8192]', 8192],
   ['Input tokens exceed the configured limit of 8,192 tokens.', 8192],
+  ["You passed 9000 input tokens. However, the model's context length is only 8192 tokens", 8192],
+  ['Cannot truncate prompt with n_keep (9000) >= n_ctx (8192)', 8192],
+  ['Input length (9000 tokens) exceeds the maximum allowed length (8192 tokens).', 8192],
+  ['Input length 9000 exceeds the maximum allowed input length of 8192 tokens.', 8192],
+  ['Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8192. Given: 9000', 8192],
+  ['prompt token count of 9000 exceeds the limit of 8192', 8192],
+  ['Request too large for it on tokens per minute (TPM): Limit 8192, Requested 9000. Too many tokens.', 8192],
+  ['Please reduce the length of the messages or completion.', undefined],
   ['Your input exceeds the context window of this model.', undefined],
 ])('%s', async (message, contextLimit) => {
   const { chat } = await start([refuse(400, { message }), stream(event({ error: { message } }))]);
@@ -99,6 +107,15 @@ test('a reply to a prompt that Ollama cut is not used, and the user learns how t
   expect(chat.notices).toEqual([expect.stringMatching(/OLLAMA_CONTEXT_LENGTH/)]);
   Object.assign(pages, OLLAMA(65_536));
   expect(await chat.model.contextWindow(NEVER)).toBe(65_536);
+});
+
+test('a model that Ollama had unloaded is asked about again', async () => {
+  const pages = { '/api/ps': { models: [] } };
+  const { chat } = await chatWith(pages);
+  await chat.ask();
+  expect(await chat.model.contextWindow(NEVER)).toBeUndefined();
+  Object.assign(pages, OLLAMA(8192));
+  expect(await chat.model.contextWindow(NEVER)).toBe(8192);
 });
 
 test('a cut that only the usage shows is told once', async () => {

@@ -46,6 +46,12 @@ describe.each(FORMATS)('%s', (format) => {
     expect(lastBody(server).split(IMAGE.data)).toHaveLength(4);
   });
 
+  test('asks for JSON in the prompt too', async () => {
+    const { chat, server } = await start([say('{}')], format, { responseFormat: { type: 'json_object' } });
+    await chat.ask();
+    expect(lastBody(server)).toContain('Be brief.\\n\\nAnswer with one JSON object');
+  });
+
   test('sends no half of a character', async () => {
     const half = '😀'.slice(0, 1);
     const { chat, server } = await start(
@@ -103,6 +109,7 @@ describe.each(FORMATS)('%s', (format) => {
 
 describe.each([
   ['anthropic', '"signature":', 'messages.1.content.0: Invalid `signature` in `thinking` block'],
+  ['openai-responses', '"encrypted_content":', "Item with id 'rs_1' not found. Items are not persisted."],
   ['openai-responses', '"encrypted_content":', 'The encrypted content for item rs_1 could not be verified.'],
 ])('signed thinking by %s', (format, mark, complaint) => {
   test('is shown apart, and goes back before its call after a resume', async () => {
@@ -121,6 +128,28 @@ describe.each([
     await chat.answer();
     expect(server.requests.map((body) => JSON.stringify(body).includes(mark))).toEqual([false, true, false, false]);
     expect(lastBody(server)).toMatch(/"type":"adaptive"|"summary":"auto"/);
+  });
+});
+
+describe.each(['openai-chat', 'openai-responses'])('caching by %s', (format) => {
+  async function requestsOf(model, prompts, steps = []) {
+    const server = await SERVERS[format](...steps, ...prompts.map(() => say('Ok.')));
+    const chat = new Chat(await connectModel({ baseUrl: server.url, apiKey: KEY, format }, model));
+    for (const prompt of prompts) await chat.ask(prompt);
+    return server.requests;
+  }
+
+  test('Claude is asked to cache, until the server objects', async () => {
+    const objection = refuse(404, { message: 'No endpoints found that support cache control' });
+    const requests = await requestsOf('anthropic/claude-sonnet', ['One.', 'Two.'], [objection]);
+    expect(requests.map((body) => body.cache_control)).toEqual([{ type: 'ephemeral' }, undefined, undefined]);
+  });
+
+  test('GPT gets one key for each chat', async () => {
+    const requests = [...(await requestsOf('gpt-5.6', ['One.', 'Two.'])), ...(await requestsOf('gpt-5.6', ['Two.']))];
+    const [first, second, other] = requests.map((body) => body.prompt_cache_key);
+    expect(second).toBe(first);
+    expect(other).not.toBe(first);
   });
 });
 

@@ -84,14 +84,16 @@ test('follows a redirect within the origin, and keeps a dated Azure address whol
 test('a wrong address or key names the cause', async () => {
   const { url } = await modelServer();
   const page = await serve((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<p>'));
+  const lmStudio = await serve((_, response) => sendJson(response, 200, { error: 'Unexpected endpoint or method.' }));
   await expect(ask(url.replace('/v1', '/api'))).rejects.toThrow('end in /v1');
   await expect(ask(url.replace('http://', ''))).rejects.toThrow('must start with http');
   await expect(ask(url.replace('http', 'https'))).rejects.toThrow('start the address with http://');
+  await expect(ask(lmStudio)).rejects.toMatchObject({ kind: 'not_found' });
   await expect(ask(page)).rejects.toThrow('web page');
   await expect(connectModel({ baseUrl: url, apiKey: 'sk-a\nb' }, 'x')).rejects.toThrow('line break');
 });
 
-test('rounds share one connection', async () => {
+test('rounds and sessions share one connection', async () => {
   const ports = new Set();
   const origin = await serve((request, response) => {
     ports.add(request.socket.remotePort);
@@ -99,7 +101,8 @@ test('rounds share one connection', async () => {
   });
   const chat = new Chat(await connect(origin));
   for (let round = 0; round < 10; round++) await chat.ask();
-  expect(ports.size).toBeLessThanOrEqual(2);
+  await ask(await connect(origin));
+  expect(ports.size).toBe(1);
 });
 
 test('the process ends after a reply, even one that the server holds open', async () => {
@@ -121,6 +124,7 @@ describe('proxies', () => {
     ['https://192.0.2.7', '192.0.2.0/24', false],
     ['https://192.0.2.7', '192.0.3.0/24, ::/0, 1.1.1.1/99', true],
     ['https://[2001:db8::1]', '2001:db8::1', false],
+    ['https://[2001:db8::1]', '[2001:db8::1]:443', false],
     ['http://api.test', '', false],
     ...['localhost', '127.0.0.2', '[::1]', 'a.localhost'].map((host) => [`https://${host}`, '', false]),
   ])('%s with NO_PROXY %j is proxied: %s', (url, NO_PROXY, proxied) => {

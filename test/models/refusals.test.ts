@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, refuse, say } from '../support/model-server.js';
 import { sendJson } from '../support/scripted-server.js';
-import { callsOf, deltas, FORMATS, IMAGE, start } from './support.js';
+import { callsOf, deltas, FORMATS, IMAGE, start, TOOLS } from './support.js';
 
 const no = (message, status = 400) => refuse(status, { message });
 const READ = call('read_file', { file_path: 'a' });
@@ -81,6 +81,18 @@ test.each([
   ],
   [
     'anthropic',
+    { effort: 'xhigh' },
+    ["This model does not support effort level 'xhigh'. Supported levels: high, low, max, medium."],
+    { max_tokens: 64_000, output_config: { effort: 'high' } },
+  ],
+  [
+    'anthropic',
+    {},
+    ['tools.0.custom.eager_input_streaming: Extra inputs are not permitted'],
+    { tools: TOOLS.map(({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })) },
+  ],
+  [
+    'anthropic',
     { effort: 'medium', temperature: 0 },
     ['adaptive thinking is not supported on this model', 'This model does not support the effort parameter.'],
     { thinking: { type: 'enabled', budget_tokens: 8192 }, output_config: undefined },
@@ -136,6 +148,31 @@ test.each([
   await chat.ask('Go on.');
   expect(JSON.stringify(server.requests[1])).not.toMatch(expected);
   expect(JSON.stringify(server.requests[2])).toMatch(expected);
+});
+
+test('DeepSeek gets the thinking of its answers too, once it demands it', async () => {
+  const demand = no('The `reasoning_content` in the thinking mode must be passed back to the API.');
+  const { chat, server } = await start([deltas({ reasoning_content: 'Hm.', content: 'Yes.' }), demand, say('Hi.')]);
+  await chat.ask();
+  await chat.ask();
+  expect(server.requests[2].messages[2].reasoning_content).toBe('Hm.');
+});
+
+test('an output limit that does not fit beside the prompt is lowered, for that request alone', async () => {
+  const full = no("This model's maximum context length is 32768 tokens. However, you requested 32000 output tokens");
+  const { chat, server } = await start([full, say('One.'), say('Two.')], 'anthropic');
+  await chat.ask();
+  await chat.ask();
+  expect(server.requests.map((body) => body.max_tokens)).toEqual([32_000, 8192, 32_000]);
+});
+
+test('a turn that began without thinking goes on without, and the next thinks again', async () => {
+  const complaint = no('When `thinking` is enabled, a final `assistant` message must start with a thinking block.');
+  const { chat, server } = await start([READ, complaint, say('One.'), say('Two.')], 'anthropic', { effort: 'high' });
+  await chat.ask();
+  await chat.answer();
+  await chat.ask();
+  expect(server.requests.map((body) => 'thinking' in body)).toEqual([true, true, false, true]);
 });
 
 test('thinking is not sent back to a server that refuses it', async () => {
@@ -201,12 +238,39 @@ test('one bad image blocks neither the chat nor later images', async () => {
   expect(JSON.stringify(server.requests[2]).match(/"data":"[^"]*"/g)).toEqual([`"data":"${IMAGE.data}"`]);
 });
 
-test('a model that reasons or takes tools, not both, gets the tools, and the user is told', async () => {
-  const words =
-    "Function tools with reasoning_effort are not supported for it in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.";
-  const { chat, server } = await start([no(words), say('One.'), say('Two.')]);
+test.each(['The model `llama3.2-vision` does not exist.', 'Provisioned throughput is not supported for this model.'])(
+  '%s costs no image',
+  async (words) => {
+    const { chat, server } = await start([no(words), no(words)]);
+    await expect(chat.ask('Look.', { images: [IMAGE] })).rejects.toThrow(words);
+    server.reset();
+    server.script(say('Seen.'));
+    await chat.next();
+    expect(JSON.stringify(server.requests)).toContain(IMAGE.data);
+    expect(chat.notices).toEqual([]);
+  },
+);
+
+test('an overflow that counts the images is left to compaction', async () => {
+  const { chat } = await start([no('The maximum context length is 8192 tokens. You sent 900 of image input.')]);
+  await expect(chat.ask('Look.', { images: [IMAGE] })).rejects.toMatchObject({ kind: 'context_full' });
+});
+
+const NOT_BOTH = 'Function tools with reasoning_effort are not supported for it in /v1/chat/completions.';
+
+test.each([
+  "To use function tools, use /v1/responses or set reasoning_effort to 'none'.",
+  'Please use /v1/responses instead.',
+])('a model that reasons or takes tools, not both, gets the tools, and the user is told: %s', async (advice) => {
+  const { chat, server } = await start([no(`${NOT_BOTH} ${advice}`), say('One.'), say('Two.')]);
   await chat.ask();
   await chat.ask();
   expect(server.requests[2]).toMatchObject({ reasoning_effort: 'none', tools: [{}, {}] });
   expect(chat.notices).toEqual([expect.stringMatching(/Responses format/)]);
+});
+
+test('a model that cannot stop reasoning fails with its first complaint', async () => {
+  const always = no("Unsupported value: 'reasoning_effort' does not support 'none' with this model.");
+  const { chat } = await start([no(NOT_BOTH), always, no(NOT_BOTH)]);
+  await expect(chat.ask()).rejects.toThrow(NOT_BOTH);
 });

@@ -144,6 +144,21 @@ describe('usage', () => {
     expect((await chat.ask()).usage).toEqual({ inputTokens: 100, cachedTokens: 0, outputTokens: 5, ...expected });
   });
 
+  test('the Responses API names the same counts differently', async () => {
+    const usage = {
+      input_tokens: 100,
+      input_tokens_details: { cached_tokens: 60, cache_write_tokens: 9 },
+      output_tokens: 5,
+    };
+    const { chat } = await start([stream(named('response.completed', { response: { usage } }))], 'openai-responses');
+    expect((await chat.ask()).usage).toEqual({
+      inputTokens: 100,
+      cachedTokens: 60,
+      cacheWriteTokens: 9,
+      outputTokens: 5,
+    });
+  });
+
   test('with none, it is estimated from the text alone', async () => {
     const { chat } = await start([counted(null)]);
     const { usage } = await chat.ask('x'.repeat(4000), {
@@ -213,6 +228,29 @@ test.each([
 ])('%s may answer with no stream', async (format, body) => {
   const { chat } = await start([(response) => sendJson(response, 200, body)], format);
   expect(await chat.ask()).toMatchObject({ text: 'Hi.', calls: [{ name: 'read_file', arguments: A }] });
+});
+
+test.each(['length', 'model_length', 'model_context_window_exceeded'])(
+  '%s marks a reply as cut off',
+  async (reason) => {
+    const { chat } = await start([stream(chunk({ content: 'Half' }, reason) + DONE)]);
+    expect((await chat.ask()).cutOff).toBe('length');
+  },
+);
+
+test("Azure's filter annotations and OpenRouter's comments are passed over", async () => {
+  const annotation = event({ object: '', choices: [{ finish_reason: null, content_filter_results: {} }], usage: null });
+  const events = [
+    event({ object: '', prompt_filter_results: [], choices: [], usage: null }),
+    ': OPENROUTER PROCESSING\n\n',
+    chunk({ content: 'Hi.' }),
+    annotation,
+    chunk({}, 'stop'),
+    annotation,
+    DONE,
+  ];
+  const { chat } = await start([stream(events.join(''))]);
+  expect((await chat.ask()).text).toBe('Hi.');
 });
 
 test('Responses items that come only when done are read, and keep their phase', async () => {

@@ -15,6 +15,8 @@ const FIELDS = [
   'tools',
   'instructions',
   'prompt_cache_key',
+  // OpenRouter's addition.
+  'cache_control',
   'input',
 ];
 const newId = (prefix) => `${prefix}_${randomUUID().slice(0, 8)}`;

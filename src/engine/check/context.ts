@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { RAISE_ANYWHERE as RAISE } from '../../models/wire/facts.js';
 import { count, type Trial, type Verdict } from './trial.js';
 
 // More than the 4,096 tokens at which local servers often start.
@@ -7,9 +8,6 @@ const LEAST_WINDOW = 8000;
 const ROOMY_WINDOW = 16_000;
 // Each word is a token, or more, in any tokenizer.
 const FILLER = 'the old man and his dog went down to water ';
-const RAISE =
-  'Raise it to 32,768: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp, --max-model-len for vLLM, ' +
-  'or the context length when LM Studio loads the model.';
 
 /** What the server states, and whether a long prompt really reaches the model. */
 export async function checkContext(trial: Trial): Promise<Verdict> {

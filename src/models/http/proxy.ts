@@ -1,3 +1,5 @@
+// The usual library, proxy-from-env, reads only process.env, knows no address ranges and takes no name for its
+// subdomains, so it would send through the proxy what curl and Go send directly.
 import { BlockList, isIP } from 'node:net';
 import { ModelError } from '../model-error.js';
 
@@ -27,9 +29,12 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
 function covers(rule: string, host: string, port: string): boolean {
   const [, network, bits] = /^(.+)\/(\d+)$/.exec(rule) ?? [];
   if (network) return inRange(host, network, Number(bits));
-  const [, name = '', onlyPort = port] = isIP(rule) ? ['', rule] : (/^(.*?)(?::(\d+))?$/.exec(rule) ?? []);
+  // The colons of a bare IPv6 address start no port.
+  const onlyPort = isIP(rule) ? undefined : /:(\d+)$/.exec(rule)?.[1];
+  if (onlyPort && onlyPort !== port) return false;
+  const name = onlyPort ? rule.slice(0, rule.lastIndexOf(':')) : rule;
   const domain = name.replace(/^\*?\.|^\[|\]$/g, '');
-  return onlyPort === port && domain !== '' && (domain === '*' || host === domain || host.endsWith(`.${domain}`));
+  return domain !== '' && (domain === '*' || host === domain || host.endsWith(`.${domain}`));
 }
 
 function inRange(host: string, network: string, bits: number): boolean {

@@ -2,14 +2,13 @@
 import type { ModelRequest } from '../model.js';
 import { ModelError } from '../model-error.js';
 import { lengthOf, textsOf } from '../request-text.js';
-import type { FactFinder } from './facts.js';
+import { type FactFinder, RAISE_ANYWHERE } from './facts.js';
 
 // No context is this small, so a lower count is not a count of the prompt.
 const LEAST_CONTEXT = 500;
 const CRAMPED_CONTEXT = 4096;
 const CONTEXT_STEP = 512;
 const CHARS_PER_TOKEN = { least: 3, most: 5 };
-const ANY_SERVER = "Raise the server's context size: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp.";
 
 /** What to tell the user of the context, if anything. Throws if the reply surely came from a part of the prompt. */
 export async function checkPrompt(
@@ -29,8 +28,8 @@ export async function checkPrompt(
   const tooFew = suspect && (!window || chars > window * CHARS_PER_TOKEN.least) && hasMoreWords(texts, countedTokens);
   if (fillsWindow || tooFew) {
     const cut = `The server read only ${countedTokens} tokens of a longer prompt, as its context is too small.`;
-    if (!window) return `${cut} ${ANY_SERVER}`;
-    throw new ModelError('context_full', `${cut} It holds ${window} tokens. ${howToRaise ?? ANY_SERVER}`, {
+    if (!window) return `${cut} ${RAISE_ANYWHERE}`;
+    throw new ModelError('context_full', `${cut} It holds ${window} tokens. ${howToRaise ?? RAISE_ANYWHERE}`, {
       contextLimit: window,
     });
   }

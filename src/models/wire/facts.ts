@@ -13,11 +13,23 @@ const RAISE = {
   lmStudio: 'Load the model in LM Studio with a larger context length.',
 };
 
+export const RAISE_ANYWHERE =
+  'Raise it to 32,768: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp, --max-model-len for vLLM, ' +
+  'or the context length when LM Studio loads the model.';
+
 export interface Facts {
   window?: number;
   /** Set where the user chooses the window. */
   howToRaise?: string;
   ignoresTools?: boolean;
+}
+
+/** The pages of llama.cpp, Ollama and LM Studio. */
+interface Told {
+  default_generation_settings?: { n_ctx?: number };
+  chat_template_caps?: { supports_tools?: boolean };
+  models?: { name?: string; context_length?: number }[];
+  data?: { id?: string; loaded_context_length?: number }[];
 }
 
 /** Asks with GET requests to the endpoint's own origin, and remembers. It never rejects. */
@@ -36,8 +48,7 @@ export class FactFinder {
     const timer = setTimeout(() => limit.abort(), PROBE_MS);
     const found = await this.#ask(AbortSignal.any([signal, limit.signal]));
     clearTimeout(timer);
-    if (signal.aborted) return this.known;
-    // Ollama lists only the models that it holds in memory.
+    if (signal.aborted || !found) return this.known;
     if (found.window) this.known = found;
     this.#freshUntil = this.known.howToRaise ? performance.now() + LOCAL_FRESH_MS : Infinity;
     return this.known;
@@ -47,7 +58,8 @@ export class FactFinder {
     this.#freshUntil = 0;
   }
 
-  async #ask(signal: AbortSignal): Promise<Facts> {
+  /** Undefined if the server cannot tell yet. */
+  async #ask(signal: AbortSignal): Promise<Facts | undefined> {
     const { server, id } = this;
     const get = (path: string): Promise<Told> => server.get(path, signal).then(Object, () => ({}));
     const listed = (await listedModels(server, signal).catch(() => [])).find((model) => model.id === id);
@@ -61,32 +73,24 @@ export class FactFinder {
       // Anthropic lists no aliases.
       listed ? undefined : get(`models/${name}`),
     ]);
-    const tagged = [id, `${id}:latest`].map((name) => name.toLowerCase());
+    const tagged = [id.toLowerCase(), `${id.toLowerCase()}:latest`];
+    const loaded = listOf(running.models).find((model) => tagged.includes(String(model?.name).toLowerCase()));
     const candidates: Facts[] = [
       {
         window: props.default_generation_settings?.n_ctx,
         howToRaise: RAISE.llama,
         ignoresTools: props.chat_template_caps?.supports_tools === false,
       },
-      {
-        window: listOf(running.models).find((model) => tagged.includes(String(model?.name).toLowerCase()))
-          ?.context_length,
-        howToRaise: RAISE.ollama,
-      },
+      { window: loaded?.context_length, howToRaise: RAISE.ollama },
       {
         window: listOf(studio.data).find((model) => model?.id === id)?.loaded_context_length,
         howToRaise: RAISE.lmStudio,
       },
     ];
-    return candidates.find(({ window }) => isCount(window)) ?? { window: windowOf(single) };
+    const facts = candidates.find(({ window }) => isCount(window)) ?? { window: windowOf(single) };
+    // Ollama lists only the models that it holds in memory, and unloads one after five idle minutes.
+    return !facts.window && Array.isArray(running.models) && !loaded ? undefined : facts;
   }
-}
-
-interface Told {
-  default_generation_settings?: { n_ctx?: number };
-  chat_template_caps?: { supports_tools?: boolean };
-  models?: { name?: string; context_length?: number }[];
-  data?: { id?: string; loaded_context_length?: number }[];
 }
 
 function windowOf(model: object | undefined): number | undefined {

@@ -1,5 +1,4 @@
 // Formats that sign their thinking want it back in its place between the text and the calls.
-import { createHash } from 'node:crypto';
 import type { ToolCall } from '../../protocol/entries.js';
 import type { AssistantMessage } from '../model.js';
 
@@ -7,34 +6,33 @@ import type { AssistantMessage } from '../model.js';
 export type Slot =
   { type: 'opaque'; block: object } | { type: 'text'; length: number; phase?: string } | { type: 'call' };
 
-interface Writers {
+export interface BlockWriters {
   text(text: string, phase?: string): object;
   call(call: ToolCall): object;
 }
 
-/** The blocks of a past reply, in the order in which they came. */
-export function blocksOf({ text, calls, replay }: AssistantMessage, write: Writers): object[] {
-  const slots = [...((replay?.data as Slot[] | undefined) ?? [])];
-  if (!slots.some((slot) => slot.type === 'text')) slots.push({ type: 'text', length: 0 });
+/** The blocks of a past reply, in the order in which they came. Text and calls that have no slot come last. */
+export function blocksOf({ text, calls, replay }: AssistantMessage, write: BlockWriters): object[] {
+  const slots = (replay?.data ?? []) as Slot[];
   const lastText = slots.findLast((slot) => slot.type === 'text');
-  const unplaced = [...calls];
+  const blocks: object[] = [];
+  const unplaced = calls.values();
   let offset = 0;
-  const blocks = slots.flatMap((slot) => {
-    if (slot.type === 'opaque') return [slot.block];
-    if (slot.type === 'call') return unplaced.splice(0, 1).map(write.call);
-    const piece = text.slice(offset, slot === lastText ? undefined : offset + slot.length);
-    offset += slot.length;
-    return piece.trim() === '' ? [] : [write.text(piece.toWellFormed(), slot.phase)];
-  });
-  return [...blocks, ...unplaced.map(write.call)];
-}
+  function addText(piece: string, phase?: string): void {
+    if (piece.trim() !== '') blocks.push(write.text(piece.toWellFormed(), phase));
+  }
 
-/** Nine letters and digits, which is the strictest form that a server demands. */
-export function shortId(id: string): string {
-  return createHash('sha256').update(id).digest('hex').slice(0, 9);
-}
-
-/** Another provider's call ids may be too long, or hold other characters. */
-export function plainId(id: string): string {
-  return /^[\w-]{1,64}$/.test(id) ? id : shortId(id);
+  for (const slot of slots) {
+    if (slot.type === 'opaque') blocks.push(slot.block);
+    else if (slot.type === 'text') {
+      addText(text.slice(offset, slot === lastText ? undefined : offset + slot.length), slot.phase);
+      offset += slot.length;
+    } else {
+      const call = unplaced.next().value;
+      if (call) blocks.push(write.call(call));
+    }
+  }
+  if (!lastText) addText(text);
+  for (const call of unplaced) blocks.push(write.call(call));
+  return blocks;
 }

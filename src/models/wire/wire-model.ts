@@ -2,8 +2,9 @@ import type { Message, Model, ModelRequest, ReplyPart } from '../model.js';
 import { ModelError } from '../model-error.js';
 import { checkPrompt } from './cut-prompt.js';
 import { FactFinder } from './facts.js';
+import { Negotiation } from './negotiation.js';
 import type { Server } from './server.js';
-import type { Accepts, ModelOptions } from './wire.js';
+import type { ModelOptions } from './wire.js';
 
 type Emit = (part: ReplyPart) => void;
 
@@ -35,28 +36,17 @@ export class WireModel implements Model {
   async stream(request: ModelRequest, emit: Emit, signal: AbortSignal): Promise<void> {
     this.#refuseIgnoredTools(request);
     const messages = request.messages.map((message) => this.#withoutForeignReplay(message));
-    const refused = new Set(this.#refused);
-    const lessons = new Map<string, string | undefined>();
+    const negotiation = new Negotiation(this.#refused);
+    const draft = { ...this.options, ...request, messages, model: this.id, accepts: negotiation.accepts };
     for (;;) {
-      const sent = new Map<string, { pattern: RegExp; loss?: string }>();
-      const accepts: Accepts = (feature, pattern, loss) =>
-        !refused.has(feature) && !!sent.set(feature, { pattern, loss });
-      const body = this.server.wire.body({ ...this.options, ...request, messages, model: this.id, accepts });
       try {
-        const countedTokens = await this.#send(request, body, emit, signal);
-        // Only a change that helped is remembered.
-        for (const feature of lessons.keys()) this.#refused.add(feature);
-        for (const text of new Set(lessons.values())) if (text) emit({ type: 'notice', text });
+        const countedTokens = await this.#send(request, this.server.wire.body(draft), emit, signal);
+        for (const text of negotiation.settle()) emit({ type: 'notice', text });
         return await this.#checkContext(request, countedTokens, emit, signal);
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         if (error.kind === 'unreachable' || error.kind === 'context_full') this.#finder.forget();
-        const { complaint } = error;
-        const [feature] = [...sent].find(([, { pattern }]) => complaint && pattern.test(complaint)) ?? [];
-        if (!feature) throw error;
-        refused.add(feature);
-        // A smaller reply may fit a full context, which says nothing of later requests.
-        if (error.kind !== 'context_full') lessons.set(feature, sent.get(feature)?.loss);
+        if (!negotiation.concede(error)) throw error;
       }
     }
   }

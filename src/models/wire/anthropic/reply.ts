@@ -4,14 +4,15 @@ import type {
   MessageDeltaUsage,
   RawContentBlockDelta,
   RawMessageStreamEvent,
-  StopReason,
 } from '@anthropic-ai/sdk/resources/messages';
+import { quoted } from '../../http/error-body.js';
 import { streamError } from '../../http/errors.js';
 import { ModelError } from '../../model-error.js';
 import type { Slot } from '../layout.js';
 import type { ReplyOutput } from '../wire.js';
 
 type Event = RawMessageStreamEvent | Message | { type: 'error' };
+type Stop = Pick<Message, 'stop_reason' | 'stop_details'>;
 
 export function reader({ emit, keep }: ReplyOutput): (event: Event) => 'last' | undefined {
   const slots = new Map<number, Slot>();
@@ -40,7 +41,7 @@ export function reader({ emit, keep }: ReplyOutput): (event: Event) => 'last' | 
     } else if (delta.type === 'thinking_delta') {
       thought.thinking += delta.thinking;
       emit({ type: 'thinking', text: delta.thinking });
-    } else if (delta.type === 'signature_delta') thought.signature += delta.signature;
+    } else if (delta.type === 'signature_delta') thought.signature = delta.signature;
     else if (delta.type === 'input_json_delta' && slot?.type === 'call') {
       emit({ type: 'call', index, arguments: delta.partial_json });
     }
@@ -66,8 +67,11 @@ export function reader({ emit, keep }: ReplyOutput): (event: Event) => 'last' | 
     });
   }
 
-  function end(reason: StopReason | null): void {
-    if (reason === 'refusal') throw new ModelError('refused', 'The model declined to go on. Reword the request.');
+  function end({ stop_reason: reason, stop_details: details }: Partial<Stop>): void {
+    if (reason === 'refusal') {
+      const said = quoted(details?.explanation ?? details?.category);
+      throw new ModelError('refused', `The model declined to go on. Reword the request. ${said}`.trim());
+    }
     const layout = [...slots.values()];
     if (layout.some((slot) => slot.type === 'opaque')) keep(layout);
     emit({ type: 'end', outOfTokens: reason === 'max_tokens' || reason === 'model_context_window_exceeded' });
@@ -83,17 +87,17 @@ export function reader({ emit, keep }: ReplyOutput): (event: Event) => 'last' | 
         return void count(event.message.usage);
       case 'message_delta':
         count(event.usage);
-        return event.delta.stop_reason ? void end(event.delta.stop_reason) : undefined;
+        return event.delta.stop_reason ? void end(event.delta) : undefined;
       case 'message_stop':
-        end(null);
+        end({});
         return 'last';
       case 'message':
         for (const [index, block] of event.content.entries()) start(index, block);
         count(event.usage);
-        end(event.stop_reason);
+        end(event);
         return 'last';
       default:
-        if (event.type === 'error' || 'error' in event) throw streamError(event);
+        if (event.type === 'error' || ('error' in event && event.error)) throw streamError(event);
         return undefined;
     }
   };

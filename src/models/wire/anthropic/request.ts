@@ -1,19 +1,32 @@
-import type { ContentBlockParam, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../protocol/entries.js';
 import type { Message } from '../../model.js';
 import { acceptedEffort } from '../effort.js';
-import { blocksOf, plainId } from '../layout.js';
+import { type BlockWriters, blocksOf } from '../layout.js';
+import { CACHED, plainId, systemText } from '../request-parts.js';
 import type { Draft } from '../wire.js';
 
 // The format demands a limit, and a model refuses one above its own.
 const USUAL_OUTPUT = 32_000;
+// Anthropic's advice for the two highest efforts, as the thinking counts toward the limit.
+const LARGE_OUTPUT = 64_000;
 const SMALLER_OUTPUTS = [USUAL_OUTPUT, 8192, 4096];
 const LEAST_OUTPUT = 1024;
+// vLLM and OpenRouter refuse a limit that does not fit the context beside the prompt.
+const OUTPUT_COMPLAINT = /max_(completion_)?tokens|\d+ output tokens|\d+ (tokens )?(in|for) the (completion|output)/;
 const THINKING_BUDGETS = { low: 2048, medium: 8192, high: 16_000, xhigh: 24_000, max: 28_000 };
 const LEAST_BUDGET = 1024;
 const THINKING_COMPLAINT = /^(?!.*(signature|cannot be modified)).*(thinking|adaptive)/is;
-const CACHED = { cache_control: { type: 'ephemeral' } };
-const JSON_ONLY = 'Answer with one JSON object and nothing else.';
+
+const WRITERS: BlockWriters = {
+  text: (text): ContentBlockParam => ({ type: 'text', text }),
+  call: (call): ContentBlockParam => ({
+    type: 'tool_use',
+    id: plainId(call.id),
+    name: call.name,
+    input: JSON.parse(call.arguments),
+  }),
+};
 
 interface Turn {
   role: 'user' | 'assistant';
@@ -25,7 +38,7 @@ export function body(draft: Draft): object {
   const maxTokens = outputLimit(draft);
   const thinks = thinking(draft, maxTokens);
   const effort = acceptedEffort(draft);
-  const system = draft.responseFormat?.type === 'json_object' ? `${draft.system}\n\n${JSON_ONLY}` : draft.system;
+  const system = systemText(draft);
   const messages = toTurns(draft.messages);
   // A mark on the request moves with the conversation. Servers that refuse it may take one on the last block.
   const marksRequest = accepts('request caching', /cache_control/);
@@ -39,28 +52,43 @@ export function body(draft: Draft): object {
     ...(thinks && { thinking: thinks }),
     ...(effort && { output_config: { effort } }),
     ...(temperature !== undefined && !thinks && accepts('temperature', /temperature/) && { temperature }),
-    ...(tools.length > 0 && {
-      tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
-    }),
+    ...(tools.length > 0 && { tools: toTools(draft) }),
     ...(system.trim() !== '' && { system: [{ type: 'text', text: system, ...cached }] }),
     messages,
   };
 }
 
-function outputLimit({ maxTokens = USUAL_OUTPUT, accepts }: Draft): number {
-  const limits = [maxTokens, ...SMALLER_OUTPUTS.filter((limit) => limit < maxTokens)];
-  const accepted = limits.find((limit) => accepts(`${limit} tokens`, /max_(completion_)?tokens/));
-  return accepted ?? Math.min(LEAST_OUTPUT, maxTokens);
+function outputLimit({ effort, maxTokens, accepts }: Draft): number {
+  const wanted = maxTokens ?? (effort === 'xhigh' || effort === 'max' ? LARGE_OUTPUT : USUAL_OUTPUT);
+  const limits = [wanted, ...SMALLER_OUTPUTS.filter((limit) => limit < wanted)];
+  const accepted = limits.find((limit) => accepts(`${limit} tokens`, OUTPUT_COMPLAINT));
+  return accepted ?? Math.min(LEAST_OUTPUT, wanted);
 }
 
 /** Newer models decide how long to think. Older ones need a budget, which must leave room for the answer. */
-function thinking({ effort, accepts }: Draft, maxTokens: number): object | undefined {
+function thinking({ effort, messages, accepts }: Draft, maxTokens: number): object | undefined {
   if (!effort) return undefined;
+  if (beganWithoutThinking(messages) && !accepts('thinking in mid-turn', /must start with a thinking block/)) {
+    return undefined;
+  }
   if (accepts('adaptive thinking', THINKING_COMPLAINT)) return { type: 'adaptive', display: 'summarized' };
   const budget = Math.min(THINKING_BUDGETS[effort], maxTokens - LEAST_OUTPUT);
   return budget >= LEAST_BUDGET && accepts('thinking', THINKING_COMPLAINT)
     ? { type: 'enabled', budget_tokens: budget }
     : undefined;
+}
+
+/** True of a turn in progress that another model began, or whose thinking was left out. */
+function beganWithoutThinking(messages: readonly Message[]): boolean {
+  const prompt = messages.findLastIndex(({ role }, index) => role === 'user' && messages[index - 1]?.role !== 'tool');
+  const firstReply = messages[prompt + 1];
+  return firstReply?.role === 'assistant' && !firstReply.replay;
+}
+
+function toTools({ tools, accepts }: Draft): object[] {
+  // Otherwise each argument is held back until it is whole, and a long file makes the reply fall silent for minutes.
+  const eager = accepts('eager input', /eager_input_streaming/) && { eager_input_streaming: true };
+  return tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters, ...eager }));
 }
 
 /** The results of one round, and whatever the user adds to them, must be one message. */
@@ -76,26 +104,19 @@ function toTurns(messages: readonly Message[]): Turn[] {
 }
 
 function toBlocks(message: Message): object[] {
-  if (message.role === 'assistant') {
-    return blocksOf(message, {
-      text: (text): ContentBlockParam => ({ type: 'text', text }),
-      call: (call): ContentBlockParam => ({
-        type: 'tool_use',
-        id: plainId(call.id),
-        name: call.name,
-        input: JSON.parse(call.arguments),
-      }),
-    });
-  }
-  const content = [...(message.images ?? []).map(toImage), { type: 'text' as const, text: message.text }];
-  if (message.role === 'user') return content;
+  if (message.role === 'assistant') return blocksOf(message, WRITERS);
+  if (message.role === 'user') return toContent(message);
   const result: ContentBlockParam = {
     type: 'tool_result',
     tool_use_id: plainId(message.callId),
-    content: message.images ? content : message.text,
-    ...(message.failed && { is_error: true }),
+    content: message.images ? toContent(message) : message.text,
+    is_error: message.failed || undefined,
   };
   return [result];
+}
+
+function toContent({ text, images = [] }: { text: string; images?: Image[] }): (ImageBlockParam | TextBlockParam)[] {
+  return [...images.map(toImage), { type: 'text', text }];
 }
 
 function toImage({ mediaType, data }: Image): ImageBlockParam {

@@ -1,7 +1,9 @@
-import type { Usage } from '../../../protocol/entries.js';
-import { streamError } from '../../http/errors.js';
+import { contentFilterError, streamError } from '../../http/errors.js';
 import { ModelError } from '../../model-error.js';
+import { type Counts, toUsage } from '../openai-usage.js';
 import type { ReplyOutput } from '../wire.js';
+
+const OUT_OF_TOKENS = /length$|context_window_exceeded/;
 
 /** A chunk as compatible servers really send it: any field may be missing or null. */
 interface Chunk {
@@ -42,17 +44,6 @@ interface Detail {
   text?: string;
   summary?: string;
   signature?: string;
-}
-
-interface Counts {
-  prompt_tokens?: number;
-  completion_tokens?: number;
-  total_tokens?: number;
-  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
-  prompt_cache_hit_tokens?: number;
-  cached_tokens?: number;
-  cost?: unknown;
-  is_byok?: boolean;
 }
 
 export interface ChatReplay {
@@ -106,18 +97,17 @@ export function reader({ emit, keep }: ReplyOutput): (chunk: Chunk) => undefined
     if (choice?.error) throw streamError(choice);
     const delta = choice?.delta ?? choice?.message;
     if (delta) addDelta(delta);
-    const counts = chunk.usage ?? chunk.x_groq?.usage;
-    if (counts?.prompt_tokens) emit({ type: 'usage', usage: toUsage(counts) });
+    const usage = toUsage(chunk.usage ?? chunk.x_groq?.usage);
+    if (usage) emit({ type: 'usage', usage });
     const reason = choice?.finish_reason;
     if (reason) checkFinish(reason);
-    if (reason || chunk.object === 'chat.completion') emit({ type: 'end', outOfTokens: reason?.endsWith('length') });
+    if (reason || chunk.object === 'chat.completion')
+      emit({ type: 'end', outOfTokens: OUT_OF_TOKENS.test(reason ?? '') });
   };
 }
 
 function checkFinish(reason: string): void {
-  if (reason.startsWith('content_filter')) {
-    throw new ModelError('refused', "The provider's content filter stopped the reply. Reword the request.");
-  }
+  if (reason.startsWith('content_filter')) throw contentFilterError();
   if (/error|abort|insufficient_system_resource|malformed_function_call/i.test(reason)) {
     throw new ModelError('broken_reply', `The server gave up on the reply (${reason}).`);
   }
@@ -131,17 +121,4 @@ function joinDetail(details: Detail[], next: Detail): Detail[] {
     details.push({ ...next });
   } else Object.assign(last, next, { [field]: (last[field] ?? '') + (next[field] ?? '') });
   return details;
-}
-
-function toUsage(counts: Counts): Usage {
-  const { prompt_tokens: inputTokens = 0, prompt_tokens_details: details, cost } = counts;
-  return {
-    inputTokens,
-    cachedTokens: details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? counts.cached_tokens ?? 0,
-    // Gemini and xAI count the thinking in the total alone.
-    outputTokens: Math.max(counts.completion_tokens ?? 0, (counts.total_tokens ?? 0) - inputTokens),
-    ...(details?.cache_write_tokens ? { cacheWriteTokens: details.cache_write_tokens } : {}),
-    // With the user's own key at OpenRouter, `cost` is only OpenRouter's fee.
-    ...(typeof cost === 'number' && !counts.is_byok && { costUsd: cost }),
-  };
 }

@@ -1,7 +1,7 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
-import { streamError } from '../../http/errors.js';
-import { ModelError } from '../../model-error.js';
+import { contentFilterError, streamError } from '../../http/errors.js';
 import type { Slot } from '../layout.js';
+import { toUsage } from '../openai-usage.js';
 import type { ModelOptions, ReplyOutput } from '../wire.js';
 
 type Event = ResponseStreamEvent | (Response & { type?: undefined });
@@ -52,26 +52,14 @@ export function reader({ emit, keep }: ReplyOutput, { maxTokens }: ModelOptions)
   }
 
   function end(response: Response): 'last' {
-    const { usage, output, incomplete_details: incomplete } = response;
     if (response.error || response.status === 'failed') throw streamError(response.error ?? 'The response failed.');
-    if (incomplete?.reason === 'content_filter') {
-      throw new ModelError('refused', "The provider's content filter stopped the reply. Reword the request.");
-    }
-    if (slots.length === 0 && calls.length === 0)
-      for (const [index, item] of (output ?? []).entries()) finishItem(item, index);
+    if (response.incomplete_details?.reason === 'content_filter') throw contentFilterError();
+    if (slots.length === 0 && calls.length === 0) response.output?.forEach(finishItem);
     if (slots.some((slot) => slot.type === 'opaque' || 'phase' in slot)) keep(slots);
-    if (usage?.input_tokens) {
-      const { input_tokens: inputTokens, output_tokens: outputTokens = 0, input_tokens_details: details } = usage;
-      const { cost, is_byok: ownKey } = usage as { cost?: unknown; is_byok?: boolean };
-      const written = (details as { cache_write_tokens?: number } | undefined)?.cache_write_tokens;
-      const more = {
-        ...(written && { cacheWriteTokens: written }),
-        ...(typeof cost === 'number' && !ownKey && { costUsd: cost }),
-      };
-      emit({ type: 'usage', usage: { inputTokens, cachedTokens: details?.cached_tokens ?? 0, outputTokens, ...more } });
-    }
+    const usage = toUsage(response.usage);
+    if (usage) emit({ type: 'usage', usage });
     // Ollama calls a reply completed even when the limit cut it off.
-    const atLimit = maxTokens !== undefined && usage?.output_tokens === maxTokens;
+    const atLimit = maxTokens !== undefined && response.usage?.output_tokens === maxTokens;
     emit({ type: 'end', outOfTokens: response.status === 'incomplete' || atLimit });
     return 'last';
   }
@@ -105,7 +93,7 @@ export function reader({ emit, keep }: ReplyOutput, { maxTokens }: ModelOptions)
         return end(event.response);
       default:
         if (event.type === undefined && event.object === 'response') return end(event);
-        if (event.type === 'error' || 'error' in event) throw streamError(event);
+        if (event.type === 'error' || ('error' in event && event.error)) throw streamError(event);
         return undefined;
     }
   };

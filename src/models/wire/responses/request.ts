@@ -2,11 +2,23 @@ import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Image } from '../../../protocol/entries.js';
 import type { Message } from '../../model.js';
 import { acceptedEffort } from '../effort.js';
-import { blocksOf, plainId } from '../layout.js';
+import { type BlockWriters, blocksOf } from '../layout.js';
+import { cacheHint, dataUrl, plainId, systemText } from '../request-parts.js';
 import type { Draft } from '../wire.js';
 
+const WRITERS: BlockWriters = {
+  text: (text, phase) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }], phase }),
+  call: (call): ResponseInputItem => ({
+    type: 'function_call',
+    call_id: plainId(call.id),
+    name: call.name,
+    arguments: call.arguments,
+  }),
+};
+
 export function body(draft: Draft): object {
-  const { model, system, tools, temperature, maxTokens, responseFormat, accepts } = draft;
+  const { model, tools, temperature, maxTokens, responseFormat, accepts } = draft;
+  const system = systemText(draft);
   const summarized = draft.effort && accepts('summary', /reasoning.summar/i);
   const effort = acceptedEffort(draft);
   const encrypted = accepts('encrypted reasoning', /encrypted content is not supported|['"`]include\b/i);
@@ -20,6 +32,7 @@ export function body(draft: Draft): object {
     ...(temperature !== undefined && accepts('temperature', /temperature/i) && { temperature }),
     ...(responseFormat?.type === 'json_object' &&
       accepts('json', /text\.format/) && { text: { format: responseFormat } }),
+    ...cacheHint(draft),
     // Strict is this format's default, and would make every parameter required.
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })) }),
     ...(system && { instructions: system }),
@@ -27,32 +40,16 @@ export function body(draft: Draft): object {
   };
 }
 
-function toItems(message: Message): object[] {
-  if (message.role === 'user') return [{ role: 'user', content: toContent(message) }];
-  if (message.role === 'tool') {
-    return [{ type: 'function_call_output', call_id: plainId(message.callId), output: toContent(message) }];
-  }
-  return blocksOf(message, {
-    text: (text, phase) => ({
-      type: 'message',
-      role: 'assistant',
-      content: [{ type: 'output_text', text }],
-      ...(phase && { phase }),
-    }),
-    call: (call): ResponseInputItem => ({
-      type: 'function_call',
-      call_id: plainId(call.id),
-      name: call.name,
-      arguments: call.arguments,
-    }),
-  });
+function toItems(message: Message): object | object[] {
+  if (message.role === 'assistant') return blocksOf(message, WRITERS);
+  if (message.role === 'user') return { role: 'user', content: toContent(message) };
+  return { type: 'function_call_output', call_id: plainId(message.callId), output: toContent(message) };
 }
 
 function toContent({ text, images }: { text: string; images?: Image[] }): string | object[] {
   if (!images) return text;
-  const urls = images.map(({ mediaType, data }) => `data:${mediaType};base64,${data}`);
   return [
     { type: 'input_text', text },
-    ...urls.map((url) => ({ type: 'input_image', image_url: url, detail: 'auto' })),
+    ...images.map((image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'auto' })),
   ];
 }

@@ -1,0 +1,37 @@
+// What several wire formats write alike.
+import { createHash } from 'node:crypto';
+import type { Image } from '../../protocol/entries.js';
+import type { Draft } from './wire.js';
+
+export const CACHED = { cache_control: { type: 'ephemeral' } };
+const JSON_ONLY = 'Answer with one JSON object and nothing else.';
+const KEYED_CHARS = 2000;
+
+/** Not every server has a JSON mode, and OpenAI's and DeepSeek's refuse a prompt that does not ask for JSON. */
+export function systemText({ system, responseFormat }: Draft): string {
+  return responseFormat?.type === 'json_object' ? `${system}\n\n${JSON_ONLY}`.trimStart() : system;
+}
+
+/**
+ * For OpenAI's two formats. Behind a gateway Claude caches nothing unasked, and GPT finds its cache by a key, which
+ * must stay the same in one chat. Other models need neither, and strict servers refuse both.
+ */
+export function cacheHint({ model, system, messages, accepts }: Draft): object | undefined {
+  if (/claude/i.test(model)) return accepts('caching', /cache.control/i) ? CACHED : undefined;
+  if (!/\bgpt-\d/i.test(model) || !accepts('cache key', /prompt_cache_key/)) return undefined;
+  return { prompt_cache_key: shortId(system + messages[0]?.text.slice(0, KEYED_CHARS)) };
+}
+
+export function dataUrl({ mediaType, data }: Image): string {
+  return `data:${mediaType};base64,${data}`;
+}
+
+/** Nine letters and digits, which is the strictest form that a server demands of a call's id. */
+export function shortId(id: string): string {
+  return createHash('sha256').update(id).digest('hex').slice(0, 9);
+}
+
+/** Another provider's call ids may be too long, or hold other characters. */
+export function plainId(id: string): string {
+  return /^[\w-]{1,64}$/.test(id) ? id : shortId(id);
+}
