@@ -1,4 +1,5 @@
 import { listModels } from './connect.js';
+import { PRESETS } from './presets.js';
 
 export interface LocalServer {
   name: string;
@@ -6,16 +7,12 @@ export interface LocalServer {
   models: string[];
 }
 
-const USUAL_PLACES = [
-  { name: 'Ollama', baseUrl: 'http://127.0.0.1:11434/v1' },
-  { name: 'LM Studio', baseUrl: 'http://127.0.0.1:1234/v1' },
-  { name: 'llama.cpp', baseUrl: 'http://127.0.0.1:8080/v1' },
-];
+const USUAL_PLACES = PRESETS.flatMap(({ name, baseUrl, local }) => (local && baseUrl ? [{ name, baseUrl }] : []));
 const PROBE_TIMEOUT_MS = 1000;
 
 /**
  * The servers on this computer that list at least one chat model. No key is sent.
- * DECKHAND_LOCAL_SERVERS, a list of addresses with commas between, replaces the usual places.
+ * DECKHAND_LOCAL_SERVERS, a list of addresses with commas between, replaces those of the local presets.
  */
 export async function findLocalServers(env: NodeJS.ProcessEnv): Promise<LocalServer[]> {
   const addresses = env.DECKHAND_LOCAL_SERVERS?.split(',').map((address) => address.trim());

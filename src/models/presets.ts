@@ -1,4 +1,5 @@
-import { ANTHROPIC_URL, normalizeBaseUrl, OPENAI_URL, type WireFormat } from './endpoint.js';
+import { ANTHROPIC_URL, normalizeBaseUrl, OPENAI_URL } from './endpoint.js';
+import type { WireFormat } from './wire-formats.js';
 
 export interface Preset {
   name: string;
@@ -9,17 +10,21 @@ export interface Preset {
   format?: WireFormat;
   /** The variable that the provider's documentation uses. OpenAI's and Anthropic's need no naming. */
   keyVariable?: string;
-  /** It runs on the user's computer, so the port may differ and a key is rare. */
+  /** It runs on the user's computer, so the port may differ and a key is rare. The set-up looks for it there. */
   local?: boolean;
   /** Requests name a deployment, which the list of models does not show. */
   byDeployment?: boolean;
 }
 
+const AZURE_URL = 'https://RESOURCE.openai.azure.com/openai/v1';
+
+/** A provider that speaks a known format needs only its line here. */
 export const PRESETS: readonly Preset[] = [
   { name: 'OpenAI', baseUrl: OPENAI_URL, format: 'openai-responses' },
   { name: 'OpenAI (chat completions)', baseUrl: OPENAI_URL },
   { name: 'Anthropic', baseUrl: ANTHROPIC_URL, format: 'anthropic' },
-  { name: 'Azure OpenAI', example: 'https://RESOURCE.openai.azure.com/openai/v1', byDeployment: true },
+  { name: 'Azure OpenAI', example: AZURE_URL, byDeployment: true },
+  { name: 'Azure OpenAI (Responses)', example: AZURE_URL, format: 'openai-responses', byDeployment: true },
   { name: 'OpenRouter', baseUrl: 'https://openrouter.ai/api/v1', keyVariable: 'OPENROUTER_API_KEY' },
   {
     name: 'DashScope',
