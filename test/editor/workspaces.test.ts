@@ -58,7 +58,7 @@ describe('untrusted', () => {
     expect(bench.server.toolResults()).toEqual([
       'text',
       expect.stringContaining('Plan mode'),
-      expect.stringContaining('no tool named'),
+      expect.stringContaining('is excluded'),
     ]);
     expect(JSON.stringify(bench.server.requests)).not.toContain('OBEY');
     expect([bench.exists('b'), await bench.panel.getByLabel('Permission mode').isDisabled()]).toEqual([false, true]);

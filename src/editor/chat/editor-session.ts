@@ -24,8 +24,6 @@ import { editorWorkspace } from '../workspace/editor-workspace.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
 import { watchUserChanges } from './user-changes.js';
 
-const COMMAND_TOOLS = ['run_shell_command', 'background_command'];
-
 export interface ChatServices {
   home: string;
   log: Log;
@@ -66,7 +64,9 @@ export function openEditorSession(owner: SessionOwner, services: ChatServices): 
   const workspace = editorWorkspace(outputFolder(home, id), unsaved, models.commandEnv);
   const [root] = workspace.folders;
   const saved = root === undefined ? undefined : new SavedRuleStore(new SettingsFile(home), root);
-  const permissions = new Permissions(workspace, { mode, sandbox, undoable: true, saved });
+  // Even a command that only reads can run a project's code, as git does by its settings.
+  const exclude = trusted ? [] : ['run_shell_command'];
+  const permissions = new Permissions(workspace, { mode, sandbox, exclude, undoable: true, saved });
   const known = knowledge.forSession(workspace);
 
   const trustedTools = (): Tool[] => [
@@ -76,7 +76,7 @@ export function openEditorSession(owner: SessionOwner, services: ChatServices): 
     }),
     exitPlanModeTool(permissions),
   ];
-  const own = trusted ? trustedTools() : BUILTIN_TOOLS.filter(({ name }) => !COMMAND_TOOLS.includes(name));
+  const own = trusted ? trustedTools() : BUILTIN_TOOLS;
 
   const incoming: Incoming = async (moment, signal) => {
     // A message of the user's does not wait for slow diagnostics.
