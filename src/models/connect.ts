@@ -1,20 +1,15 @@
-import { type Endpoint, WIRE_FORMATS, type WireFormat } from './endpoint.js';
+import type { Endpoint } from './endpoint.js';
 import type { Model } from './model.js';
 import { ModelError } from './model-error.js';
 import { TolerantModel } from './tolerant-model.js';
 import { listedModels } from './wire/catalog.js';
 import { Server } from './wire/server.js';
-import type { ModelOptions, Wire } from './wire/wire.js';
+import type { ModelOptions } from './wire/wire.js';
 import { WireModel } from './wire/wire-model.js';
+import { ADAPTERS, WIRE_FORMATS } from './wire-formats.js';
 
 export type { Effort } from './model.js';
 export type { ModelOptions };
-
-const ADAPTERS: Record<WireFormat, () => Promise<{ wire: Wire }>> = {
-  'openai-chat': () => import('./wire/chat/index.js'),
-  'openai-responses': () => import('./wire/responses/index.js'),
-  anthropic: () => import('./wire/anthropic/index.js'),
-};
 
 /** Makes no request. Keep the result, as it remembers what it learns of its server. */
 export async function connectModel(endpoint: Endpoint, id: string, options: ModelOptions = {}): Promise<Model> {

@@ -1,10 +1,8 @@
 import { ModelError } from './model-error.js';
+import type { WireFormat } from './wire-formats.js';
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
 export const ANTHROPIC_URL = 'https://api.anthropic.com/v1';
-
-export const WIRE_FORMATS = ['openai-chat', 'openai-responses', 'anthropic'] as const;
-export type WireFormat = (typeof WIRE_FORMATS)[number];
 
 /** Spelt out, so that the library's types do not need Node's. */
 export type Environment = Record<string, string | undefined>;

@@ -1,7 +1,8 @@
 // Which endpoint, model and key: the one answer that the editor, the command line and the library share.
-import { type Endpoint, endpointFromEnv, modelFromEnv, normalizeBaseUrl, type WireFormat } from '../models/endpoint.js';
+import { type Endpoint, endpointFromEnv, modelFromEnv, normalizeBaseUrl } from '../models/endpoint.js';
 import type { Effort } from '../models/model.js';
 import { ModelError } from '../models/model-error.js';
+import type { WireFormat } from '../models/wire-formats.js';
 import { findName, isSameAddress, type Profile, type Profiles } from './profiles.js';
 
 /** What the user asked for, in flags or in the editor's settings. */

@@ -1,8 +1,8 @@
 // The text of settings.json. People edit it too, so it may have comments, and a change keeps them.
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
-import { WIRE_FORMATS } from '../models/endpoint.js';
 import { EFFORTS } from '../models/model.js';
+import { WIRE_FORMATS } from '../models/wire-formats.js';
 
 const price = z.number().nonnegative();
 
