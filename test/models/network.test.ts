@@ -101,7 +101,7 @@ test('rounds and sessions share one connection', async () => {
   });
   const chat = new Chat(await connect(origin));
   for (let round = 0; round < 10; round++) await chat.ask();
-  await ask(await connect(origin));
+  await new Chat(await connect(origin)).ask();
   expect(ports.size).toBe(1);
 });
 

@@ -1,45 +1,37 @@
+import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
+import { textOf } from './reply.js';
 
-const DRAIN_MS = 1000;
+// A stream that is read to its end leaves its connection for the next request, which saves that one a handshake.
+// The end follows the last event at once, unless the server holds the stream open.
+const END_WAIT_MS = 50;
 
 /** Hands over the data of each server-sent event, until the stream ends or `onData` returns 'last'. */
 export async function readServerEvents(
-  response: Response,
+  message: IncomingMessage,
   onData: (data: string) => 'last' | undefined,
   onBytes: () => void,
 ): Promise<void> {
-  const reader = response.body?.getReader();
-  if (!reader) return;
-  let ended = false;
+  let cutOff: NodeJS.Timeout | undefined;
   const parser = createParser({
     onEvent({ data }) {
-      ended ||= onData(data) === 'last';
+      if (!cutOff && onData(data) === 'last') cutOff = setTimeout(() => message.destroy(), END_WAIT_MS);
     },
     // Older llama.cpp sends an error in a field of that name.
     onError({ field, value }) {
-      if (field === 'error') onData(`{"error":${value}}`);
+      if (!cutOff && field === 'error') onData(`{"error":${value}}`);
     },
   });
-  const decoder = new TextDecoder();
   try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    for await (const text of textOf(message)) {
       onBytes();
-      parser.feed(decoder.decode(read.value, { stream: true }));
-      if (ended) return;
+      parser.feed(text);
     }
     // Some servers leave out the blank line after their last event.
     parser.feed('\n\n');
+  } catch (error) {
+    if (!cutOff) throw error;
   } finally {
-    drain(reader);
+    clearTimeout(cutOff);
   }
-}
-
-/** Reading to the end lets the connection be used again. A server that holds it open is cut off. */
-function drain(reader: ReadableStreamDefaultReader): void {
-  const cancel = (): Promise<void> => reader.cancel().catch(() => undefined);
-  const timer = setTimeout(cancel, DRAIN_MS).unref();
-  void reader
-    .read()
-    .then(cancel, cancel)
-    .finally(() => clearTimeout(timer));
 }

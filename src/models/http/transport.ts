@@ -5,16 +5,19 @@ import http, { type Agent, type ClientRequest, type IncomingMessage } from 'node
 import { wellFormedJson } from '../json.js';
 import { ModelError } from '../model-error.js';
 import { proxyFor } from './proxy.js';
+import { toResponse } from './reply.js';
 
 const CONNECT_MS = 30_000;
 // Under the five seconds after which llama.cpp and others close an unused connection.
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
 const MAX_REDIRECTS = 5;
-const MAX_REPLY_MIB = 256;
+
+/** By protocol. Like the pool behind fetch, they serve every session, so that a new one needs no handshake. */
+const directAgents: Record<string, Agent> = {};
 
 /** Makes the requests of a vendor's SDK. Its headers are not sent, as the SDKs fill them from the environment. */
 export class Transport {
-  #agent: Promise<Agent> | undefined;
+  #agent: Promise<Agent | undefined> | undefined;
 
   constructor(
     private readonly origin: string,
@@ -70,9 +73,12 @@ export class Transport {
   }
 }
 
-async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent> {
+async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent | undefined> {
   const proxy = proxyFor(url, env);
-  if (!proxy) return new Direct(KEEP_ALIVE);
+  if (!proxy) {
+    directAgents[url.protocol] ??= new Direct(KEEP_ALIVE);
+    return directAgents[url.protocol];
+  }
   const options = { keepAlive: true, rejectUnauthorized: true };
   return url.protocol === 'https:'
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options)
@@ -84,27 +90,4 @@ function limitConnecting(request: ClientRequest): void {
   const timer = setTimeout(giveUp, CONNECT_MS).unref();
   const stop = (): void => clearTimeout(timer);
   request.once('close', stop).once('socket', (socket) => (socket.connecting ? socket.once('connect', stop) : stop()));
-}
-
-function toResponse(reply: IncomingMessage): Response {
-  const status = reply.statusCode ?? 0;
-  const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  if ([204, 205, 304].includes(status)) {
-    reply.resume();
-    return new Response(null, { status, headers });
-  }
-  const chunks = reply[Symbol.asyncIterator]();
-  let bytes = 0;
-  const body = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await chunks.next();
-      if (done) return controller.close();
-      bytes += value.length;
-      if (bytes <= MAX_REPLY_MIB * 2 ** 20) return controller.enqueue(value);
-      reply.destroy();
-      throw new ModelError('refused', `The reply is larger than ${MAX_REPLY_MIB} MiB.`);
-    },
-    cancel: () => void reply.destroy(),
-  });
-  return new Response(body, { status, headers });
 }

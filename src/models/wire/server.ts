@@ -1,11 +1,14 @@
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { type Endpoint, normalizeBaseUrl, normalizeKey } from '../endpoint.js';
 import { quoted } from '../http/error-body.js';
 import { networkError, statusError } from '../http/errors.js';
+import { type Reply, textOf } from '../http/reply.js';
 import { readServerEvents } from '../http/server-events.js';
 import { Transport } from '../http/transport.js';
 import type { ReplyPart } from '../model.js';
 import { ModelError } from '../model-error.js';
-import type { ModelOptions, Sdk, Wire } from './wire.js';
+import type { ModelOptions, Sdk, SdkRequest, Wire } from './wire.js';
 
 // The longest wait that a timer can hold. Silence is timed in one place, for every kind of model.
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -50,9 +53,8 @@ export class Server {
     const url = new URL(path, `${this.baseUrl}/`);
     for (const [name, value] of new URLSearchParams(this.#query)) url.searchParams.set(name, value);
     try {
-      const response = await this.#sdk.get(url.href, { signal }).asResponse();
-      await this.#refusePage(response);
-      return parse(await response.text());
+      const { message } = await this.#replyTo(this.#sdk.get(url.href, { signal }));
+      return await jsonOf(message);
     } catch (error) {
       throw this.#explain(error);
     }
@@ -69,21 +71,21 @@ export class Server {
 
   async #post(body: object, listener: Listener, signal: AbortSignal): Promise<void> {
     // The libraries' own iterators are several times slower on long replies.
-    const response = await this.#sdk.post(this.baseUrl + this.wire.path + this.#query, { body, signal }).asResponse();
-    await this.#refusePage(response);
-    await listener.opened(response.headers).catch(async (error) => {
-      await response.body?.cancel();
+    const request = this.#sdk.post(this.baseUrl + this.wire.path + this.#query, { body, signal });
+    const { message, headers } = await this.#replyTo(request);
+    await listener.opened(headers).catch((error) => {
+      message.destroy();
       throw error;
     });
-    if (response.headers.get('content-type')?.includes('application/json')) {
-      return void listener.read(parse(await response.text()) as never);
+    if (headers.get('content-type')?.includes('application/json')) {
+      return void listener.read((await jsonOf(message)) as never);
     }
     const onData = (data: string): 'last' | undefined => {
       if (data.trim() !== '[DONE]') return listener.read(parse(data) as never);
       listener.emit({ type: 'end' });
       return 'last';
     };
-    await readServerEvents(response, onData, () => listener.emit({ type: 'alive' }));
+    await readServerEvents(message, onData, () => listener.emit({ type: 'alive' }));
   }
 
   /** A caller's client may speak to a cloud that frames its streams differently, so it reads them itself. */
@@ -96,9 +98,10 @@ export class Server {
     }
   }
 
-  async #refusePage(response: Response): Promise<void> {
-    if (!response.headers.get('content-type')?.includes('html')) return;
-    await response.body?.cancel();
+  async #replyTo(request: SdkRequest): Promise<Reply> {
+    const reply = (await request.asResponse()) as Reply;
+    if (!reply.headers.get('content-type')?.includes('html')) return reply;
+    reply.message.destroy();
     throw new ModelError('not_found', `${this.baseUrl} answered with a web page. Check the address.`);
   }
 
@@ -108,6 +111,10 @@ export class Server {
     const { status, error: body, message, headers } = Object(error);
     return status ? statusError(this.baseUrl, status, body ?? message, headers) : networkError(this.baseUrl, error);
   }
+}
+
+async function jsonOf(message: IncomingMessage): Promise<unknown> {
+  return parse(await text(textOf(message)));
 }
 
 function parse(data: string): unknown {

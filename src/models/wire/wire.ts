@@ -32,10 +32,14 @@ export interface ReplyOutput {
   keep(data: unknown): void;
 }
 
+export interface SdkRequest {
+  asResponse(): Promise<Response>;
+}
+
 /** The two calls that are made of a vendor's SDK. */
 export interface Sdk {
-  get(url: string, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
-  post(url: string, options: { body: object; signal: AbortSignal }): { asResponse(): Promise<Response> };
+  get(url: string, options: { signal: AbortSignal }): SdkRequest;
+  post(url: string, options: { body: object; signal: AbortSignal }): SdkRequest;
 }
 
 export interface SdkOptions {
