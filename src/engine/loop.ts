@@ -12,17 +12,17 @@ const OUT_OF_TOKENS = "The reply reached the model's output limit before its end
 
 /** Goes back and forth between the model and the tools until the model is done or the turn halts. */
 export async function runLoop(conversation: Conversation): Promise<TurnOutcome> {
-  const { memory, tally, halt, roundLimit, incoming, subfolders, record } = conversation;
+  const { memory, tally, halt, roundLimit, subfolders, record } = conversation;
   const progress = new Progress();
   while (!halt.interrupted.aborted) {
     if (tally.rounds >= roundLimit.rounds) return failed('round_limit', roundLimit.message);
-    await takeIncoming(incoming, 'before_request', conversation);
+    await takeIncoming('before_request', conversation);
     const reply = await nextReply(conversation);
     record(reply);
     if (reply.cutOff === 'interrupted') break;
     if (reply.calls.length === 0 && reply.text.trim() !== '') {
       if (reply.cutOff) return failed('other', OUT_OF_TOKENS);
-      if (await takeIncoming(incoming, 'finished', conversation)) continue;
+      if (await takeIncoming('finished', conversation)) continue;
       return { outcome: 'done' };
     }
 
@@ -40,9 +40,8 @@ export async function runLoop(conversation: Conversation): Promise<TurnOutcome> 
 }
 
 async function nextReply(conversation: Conversation): Promise<AssistantEntry> {
-  const { system, memory, toolbox, tally, halt, secrets, callIds, emit } = conversation;
+  const { system, memory, toolbox, tally, halt, callIds, emit } = conversation;
   const model = await conversation.model();
-  secrets.add(model.secrets);
   const notify = (text: string): void => conversation.record({ type: 'notice', text });
   const options = { signal: halt.interrupted, emit, claimCallId: callIds.claimer(), notify };
   return tally.round(() =>

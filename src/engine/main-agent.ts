@@ -1,3 +1,4 @@
+import type { Model } from '../models/model.js';
 import { Secrets } from '../permissions/secrets.js';
 import { untilAborted } from '../protocol/abort.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
@@ -52,33 +53,32 @@ export class MainAgent {
   async compact(focus: string | undefined, halt: Halt, tally: Tally): Promise<TurnOutcome> {
     this.#catchUp();
     const conversation = await this.#conversation(halt, tally);
-    const model = await conversation.model();
-    this.secrets.add(model.secrets);
-    await compactNow(conversation, model, focus);
+    await compactNow(conversation, await conversation.model(), focus);
     return { outcome: 'done' };
   }
 
   async #recordPrompt(prompt: Prompt, halt: Halt): Promise<void> {
-    const { workspace, model } = this.options;
-    // The prompt is kept even where there is no model. The first request then says why.
-    const keys = await untilAborted(model(), halt.interrupted).then(
-      ({ secrets }) => secrets,
-      () => [],
-    );
-    this.secrets.add(keys);
-    this.#record({ type: 'user', ...(await withoutSecrets(prompt, { secrets: this.secrets, workspace })) });
+    const context = { secrets: this.secrets, workspace: this.options.workspace, halt, model: () => this.#model() };
+    this.#record({ type: 'user', ...(await withoutSecrets(prompt, context)) });
+  }
+
+  /** A model's keys are masked from the moment that it is known. */
+  async #model(name?: string): Promise<Model> {
+    const model = await this.options.model(name);
+    this.secrets.add(model.secrets);
+    return model;
   }
 
   async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
     const memory = this.#memory;
-    const { workspace, approver, permissions, model, incoming, journal, trusted, prompt, onEvent } = this.options;
+    const { workspace, approver, permissions, incoming, journal, trusted, prompt, onEvent } = this.options;
     const warn = (text: string): void => this.#record({ type: 'notice', text });
     this.#guidance ??= await loadGuidance({ workspace, home: journal.home, trusted, warn });
     const { instructions, subfolders, tools: skills } = this.#guidance;
     const tools = [...(await untilAborted(this.options.tools(halt.interrupted), halt.interrupted)), ...skills];
     const subagents = subagentsOf(this.options.subagents ?? [], tools, {
       conversation: () => conversation,
-      model,
+      model: (name) => this.#model(name),
       systemPrompt: (opening) => systemPrompt(workspace, instructions, { replace: opening }),
       store: (entry) => this.#store(entry),
     });
@@ -101,7 +101,7 @@ export class MainAgent {
       workspace,
       approver,
       permissions,
-      model: () => model(),
+      model: () => this.#model(),
       record: (entry) => this.#record(entry),
       // A server's error may quote the key.
       emit: (event) => onEvent(event.type === 'retry' ? this.secrets.maskAll(event) : event),

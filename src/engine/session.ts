@@ -115,7 +115,7 @@ export class Session {
         await this.#acquire();
         return await job(checkpoints);
       } finally {
-        this.options.journal.release();
+        this.#release();
       }
     });
   }
@@ -141,11 +141,16 @@ export class Session {
     if (this.options.checkpoints) await (await this.#loadCheckpoints()).recover();
   }
 
+  #release(): void {
+    this.#marker.clear();
+    this.options.journal.release();
+  }
+
   async #tools(signal: AbortSignal): ReturnType<SessionOptions['tools']> {
     const checkpoints = await this.#checkpoints;
     return aroundRuns(await this.options.tools(signal), (tool, call, context) => {
-      const paths = context.writes.map(({ path }) => path);
-      return this.#marker.during(paths, () => (checkpoints ? checkpoints.run(tool, call, context) : call.run(context)));
+      for (const { path } of context.writes) this.#marker.note(path);
+      return checkpoints ? checkpoints.run(tool, call, context) : call.run(context);
     });
   }
 
@@ -165,7 +170,7 @@ export class Session {
     } catch (error) {
       end = tally.end(this.#failure(error));
     }
-    journal.release();
+    this.#release();
     this.#halts.delete(halt);
     onEvent(end);
     return end;

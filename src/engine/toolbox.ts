@@ -5,6 +5,9 @@ import type { Tool, ToolKind } from '../tools/tool.js';
 import { parseArguments } from './calls/parse.js';
 import { textTokens } from './context/size.js';
 
+/** Making a JSON Schema is slow, and every turn of every session needs the same few. */
+const jsonSchemas = new WeakMap<z.ZodType, ToolSpec['parameters']>();
+
 /** The tools on offer in a conversation. */
 export class Toolbox {
   readonly specs: readonly ToolSpec[];
@@ -43,11 +46,14 @@ export class Toolbox {
 
 /** Leaves out what costs tokens on every request and tells the model nothing. */
 function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
+  const known = jsonSchemas.get(schema);
+  if (known) return known;
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     override({ jsonSchema }) {
       for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength'] as const) delete jsonSchema[bound];
     },
   });
+  jsonSchemas.set(schema, parameters);
   return parameters;
 }

@@ -1,25 +1,29 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Journal } from '../store/journal.js';
 import { clearLeftovers } from '../workspace/files/leftovers.js';
 
-/** A file beside the journal that says, while a write lasts, where a crash would leave something behind. */
+/** A file beside the journal that says, while that is held, where a crash in mid-write would leave something behind. */
 export class WriteMarker {
   readonly #path: string;
+  readonly #folders = new Set<string>();
 
   constructor(journal: Journal) {
     this.#path = `${journal.path}.writing`;
   }
 
-  async during<Result>(paths: readonly string[], write: () => Promise<Result>): Promise<Result> {
-    if (paths.length === 0) return write();
-    const folders = new Set(paths.map((path) => dirname(path)));
-    writeFileSync(this.#path, [process.pid, ...folders].join('\0'), { mode: 0o600 });
-    try {
-      return await write();
-    } finally {
-      rmSync(this.#path, { force: true });
-    }
+  /** Comes before the write. */
+  note(path: string): void {
+    const folder = dirname(path);
+    if (this.#folders.has(folder)) return;
+    appendFileSync(this.#path, `${this.#folders.size === 0 ? process.pid : ''}\0${folder}`, { mode: 0o600 });
+    this.#folders.add(folder);
+  }
+
+  /** Comes after the last write, before the journal is let go. */
+  clear(): void {
+    if (this.#folders.size > 0) rmSync(this.#path, { force: true });
+    this.#folders.clear();
   }
 
   /** Needs the journal to be held: only then is a marker known to be a dead writer's. */

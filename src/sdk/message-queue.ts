@@ -1,23 +1,16 @@
 import type { SDKMessage } from './messages.js';
 
-interface Link {
-  message: SDKMessage;
-  next?: Link;
-}
-
 /** Holds messages until the consumer takes them. */
 export class MessageQueue {
-  #first: Link | undefined;
-  #last: Link | undefined;
+  #incoming: SDKMessage[] = [];
+  /** The oldest is last, as taking from the front of a long array is slow. */
+  #outgoing: SDKMessage[] = [];
   #ending: { error?: unknown } | undefined;
-  #waiting: (() => void)[] = [];
+  readonly #waiting: (() => void)[] = [];
 
   push(message: SDKMessage): void {
     if (this.#ending) return;
-    const link = { message };
-    if (this.#first && this.#last) this.#last.next = link;
-    else this.#first = link;
-    this.#last = link;
+    this.#incoming.push(message);
     this.#wake();
   }
 
@@ -29,24 +22,33 @@ export class MessageQueue {
 
   /** Ends at once. */
   discard(error?: unknown): void {
-    this.#first = undefined;
+    this.#incoming = [];
+    this.#outgoing = [];
     this.#ending = { error };
     this.#wake();
   }
 
+  /** The next message, if one is there already. */
+  poll(): SDKMessage | undefined {
+    if (this.#outgoing.length === 0) this.#outgoing = this.#incoming.splice(0).reverse();
+    return this.#outgoing.pop();
+  }
+
   /** The next message, or undefined at the end. */
   async take(): Promise<SDKMessage | undefined> {
-    while (!this.#first && !this.#ending) await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    const link = this.#first;
-    this.#first = link?.next;
-    if (link) return link.message;
-    const error = this.#ending?.error;
+    for (;;) {
+      const message = this.poll();
+      if (message) return message;
+      if (this.#ending) break;
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }
+    const { error } = this.#ending;
     this.#ending = {};
     if (error !== undefined) throw error;
     return undefined;
   }
 
   #wake(): void {
-    for (const resolve of this.#waiting.splice(0)) resolve();
+    while (this.#waiting.length > 0) this.#waiting.shift()?.();
   }
 }

@@ -75,7 +75,7 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
 
   async next(): Promise<IteratorResult<SDKMessage, undefined>> {
     try {
-      const message = await this.#messages.take();
+      const message = this.#messages.poll() ?? (await this.#messages.take());
       return message ? { done: false, value: message } : this.return();
     } catch (error) {
       return this.throw(error);

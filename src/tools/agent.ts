@@ -9,6 +9,12 @@ export interface Subagent {
   run(prompt: string, callId: string): Promise<ToolOutput>;
 }
 
+const schema = z.object({
+  description: z.string().describe('A few words').optional(),
+  prompt: z.string().min(1),
+  subagent_type: z.string().optional(),
+});
+
 /** The first of `subagents` is the default. */
 export function agentTool(subagents: readonly Subagent[]): Tool {
   const find = (name: unknown): Subagent | undefined =>
@@ -19,11 +25,7 @@ export function agentTool(subagents: readonly Subagent[]): Tool {
     description: `Hand a large, separate job to a subagent. It sees only your prompt and returns a report. Types:\n${kinds}`,
     kind: 'act',
     kindOf: (args) => (find(args.subagent_type)?.readOnly ? 'read' : 'act'),
-    schema: z.object({
-      description: z.string().describe('A few words').optional(),
-      prompt: z.string().min(1),
-      subagent_type: z.string().optional(),
-    }),
+    schema,
     async prepare({ description, prompt, subagent_type }) {
       const agent = find(subagent_type);
       if (!agent)

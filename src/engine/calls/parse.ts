@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { isObject, parseJson } from '../../models/json.js';
 import type { Tool } from '../../tools/tool.js';
 
 type Arguments = Record<string, unknown>;
@@ -7,7 +8,7 @@ type Issue = z.core.$ZodIssue;
 /** Undefined unless `text` is a JSON object. Broken JSON is never repaired: half a file must not be written. */
 export function parseArguments(text: string): Arguments | undefined {
   const value = text.trim() === '' ? {} : parseJson(text);
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Arguments) : undefined;
+  return isObject(value) ? value : undefined;
 }
 
 /** Checks arguments against the tool's schema, and throws what the model must fix. */
@@ -33,12 +34,4 @@ function coerced(args: Arguments, issues: Issue[]): Arguments {
     else if (typeof value === 'string' && issue.code === 'invalid_type') holder[key] = parseJson(value) ?? value;
   }
   return copy;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -60,8 +60,8 @@ export async function carryOut(plan: Plan, type: Direction, host: CheckpointHost
       continue;
     }
     ledger.add([{ type: 'writing', steps: [reversal] }]);
-    const restoring = host.marker.during([move.path], () => restore(move, host.workspace.files, ledger.blobs));
-    const done = await restoring.then(
+    host.marker.note(move.path);
+    const done = await restore(move, host.workspace.files, ledger.blobs).then(
       () => true,
       () => false,
     );
