@@ -11,8 +11,13 @@ export type Ask = (
   options: { signal: AbortSignal; suggestions: PermissionSuggestion[] | null; toolUseId: string },
 ) => Promise<PermissionResult>;
 
-export const nobodyApproves: Approver = (requests) =>
-  requests.map(async ({ reason }) => ({ allow: false, reason: `${reason} Nobody is there to approve it.` }));
+export const NOBODY_THERE = 'Nobody is there to approve it.';
+
+export function unanswered({ reason }: ApprovalRequest): Verdict {
+  return { allow: false, reason: `${reason} ${NOBODY_THERE}` };
+}
+
+export const nobodyApproves: Approver = (requests) => requests.map(async (request) => unanswered(request));
 
 /** Shows requests one at a time, in order, whichever agent they come from. */
 export function oneAtATime(decide: (request: ApprovalRequest, signal: AbortSignal) => Promise<Verdict>): Approver {

@@ -7,6 +7,7 @@ export async function withDeadline<T>(
   what: string,
   cancelled?: AbortSignal,
 ): Promise<T> {
+  // The timer of AbortSignal.timeout() would let the process exit while its caller still waits.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(new Error(`${what} timed out after ${timeoutMs} ms.`)), timeoutMs);
   const signal = cancelled ? AbortSignal.any([cancelled, deadline.signal]) : deadline.signal;

@@ -4,7 +4,11 @@ import type { Readable } from 'node:stream';
 const UNSAFE = /[\u007f-\u009f\u2028\u2029]/g;
 
 export function jsonLine(value: unknown): string {
-  return `${JSON.stringify(value).replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+  return `${JSON.stringify(value).replace(UNSAFE, escaped)}\n`;
+}
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
 /** Undefined unless the line is a JSON object with a `type`. */

@@ -93,7 +93,7 @@ export interface QueryOptions {
   resume?: string;
   /** With `resume`: go on under a new id, and leave the earlier session as it is. */
   forkSession?: boolean;
-  /** How many model requests the session may make. -1, the default, is no limit. */
+  /** How many rounds the main conversation may have, over all its prompts. -1, the default, is no limit. */
   maxSessionTurns?: number;
   abortController?: AbortController;
   timeout?: Timeouts;

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { answerInTime } from '../callback-approver.js';
+import { answerInTime, NOBODY_THERE } from '../callback-approver.js';
 import type { Control, ControlReply } from '../control.js';
 import { ControlChannel } from '../control-channel.js';
 import { withDeadline } from '../deadline.js';
@@ -120,7 +120,7 @@ export class ChildRunner implements Runner {
 
   async #approve(request: Control, cancelled: AbortSignal): Promise<ControlReply> {
     const { canUseTool } = this.options;
-    if (!canUseTool) return { behavior: 'deny', message: 'Nobody is there to approve it.' };
+    if (!canUseTool) return { behavior: 'deny', message: NOBODY_THERE };
     const input = request.input as ToolInput;
     const suggestions = request.permission_suggestions as PermissionSuggestion[] | null;
     const result = await answerInTime(

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Session } from '../../engine/session.js';
 import type { Model } from '../../models/model.js';
 import { Permissions } from '../../permissions/permissions.js';
@@ -13,6 +12,7 @@ import { SettingsFile } from '../../store/settings.js';
 import { askUserQuestionTool } from '../../tools/ask-user-question.js';
 import { diskWorkspace } from '../disk-workspace.js';
 import { openJournal } from '../open-journal.js';
+import { sessionIdOf } from '../session-id.js';
 import { connectProvider, keysOf } from './connect-provider.js';
 import { engineTools } from './engine-tools.js';
 import type { IInteractiveSessionOptions, TPermissionMode } from './options.js';
@@ -41,7 +41,7 @@ export function openSession(
   const keys = keysOf(provider, process.env);
   const home = homeFolder(process.env);
   const settings = new SettingsFile(home);
-  const sessionId = resumeSessionId && !forkSession ? resumeSessionId : randomUUID();
+  const sessionId = sessionIdOf({ resume: resumeSessionId, forkSession });
   const workspace = diskWorkspace(cwd, withoutModelKeys(process.env, keys), sessionId);
   const permissions = new Permissions(workspace, {
     mode: MODES[options.permissionMode ?? 'default'],

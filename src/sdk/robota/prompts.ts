@@ -1,5 +1,6 @@
 import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Approver, Verdict } from '../../protocol/approval.js';
+import { oneAtATime, unanswered } from '../callback-approver.js';
 import type { Listeners } from './listeners.js';
 import { robotaToolArgs, robotaToolName } from './tool-names.js';
 
@@ -7,17 +8,10 @@ type PromptEvent = 'permission_request' | 'ask_request';
 
 /** Puts the engine's requests to the listeners, one at a time, and takes their answers by id. */
 export class Prompts {
-  #previous: Promise<unknown> = Promise.resolve();
+  readonly approver: Approver = oneAtATime((request, signal) => this.#ask(request, signal));
   #open: { event: PromptEvent; id: string; settle(verdict: Verdict): void } | undefined;
 
   constructor(private readonly listeners: Listeners) {}
-
-  readonly approver: Approver = (requests, signal) =>
-    requests.map((request) => {
-      const verdict = this.#previous.then(() => this.#ask(request, signal));
-      this.#previous = verdict;
-      return verdict;
-    });
 
   /** Only the three words for yes allow: a truthy "no" or `{ allow: false }` must not. */
   resolvePermission(id: string, result: unknown): void {
@@ -37,11 +31,11 @@ export class Prompts {
     if (this.#open?.event === event && this.#open.id === id) this.#open.settle(verdict);
   }
 
-  async #ask({ callId: id, tool, input, effects, reason }: ApprovalRequest, signal: AbortSignal): Promise<Verdict> {
+  async #ask(request: ApprovalRequest, signal: AbortSignal): Promise<Verdict> {
+    const { callId: id, tool, input, effects } = request;
     const questions = effects.find((effect) => effect.kind === 'questions')?.questions;
     const event = questions ? 'ask_request' : 'permission_request';
-    if (signal.aborted) return { allow: false };
-    if (!this.listeners.has(event)) return { allow: false, reason: `${reason} Nobody is there to approve it.` };
+    if (!this.listeners.has(event)) return unanswered(request);
 
     const answer = new Promise<Verdict>((settle) => {
       this.#open = { event, id, settle };
