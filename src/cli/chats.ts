@@ -1,17 +1,15 @@
-import { listChats } from '../store/chat-list.js';
-import { homeFolder } from '../store/home.js';
 import { EXIT } from './exit-codes.js';
-import { projectRoot } from './flag-options.js';
-import { oneLine, tell } from './stdio.js';
+import { projectChats } from './project.js';
+import { print, tell } from './stdio.js';
 
 export async function showChats(args: string[]): Promise<number> {
   if (args.length > 0) throw new Error('"deckhand chats" takes no arguments. If this is a task, put it in quotes.');
-  const chats = await listChats(homeFolder(process.env), projectRoot());
+  const chats = await projectChats();
   if (chats.length === 0) tell('This folder has no chats.');
   for (const { id, updatedAt, title } of chats) {
     // Swedish writes local time as ISO 8601 does.
     const time = new Date(updatedAt).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
-    process.stdout.write(`${id}  ${time}  ${oneLine(title)}\n`);
+    print(`${id}  ${time}  ${title}`);
   }
   return EXIT.done;
 }

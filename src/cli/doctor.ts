@@ -1,13 +1,12 @@
 import { CHECK_COST, checkModel, type Finding } from '../engine/check/model.js';
 import { findingLine, firstFailure, summaryLine } from '../engine/check/report.js';
+import { jsonLine } from '../sdk/json-line.js';
 import { ModelChoice } from '../sdk/local/model-choice.js';
-import { homeFolder } from '../store/home.js';
-import { SettingsFile } from '../store/settings.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT } from './exit-codes.js';
 import { optionsFrom } from './flag-options.js';
 import { parseFlags } from './flags.js';
-import { oneLine, tell } from './stdio.js';
+import { print, tell } from './stdio.js';
 import { whenStopped } from './stop-signals.js';
 
 const OPTIONS = ['profile', 'model', 'effort', 'auth-type', 'openai-base-url', 'openai-api-key', 'output-format'];
@@ -24,13 +23,15 @@ export async function doctor(args: string[]): Promise<number> {
   if (words.length > 0 || format === 'stream-json' || Object.keys(flags).some((name) => !OPTIONS.includes(name)))
     throw new Error(`${USAGE} If this is a task, put it in quotes.`);
   const options = await optionsFrom(flags);
-  const host = await chooseEndpoint(flags, options, new SettingsFile(homeFolder(process.env)));
+  const host = await chooseEndpoint(flags, options);
   const model = await new ModelChoice(options, process.env, host).model();
   const subject = { model, endpoint: host.choice?.endpoint, keyHint: keyHintFor(host.choice) };
 
   const controller = new AbortController();
   const stopped = whenStopped();
-  const show = (finding: Finding): void => void (format === 'text' && print(findingLine(finding)));
+  const show = (finding: Finding): void => {
+    if (format === 'text') print(findingLine(finding));
+  };
   tell(`Checking ${model.id}: ${CHECK_COST}.`);
   const end = await Promise.race([checkModel(subject, show, controller.signal), stopped]);
   controller.abort();
@@ -38,10 +39,6 @@ export async function doctor(args: string[]): Promise<number> {
 
   const ok = !firstFailure(end);
   if (format === 'text') print(summaryLine(end));
-  else process.stdout.write(`${JSON.stringify({ ok, model: model.id, ...end })}\n`);
+  else process.stdout.write(jsonLine({ ok, model: model.id, ...end }));
   return ok ? EXIT.done : EXIT.failed;
-}
-
-function print(line: string): void {
-  process.stdout.write(`${oneLine(line)}\n`);
 }

@@ -2,11 +2,11 @@ import { endpointFromEnv, OPENAI_URL } from '../models/endpoint.js';
 import { formatOf, type HostModel } from '../sdk/local/model-choice.js';
 import type { QueryOptions } from '../sdk/options.js';
 import { type Choice, chooseModel } from '../store/model-choice.js';
-import type { SettingsFile } from '../store/settings.js';
 import type { Flags } from './flags.js';
+import { userSettings } from './project.js';
 
 /** The endpoint that the flags, the environment and the profiles give. */
-export async function chooseEndpoint(flags: Flags, options: QueryOptions, settings: SettingsFile): Promise<HostModel> {
+export async function chooseEndpoint(flags: Flags, options: QueryOptions): Promise<HostModel> {
   const { profile, 'openai-base-url': address, 'openai-api-key': apiKey } = flags;
   if (profile !== undefined && (address !== undefined || options.authType))
     throw new Error(
@@ -20,7 +20,7 @@ export async function chooseEndpoint(flags: Flags, options: QueryOptions, settin
   const isLoneKey = apiKey !== undefined && profile === undefined;
   const baseUrl = address ?? (isLoneKey ? (endpointFromEnv(process.env)?.baseUrl ?? OPENAI_URL) : undefined);
   const format = options.authType || flags.channel || baseUrl ? formatOf(options.authType) : undefined;
-  const saved = await settings.read();
+  const saved = await userSettings().read();
   const choice = chooseModel({ baseUrl, profile, format }, saved, process.env);
   if (choice && apiKey !== undefined) choice.endpoint.apiKey = apiKey;
   return { choice, profiles: saved.profiles };

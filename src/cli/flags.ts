@@ -39,7 +39,7 @@ const FLAGS = {
   effort: { choices: EFFORTS, help: 'How hard the model thinks' },
   'system-prompt': { value: 'text', help: 'Replace the system prompt' },
   'append-system-prompt': { value: 'text', help: 'Add to it' },
-  'max-session-turns': { value: 'n', help: 'Stop after this many model requests' },
+  'max-session-turns': { value: 'n', help: 'Stop after this many model rounds' },
   'input-format': { choices: ['text', 'stream-json'], help: 'What stdin holds' },
   channel: { choices: ['SDK'], help: 'Sent by clients of the stream-json protocol' },
   debug: { short: 'd', help: 'Log each step on stderr' },
@@ -59,6 +59,7 @@ export type Flags = { [Name in keyof typeof FLAGS]?: ValueOf<(typeof FLAGS)[Name
 
 const BY_NAME = new Map<string, Flag>(Object.entries(FLAGS));
 const SPELLINGS = [...BY_NAME].flatMap(([name, { short }]) => [`--${name}`, ...(short ? [`-${short}`] : [])]);
+const DASHED_TASK = 'If the task starts with a dash, put -- before it.';
 // Not one inside the brackets of a rule.
 const LIST_COMMA = /,(?![^(]*\))/;
 
@@ -75,7 +76,10 @@ export function parseFlags(args: string[]): { flags: Flags; words: string[] } {
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     const flag = BY_NAME.get(token.name);
-    if (!flag) throw new Error(`There is no option ${token.rawName}. See deckhand --help.`);
+    if (!flag) {
+      const advice = /\s/.test(args[token.index] ?? '') ? DASHED_TASK : 'See deckhand --help.';
+      throw new Error(`There is no option ${token.rawName.trim()}. ${advice}`);
+    }
     const swallowedFlag = !token.inlineValue && SPELLINGS.includes(token.value ?? '');
     const value = checkValue(token.rawName, flag, swallowedFlag ? undefined : token.value);
     flags[token.name] = flag.list

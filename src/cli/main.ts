@@ -66,11 +66,14 @@ async function main(args: string[]): Promise<number> {
   const subcommand = SUBCOMMANDS.get(args[0] ?? '');
   const wantsHelp = !subcommand?.hasOwnHelp && (args.includes('--help') || args.includes('-h'));
   if (subcommand && !wantsHelp) return subcommand.run(args.slice(1));
-  const { flags, words } = parseFlags(args);
+  const { flags, words } = parseFlags(args.length === 1 && args[0] === 'help' ? ['--help'] : args);
   if (flags.help || flags.version) {
     process.stdout.write(`${flags.help ? help() : manifest.version}\n`);
     return EXIT.done;
   }
+  const [word = '', ...more] = words;
+  if (SUBCOMMANDS.has(word) && more.length === 0 && flags.prompt === undefined)
+    throw new Error(`Put "${word}" before the options. If it is a task, give it with --prompt.`);
   if (flags['input-format'] === 'stream-json') return (await import('./server/serve.js')).serve(flags, words);
   return (await import('./run-task.js')).runTask(flags, words);
 }

@@ -1,14 +1,12 @@
 import { LocalRunner } from '../sdk/local/local-runner.js';
 import type { SDKResultMessage } from '../sdk/messages.js';
-import { homeFolder } from '../store/home.js';
-import { SavedRuleStore } from '../store/saved-rules.js';
-import { SettingsFile } from '../store/settings.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT } from './exit-codes.js';
-import { optionsFrom, projectRoot } from './flag-options.js';
+import { optionsFrom } from './flag-options.js';
 import type { Flags } from './flags.js';
 import { outputFor } from './output.js';
 import { progressReporter } from './progress.js';
+import { projectRoot, projectRules } from './project.js';
 import { readPrompt } from './read-prompt.js';
 import { tell } from './stdio.js';
 import { whenStopped } from './stop-signals.js';
@@ -21,8 +19,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
   if (format === 'text' && flags['include-partial-messages'])
     throw new Error('--include-partial-messages needs --output-format json or stream-json.');
   const options = await optionsFrom(flags);
-  const settings = new SettingsFile(homeFolder(process.env));
-  const model = await chooseEndpoint(flags, options, settings);
+  const model = await chooseEndpoint(flags, options);
   const prompt = await readPrompt(flags, words);
 
   const canAsk = hasKeyboard();
@@ -45,7 +42,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
       model,
       approver: canAsk ? terminalApprover(projectRoot()) : undefined,
       approvesPlans: canAsk && options.permissionMode === 'plan',
-      savedRules: new SavedRuleStore(settings, projectRoot()),
+      savedRules: projectRules(),
       onEvent(event) {
         output.event?.(event);
         progress(event);

@@ -8,6 +8,11 @@ export function tell(text: string): void {
   process.stderr.write(`deckhand: ${visibleText(text)}\n`);
 }
 
+/** One line of a listing, on stdout. */
+export function print(line: string): void {
+  process.stdout.write(`${oneLine(line)}\n`);
+}
+
 /** Prose that can do nothing to a terminal but show. */
 export function inertText(text: string): string {
   return text.replaceAll('\r', '').replace(ACTIVE, visibleText);

@@ -6,6 +6,7 @@ import { callback, name, parseOptions, rules, text } from './option-schemas.js';
 import { AUTH_TYPES, LOG_LEVELS, type QueryOptions, type SubagentConfig, type Timeouts } from './options.js';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+const TURNS = 'expected a whole number above 0, or -1 for no limit';
 const NO_OAUTH = "qwen-oauth cannot be used: its free tier ended on 2026-04-15. Use 'openai' with an API key";
 
 const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<QueryOptions[Option]> } = {
@@ -31,8 +32,7 @@ const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<Query
   sessionId: z.string,
   resume: z.string,
   forkSession: z.boolean,
-  maxSessionTurns: () =>
-    z.int().refine((turns) => turns > 0 || turns === -1, 'expected a number above 0, or -1 for no limit'),
+  maxSessionTurns: () => z.int(TURNS).refine((turns) => turns > 0 || turns === -1, TURNS),
   abortController: () =>
     z.custom<AbortController>(
       (value) => (value as AbortController | null)?.signal instanceof AbortSignal,

@@ -7,7 +7,7 @@ export function text(): z.ZodString {
 }
 
 export function name(): z.ZodString {
-  return z.string().trim().min(1);
+  return z.string().trim().min(1, 'expected a name');
 }
 
 export function callback<Callback>(): z.ZodType<Callback> {

@@ -2,12 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { builtPackage } from '../sdk/built.js';
-import { call, say } from '../support/model-server.js';
+import { shell } from '../sdk/support.js';
+import { say } from '../support/model-server.js';
 import { writeFiles } from '../support/scratch.js';
 import { project } from './support.js';
 
 const { cli } = builtPackage();
-const shell = (command) => call('run_shell_command', { command });
 
 test('undo and redo take back a run, and a conflict is a failure that loses nothing', async () => {
   const { run, cwd } = await project(cli, [shell('rm a && echo new > b'), say('Done.')], { a: 'precious' });

@@ -35,19 +35,23 @@ test('a stdin that a parent program leaves open does not hang a task', async () 
 
 test('--help and --version', async () => {
   const { run } = await project(cli);
-  expect(await run(['--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('--approval-mode <mode>') });
+  for (const word of ['--help', 'help'])
+    expect(await run([word])).toMatchObject({ code: 0, stdout: expect.stringContaining('--approval-mode <mode>') });
   expect(await run(['--version'])).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
 });
 
 test.each([
   [[], 'There is no task'],
   [['--bold', 'go'], 'no option --bold'],
+  [['- fix this'], 'put -- before it'],
+  [['--model', 'other', 'doctor'], 'Put "doctor" before the options'],
+  [['undo', '123e4567-e89b-12d3-a456-426614174000'], 'has no chat 123e4567'],
   [['go', '--model'], '--model needs a value'],
   [['--model', '--yolo', 'go'], '--model needs a value'],
   [['--yolo=false', 'go'], '--yolo takes no value'],
   [['-o', 'xml', 'go'], 'must be one of text, json, stream-json'],
   [['-y', '--approval-mode', 'plan', 'go'], 'not both'],
-  [['--max-session-turns', 'few', 'go'], '--max-session-turns: '],
+  [['--max-session-turns', 'few', 'go'], '--max-session-turns: expected a whole number'],
   [['--continue', 'go'], 'no chat to continue'],
   [['--resume', '123e4567-e89b-12d3-a456-426614174000', 'go'], 'there is no session'],
   [['--mcp-config', '{ "mcpServers": ', 'go'], '--mcp-config: line 1'],
@@ -113,6 +117,18 @@ test('--mcp-config reads a file with comments, and a server with a type', async 
   });
   await run(['--mcp-config', 'mcp.json', 'go']);
   expect(server.toolResults()).toEqual(['unset']);
+});
+
+test('--mcp-config fills in the variables of a file', async () => {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the syntax of .mcp.json
+  const probe = { ...STDIO_SERVER, env: { PLACE: 'near ${TOWN}' }, trust: true };
+  const { run, server } = await project(cli, [call('mcp__probe__variable', { name: 'PLACE' }), say('Done.')], {
+    '.mcp.json': JSON.stringify({ mcpServers: { probe } }),
+  });
+  const args = ['--mcp-config', '.mcp.json', 'go'];
+  expect(await run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining('TOWN is not set') });
+  await run(args, { env: { TOWN: 'Leith' } });
+  expect(server.toolResults()).toEqual(['near Leith']);
 });
 
 test('a key from a flag reaches its endpoint and no command', async () => {

@@ -62,24 +62,33 @@ export class ProtocolServer {
   async #control(request: Control): Promise<ControlReply> {
     if (request.subtype !== 'initialize') return this.#started().control(request);
     if (this.#runner) throw new Error('initialize must be the first message, and come only once.');
-    const runner = this.#start(() => this.#initialize(request));
+    const { sessionId } = this.#started(request);
     const effort_status = request.effort ? { effort: request.effort, applied: true, override: null } : undefined;
-    return { subtype: 'initialize', session_id: runner.sessionId, capabilities: CAPABILITIES, effort_status };
+    return { subtype: 'initialize', session_id: sessionId, capabilities: CAPABILITIES, effort_status };
   }
 
-  #initialize({
-    hooks,
-    timeout,
-    sdkMcpServers,
-    mcpServers,
-    agents,
-    effort,
-    canUseTool,
-    sessionId,
-  }: Control): LocalRunner {
+  #started(initialize?: Control): LocalRunner {
+    try {
+      this.#runner ??= this.#start(initialize);
+      return this.#runner;
+    } catch (error) {
+      this.onFinished(error);
+      throw error;
+    }
+  }
+
+  /** A client that sent no `initialize` cannot be asked. */
+  #start(initialize: Control | undefined): LocalRunner {
+    const options = initialize ? this.#optionsWith(initialize) : this.options;
+    const canAsk = initialize && initialize.canUseTool !== false;
+    const approver = canAsk ? callbackApprover(askClient(this.#channel), timeoutOf(options, 'canUseTool')) : undefined;
+    return new LocalRunner(options, { message: (message) => this.#send(message) }, { model: this.model, approver });
+  }
+
+  #optionsWith({ hooks, timeout, sdkMcpServers, mcpServers, agents, effort, sessionId }: Control): QueryOptions {
     if (Object.keys(hooks ?? {}).length > 0) throw new Error('Deckhand has no hooks.');
     const hosted = Object.keys(sdkMcpServers ?? {}).map((name) => [name, clientServer(name, this.#channel)]);
-    const options = checkOptions({
+    return checkOptions({
       ...this.options,
       timeout: { ...this.options.timeout, ...(timeout as object) },
       mcpServers: { ...this.options.mcpServers, ...(mcpServers as object), ...Object.fromEntries(hosted) },
@@ -87,24 +96,6 @@ export class ProtocolServer {
       agents: agents ?? undefined,
       effort: effort ?? this.options.effort,
     });
-    const approver =
-      canUseTool === false ? undefined : callbackApprover(askClient(this.#channel), timeoutOf(options, 'canUseTool'));
-    return new LocalRunner(options, { message: (message) => this.#send(message) }, { model: this.model, approver });
-  }
-
-  #started(): LocalRunner {
-    const listener = { message: (message: SDKMessage): void => this.#send(message) };
-    return this.#runner ?? this.#start(() => new LocalRunner(this.options, listener, { model: this.model }));
-  }
-
-  #start(create: () => LocalRunner): LocalRunner {
-    try {
-      this.#runner = create();
-      return this.#runner;
-    } catch (error) {
-      this.onFinished(error);
-      throw error;
-    }
   }
 
   #send(message: SDKMessage): void {

@@ -1,7 +1,5 @@
 import { messageOf } from '../../protocol/failure.js';
 import { readLines } from '../../sdk/json-line.js';
-import { homeFolder } from '../../store/home.js';
-import { SettingsFile } from '../../store/settings.js';
 import { chooseEndpoint } from '../endpoint.js';
 import { EXIT } from '../exit-codes.js';
 import { optionsFrom } from '../flag-options.js';
@@ -17,7 +15,7 @@ export async function serve(flags: Flags, words: string[]): Promise<number> {
   if (flags.prompt !== undefined || words.length > 0)
     throw new Error('With --input-format stream-json, prompts come on stdin.');
   const options = await optionsFrom(flags);
-  const model = await chooseEndpoint(flags, options, new SettingsFile(homeFolder(process.env)));
+  const model = await chooseEndpoint(flags, options);
 
   let code: number = EXIT.done;
   let listening = true;

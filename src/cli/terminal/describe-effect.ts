@@ -52,12 +52,8 @@ function diffLines({ before, after }: WriteEffect): string[] {
 }
 
 function signed(sign: string, text: string): string[] {
-  return text === ''
-    ? []
-    : text
-        .replace(/\n$/, '')
-        .split('\n')
-        .map((line) => sign + line);
+  const lines = text === '' ? [] : text.replace(/\n$/, '').split('\n');
+  return lines.map((line) => sign + line);
 }
 
 function paint(line: string, colour: boolean): string {

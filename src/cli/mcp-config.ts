@@ -1,0 +1,49 @@
+import { readFile } from 'node:fs/promises';
+import { type ParseError, parse } from 'jsonc-parser';
+import { expandAll } from '../mcp/variables.js';
+import { messageOf } from '../protocol/failure.js';
+import { decodeText } from './decode-text.js';
+
+type Servers = Record<string, unknown>;
+
+/** The servers of `--mcp-config`, which is JSON or the name of a file. They are checked with the other options. */
+export async function readMcpConfig(source: string): Promise<Servers> {
+  try {
+    if (source.trim().startsWith('{')) return serversIn(source);
+    return withVariables(serversIn(await decodeText(source, await readFile(source))));
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new Error(`--mcp-config: ${isMissing ? `there is no file ${source}.` : messageOf(error)}`);
+  }
+}
+
+function serversIn(text: string): Servers {
+  const errors: ParseError[] = [];
+  const servers = parse(text, errors, { allowTrailingComma: true })?.mcpServers;
+  if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split(/\r\n?|\n/).length} is not valid JSON.`);
+  if (!servers || typeof servers !== 'object' || Array.isArray(servers))
+    throw new Error('expected { "mcpServers": { … } }.');
+  return Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, withoutType(entry)]));
+}
+
+/** Servers' manuals name the transport in `type`, where our shape says it by the field of the address. */
+function withoutType(entry: unknown): unknown {
+  const { type, url, ...rest } = Object(entry);
+  if (type === undefined) return entry;
+  const transport = String(type).trim().toLowerCase();
+  if (transport === 'http' || transport === 'streamable-http') return { httpUrl: url, ...rest };
+  if (transport === 'stdio' || transport === 'sse') return { url, ...rest };
+  throw new Error(`"type" must be stdio, http or sse, not ${JSON.stringify(type)}.`);
+}
+
+/** As in a project's .mcp.json, where variables keep secrets out of the file. */
+function withVariables(servers: Servers): Servers {
+  return expandAll(servers, {
+    dialect: 'portable',
+    folder: process.cwd(),
+    env: (name) => process.env[name],
+    input(_, written) {
+      throw new Error(`${written} can be asked for only in the editor. Name an environment variable.`);
+    },
+  });
+}
