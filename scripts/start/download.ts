@@ -3,8 +3,10 @@ import { createReadStream, createWriteStream, existsSync, statSync } from 'node:
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout } from 'node:timers/promises';
 
-const ATTEMPTS = 3;
+/** Before each new try. A try that got further starts this list again, as gigabytes may be cut many times. */
+const PAUSES_MS = [200, 2000];
 const REFUSALS = [401, 403, 404, 410, 451];
 
 /** The server will not give this file, so trying again is of no use. */
@@ -18,8 +20,7 @@ export interface Download {
   onProgress?(bytes: number): void;
 }
 
-async function fetchRest({ url, sha256, onProgress }: Download, partial: string): Promise<void> {
-  const kept = sha256 && existsSync(partial) ? statSync(partial).size : 0;
+async function fetchRest({ url, onProgress }: Download, partial: string, kept: number): Promise<void> {
   const response = await fetch(url, { headers: kept > 0 ? { range: `bytes=${kept}-` } : {} });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
@@ -42,6 +43,24 @@ async function fetchRest({ url, sha256, onProgress }: Download, partial: string)
   );
 }
 
+async function fetchWhole(file: Download, partial: string): Promise<void> {
+  let furthest = 0;
+  for (let failures = 0; ; failures++) {
+    const kept = file.sha256 && existsSync(partial) ? statSync(partial).size : 0;
+    if (kept > furthest) failures = 0;
+    furthest = Math.max(furthest, kept);
+    try {
+      return await fetchRest(file, partial, kept);
+    } catch (error) {
+      if (error instanceof Refused) throw error;
+      const { message, cause } = error as Error;
+      const reason = (cause instanceof Error && cause.message) || message;
+      if (failures === PAUSES_MS.length) throw new Error(`Could not download ${file.url}: ${reason}.`);
+      await setTimeout(PAUSES_MS[failures]);
+    }
+  }
+}
+
 async function checksum(path: string): Promise<string> {
   const hash = createHash('sha256');
   await pipeline(createReadStream(path), hash);
@@ -53,17 +72,7 @@ export async function download(file: Download): Promise<void> {
   if (existsSync(file.path)) return;
   const partial = `${file.path}.part`;
   await mkdir(dirname(partial), { recursive: true });
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await fetchRest(file, partial);
-      break;
-    } catch (error) {
-      if (error instanceof Refused) throw error;
-      const { message, cause } = error as Error;
-      const reason = (cause instanceof Error && cause.message) || message;
-      if (attempt === ATTEMPTS) throw new Error(`Could not download ${file.url}: ${reason}.`);
-    }
-  }
+  await fetchWhole(file, partial);
   if (file.sha256 && (await checksum(partial)) !== file.sha256) {
     await rm(partial);
     throw new Error(`${file.url} did not match its checksum, and was discarded.`);

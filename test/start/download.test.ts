@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { download, Refused } from '../../scripts/start/download.js';
 import { scratchFolder } from '../support/scratch.js';
 import { serve, sha256 } from './support.js';
@@ -50,6 +50,23 @@ test('tries again after a cut', async () => {
   const file = target(await serve((request, response, count) => (count === 1 ? cut : withRanges)(request, response)));
   await download(file);
   expect(readFileSync(file.path, 'utf8')).toBe(BODY);
+});
+
+test('goes on after any number of cuts that each get further', async () => {
+  const server = await serve((request, response) => {
+    const from = Number(/\d+/.exec(request.headers.range ?? '0')[0]);
+    response
+      .writeHead(from > 0 ? 206 : 200, { 'content-length': BODY.length - from })
+      .write(BODY.slice(from, from + 2));
+    // The cut waits until those bytes are on disk, as it may take what is still on its way with it.
+    const written = () => readFileSync(`${file.path}.part`).length > from;
+    if (from + 2 < BODY.length)
+      void vi.waitFor(() => expect(written()).toBe(true), 20_000).then(() => response.destroy());
+    else response.end();
+  });
+  const file = target(server);
+  await download(file);
+  expect([readFileSync(file.path, 'utf8'), server.requests.length]).toEqual([BODY, 5]);
 });
 
 test('a download that is always cut never counts as done, even with no checksum', async () => {

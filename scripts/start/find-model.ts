@@ -1,6 +1,7 @@
-import { endpointFromEnv, modelFromEnv } from '../../src/models/endpoint.js';
+import { modelFromEnv } from '../../src/models/endpoint.js';
 import { findLocalServers } from '../../src/models/local-servers.js';
 import { homeFolder } from '../../src/store/home.js';
+import { chooseModel } from '../../src/store/model-choice.js';
 import { SettingsFile } from '../../src/store/settings.js';
 import type { Running } from '../provision/processes.js';
 import type { OpenModel } from './catalog.js';
@@ -8,7 +9,7 @@ import { startLlamaServer } from './llama-server.js';
 import { obtainModel } from './model-file.js';
 import type { Terminal } from './terminal.js';
 
-export interface ModelChoice {
+export interface FoundModel {
   description: string;
   /** What the editor's environment needs besides the user's own. */
   env?: Record<string, string>;
@@ -21,17 +22,17 @@ export interface ModelSources {
   openModels: OpenModel[];
 }
 
-async function configured({ env }: ModelSources): Promise<ModelChoice | undefined> {
-  const endpoint = endpointFromEnv(env);
-  if (endpoint) return { description: `${modelFromEnv(env) ?? 'one to choose'}, at the endpoint in your environment` };
+/** What the extension will choose by itself. */
+async function configured({ env }: ModelSources): Promise<FoundModel | undefined> {
   const settings = new SettingsFile(homeFolder(env));
-  const profile = await settings.defaultProfile();
-  if (!profile) return undefined;
-  const model = modelFromEnv(env) ?? profile.model ?? 'one to choose';
-  return { description: `${model}, at the endpoint in ${settings.path} (enter its key again, if it needs one)` };
+  const choice = chooseModel({}, await settings.read(), env);
+  if (!choice) return undefined;
+  const place =
+    choice.source === 'profile' ? `${settings.path} (enter its key again, if it needs one)` : 'your environment';
+  return { description: `${choice.model ?? 'one to choose'}, at the endpoint in ${place}` };
 }
 
-async function alreadyRunning({ env }: ModelSources): Promise<ModelChoice | undefined> {
+async function alreadyRunning({ env }: ModelSources): Promise<FoundModel | undefined> {
   const servers = await findLocalServers(env);
   const offers = servers.flatMap((server) => server.models.map((model) => ({ ...server, model })));
   const offer = offers.find(({ model }) => model === modelFromEnv(env)) ?? offers[0];
@@ -42,7 +43,7 @@ async function alreadyRunning({ env }: ModelSources): Promise<ModelChoice | unde
   };
 }
 
-async function downloaded({ env, terminal, openModels }: ModelSources): Promise<ModelChoice | undefined> {
+async function downloaded({ env, terminal, openModels }: ModelSources): Promise<FoundModel | undefined> {
   try {
     const file = await obtainModel(openModels, env, terminal);
     if (!file) return undefined;
@@ -60,7 +61,7 @@ async function downloaded({ env, terminal, openModels }: ModelSources): Promise<
   }
 }
 
-export async function chooseModel(sources: ModelSources): Promise<ModelChoice> {
+export async function findModel(sources: ModelSources): Promise<FoundModel> {
   const choice = (await configured(sources)) ?? (await alreadyRunning(sources)) ?? (await downloaded(sources));
   return choice ?? { description: 'none yet; the Deckhand panel will help you set one up' };
 }

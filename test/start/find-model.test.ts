@@ -2,13 +2,14 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { chooseModel } from '../../scripts/start/choose-model.js';
+import { findModel } from '../../scripts/start/find-model.js';
 import { createTerminal } from '../../scripts/start/terminal.js';
 import { scratchFolder } from '../support/scratch.js';
 import { serve, sha256, tinyLlama, writeProgram } from './support.js';
 
 const SAVED = {
-  'settings.json': '{ "defaultProfile": "a", "profiles": { "a": { "baseUrl": "x", "model": "saved" } } }',
+  'settings.json':
+    '{ "defaultProfile": "a", "profiles": { "a": { "baseUrl": "http://127.0.0.1:1", "model": "saved" } } }',
 };
 const HUB = { 'best.gguf': 'GGUF best', ...tinyLlama() };
 
@@ -39,7 +40,7 @@ async function setUp({ env = {}, home = {}, refused = [] } = {}) {
   async function choose({ yes = false, typed } = {}) {
     const output = new PassThrough({ encoding: 'utf8' });
     const input = Object.assign(Readable.from([typed ?? '']), { isTTY: typed !== undefined });
-    const choice = await chooseModel({
+    const choice = await findModel({
       env: { ...places, DECKHAND_LOCAL_SERVERS: '', ...env },
       terminal: createTerminal(input, output, yes),
       openModels: [openModel('best', 'best.gguf'), openModel('weak', 'model.safetensors')],
@@ -52,7 +53,8 @@ async function setUp({ env = {}, home = {}, refused = [] } = {}) {
 
 test.each([
   ['the environment', { env: { OPENAI_API_KEY: 'k', QWEN_MODEL: 'mine' }, home: SAVED }, 'mine', false],
-  ['the saved endpoint', { home: SAVED }, 'saved', false],
+  ["Anthropic's variables", { env: { ANTHROPIC_API_KEY: 'k', ANTHROPIC_MODEL: 'mine' } }, 'mine', false],
+  ['the saved endpoint', { env: { OPENAI_API_KEY: 'for other programs' }, home: SAVED }, 'saved', false],
   ['a running server', {}, 'first', true],
   ['the named model of a running server', { env: { OPENAI_MODEL: 'second' } }, 'second', true],
 ])('%s comes before the rest', async (_, { env, home }, model, isLocal) => {
