@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 
 /** The same for every task, so that an agent's system prompt stays in the server's cache. */
 export const PROJECT = '/project';
@@ -25,11 +25,12 @@ export interface Output {
 /** Runs Node inside bubblewrap, with no network and none of the user's files. `signal` ends every process in there. */
 export function runConfined(sandbox: Sandbox, args: string[], signal: AbortSignal): Promise<Output> {
   const { node, project, home, readOnly = {} } = sandbox;
-  const nodePrefix = dirname(dirname(node));
+  // Not their parent, which for ~/bin/node is the user's home.
+  const nodeFolders = [dirname(node), join(node, '../../lib')];
   const flags = [
     ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
     ...['--dev', '/dev', '--proc', '/proc', '--tmpfs', '/tmp'],
-    ...[...SYSTEM, nodePrefix].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...[...SYSTEM, ...nodeFolders].flatMap((path) => ['--ro-bind-try', path, path]),
     ...Object.entries(readOnly).flatMap(([inside, outside]) => ['--ro-bind', outside, inside]),
     ...['--bind', project, PROJECT, '--bind', home, HOME, '--chdir', PROJECT],
   ];

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { attempt } from '../../eval/attempt.js';
 import { readOptions } from '../../eval/options.js';
 import { summary } from '../../eval/report.js';
+import { runConfined } from '../../eval/sandbox.js';
 import { TASKS } from '../../eval/tasks/index.js';
 import { call, KEY, modelServer, refuse, say, stall, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -68,6 +69,13 @@ describe.skipIf(!hasBubblewrap)('an attempt', () => {
     );
     expect(JSON.parse(answer)).toEqual({ reads: false, writes: false, connects: false, hasKey: false });
     expect(existsSync(join(outside, 'new.txt'))).toBe(false);
+  });
+
+  test('does not see the home folder of a Node in ~/bin', async () => {
+    const home = scratchFolder({ 'bin/node': '#!/bin/sh\nls "$1"\n', 'notes.txt': 'Mine' });
+    const sandbox = { node: join(home, 'bin/node'), project: scratchFolder(), home: scratchFolder() };
+    chmodSync(sandbox.node, 0o755);
+    expect((await runConfined(sandbox, [home], new AbortController().signal)).stdout).toBe('bin\n');
   });
 });
 

@@ -1,8 +1,8 @@
 // What test/real-servers showed of real servers, replayed so that it is checked without them.
 import { expect, test } from 'vitest';
-import { Chat, connect, serve } from '../models/support.js';
 import { chunk, DONE, event, stream } from '../support/model-server.js';
 import { sendJson } from '../support/scripted-server.js';
+import { Chat, connect, serve } from './support.js';
 
 test.each([
   [4096, 4096, true],
