@@ -11,28 +11,23 @@ export interface BlockWriters {
   call(call: ToolCall): object;
 }
 
-/** The blocks of a past reply, in the order in which they came. Text and calls that have no slot come last. */
-export function blocksOf({ text, calls, replay }: AssistantMessage, write: BlockWriters): object[] {
+/** Adds the blocks of a past reply, in the order in which they came. Text and calls that have no slot come last. */
+export function addReply(blocks: object[], { text, calls, replay }: AssistantMessage, write: BlockWriters): void {
   const slots = (replay?.data ?? []) as Slot[];
   const lastText = slots.findLast((slot) => slot.type === 'text');
-  const blocks: object[] = [];
-  const unplaced = calls.values();
   let offset = 0;
-  function addText(piece: string, phase?: string): void {
-    if (piece.trim() !== '') blocks.push(write.text(piece.toWellFormed(), phase));
-  }
-
+  let placedCalls = 0;
   for (const slot of slots) {
     if (slot.type === 'opaque') blocks.push(slot.block);
     else if (slot.type === 'text') {
-      addText(text.slice(offset, slot === lastText ? undefined : offset + slot.length), slot.phase);
+      const piece = text.slice(offset, slot === lastText ? undefined : offset + slot.length);
       offset += slot.length;
+      if (piece.trim() !== '') blocks.push(write.text(piece.toWellFormed(), slot.phase));
     } else {
-      const call = unplaced.next().value;
+      const call = calls[placedCalls++];
       if (call) blocks.push(write.call(call));
     }
   }
-  if (!lastText) addText(text);
-  for (const call of unplaced) blocks.push(write.call(call));
-  return blocks;
+  if (!lastText && text.trim() !== '') blocks.push(write.text(text));
+  for (const call of calls.slice(placedCalls)) blocks.push(write.call(call));
 }

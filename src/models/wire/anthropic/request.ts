@@ -1,8 +1,8 @@
 import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../protocol/entries.js';
-import type { Message } from '../../model.js';
+import type { Message, ToolMessage } from '../../model.js';
 import { acceptedEffort } from '../effort.js';
-import { type BlockWriters, blocksOf } from '../layout.js';
+import { addReply, type BlockWriters } from '../layout.js';
 import { CACHED, plainId, systemText } from '../request-parts.js';
 import type { Draft } from '../wire.js';
 
@@ -96,23 +96,25 @@ function toTurns(messages: readonly Message[]): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
-    const last = turns.at(-1);
-    if (last?.role === role) last.content.push(...toBlocks(message));
-    else turns.push({ role, content: toBlocks(message) });
+    let turn = turns.at(-1);
+    if (turn?.role !== role) {
+      turn = { role, content: [] };
+      turns.push(turn);
+    }
+    if (message.role === 'assistant') addReply(turn.content, message, WRITERS);
+    else if (message.role === 'tool') turn.content.push(toResult(message));
+    else turn.content.push(...toContent(message));
   }
   return turns;
 }
 
-function toBlocks(message: Message): object[] {
-  if (message.role === 'assistant') return blocksOf(message, WRITERS);
-  if (message.role === 'user') return toContent(message);
-  const result: ContentBlockParam = {
+function toResult(message: ToolMessage): ContentBlockParam {
+  return {
     type: 'tool_result',
     tool_use_id: plainId(message.callId),
     content: message.images ? toContent(message) : message.text,
     is_error: message.failed || undefined,
   };
-  return [result];
 }
 
 function toContent({ text, images = [] }: { text: string; images?: Image[] }): (ImageBlockParam | TextBlockParam)[] {

@@ -2,7 +2,7 @@ import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Image } from '../../../protocol/entries.js';
 import type { Message } from '../../model.js';
 import { acceptedEffort } from '../effort.js';
-import { type BlockWriters, blocksOf } from '../layout.js';
+import { addReply, type BlockWriters } from '../layout.js';
 import { cacheHint, dataUrl, plainId, systemText } from '../request-parts.js';
 import type { Draft } from '../wire.js';
 
@@ -36,14 +36,18 @@ export function body(draft: Draft): object {
     // Strict is this format's default, and would make every parameter required.
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })) }),
     ...(system && { instructions: system }),
-    input: draft.messages.flatMap(toItems),
+    input: toItems(draft.messages),
   };
 }
 
-function toItems(message: Message): object | object[] {
-  if (message.role === 'assistant') return blocksOf(message, WRITERS);
-  if (message.role === 'user') return { role: 'user', content: toContent(message) };
-  return { type: 'function_call_output', call_id: plainId(message.callId), output: toContent(message) };
+function toItems(messages: readonly Message[]): object[] {
+  const items: object[] = [];
+  for (const message of messages) {
+    if (message.role === 'assistant') addReply(items, message, WRITERS);
+    else if (message.role === 'user') items.push({ role: 'user', content: toContent(message) });
+    else items.push({ type: 'function_call_output', call_id: plainId(message.callId), output: toContent(message) });
+  }
+  return items;
 }
 
 function toContent({ text, images }: { text: string; images?: Image[] }): string | object[] {
