@@ -109,6 +109,18 @@ test('a reply to a prompt that Ollama cut is not used, and the user learns how t
   expect(await chat.model.contextWindow(NEVER)).toBe(65_536);
 });
 
+test.each([
+  [4096, 4096, true],
+  [4096, 4095, true],
+  [8192, 4096, false],
+])('in a context of %i, a prompt counted as %i tokens was cut: %s', async (window, promptTokens, cut) => {
+  const { chat } = await chatWith(OLLAMA(window), { promptTokens });
+  // Too short for its length alone to show the cut.
+  const asking = chat.ask('if (ready) start(engine);\n'.repeat(600));
+  if (cut) await expect(asking).rejects.toMatchObject({ kind: 'context_full', contextLimit: window });
+  else expect((await asking).text).toBe('Hi.');
+});
+
 test('a model that Ollama had unloaded is asked about again', async () => {
   const pages = { '/api/ps': { models: [] } };
   const { chat } = await chatWith(pages);

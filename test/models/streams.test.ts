@@ -238,6 +238,20 @@ test.each(['length', 'model_length', 'model_context_window_exceeded'])(
   },
 );
 
+test.each([
+  [3, 'length'],
+  [2, undefined],
+])(
+  'a response of %i tokens out of 3, which Ollama calls completed, is cut off by: %s',
+  async (output_tokens, cutOff) => {
+    const response = { status: 'completed', usage: { input_tokens: 50, output_tokens } };
+    const { chat } = await start([stream(named('response.completed', { response }))], 'openai-responses', {
+      maxTokens: 3,
+    });
+    expect((await chat.ask()).cutOff).toBe(cutOff);
+  },
+);
+
 test("Azure's filter annotations and OpenRouter's comments are passed over", async () => {
   const annotation = event({ object: '', choices: [{ finish_reason: null, content_filter_results: {} }], usage: null });
   const events = [
