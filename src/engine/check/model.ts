@@ -48,13 +48,10 @@ export async function checkModel(
   signal: AbortSignal,
 ): Promise<CheckResult> {
   const trial = new Trial(subject.model, signal);
-  const secrets = new Secrets();
-  secrets.add(subject.model.secrets);
   const findings: Finding[] = [];
   function report(step: Step, verdict: Verdict): void {
     signal.throwIfAborted();
-    // A server's error may quote the key.
-    const finding = { step, ...verdict, text: secrets.mask(verdict.text) };
+    const finding = { step, ...verdict, text: masked(verdict.text, subject.model.secrets) };
     findings.push(finding);
     onFinding(finding);
   }
@@ -75,9 +72,8 @@ export async function tryListing(endpoint: Endpoint, signal: AbortSignal): Promi
   } catch (error) {
     const silent = `${endpoint.baseUrl} did not answer in ${LIST_SECONDS} s. Check the address and the network.`;
     if (deadline.aborted) return new ModelError('unreachable', silent);
-    const secrets = new Secrets();
-    secrets.add([endpoint.apiKey?.trim() ?? '']);
-    return new ModelError(error instanceof ModelError ? error.kind : 'other', secrets.mask(messageOf(error)));
+    const { kind, message } = asModelError(error);
+    return new ModelError(kind, masked(message, [endpoint.apiKey?.trim() ?? '']));
   }
 }
 
@@ -138,6 +134,13 @@ async function checkToolCall(trial: Trial): Promise<Verdict> {
   await trial.ask([prompt, { role: 'assistant', text, calls, thinking, replay }, ...results], [READ_NOTE]);
   const done = 'The model called a tool, and the server took its result.';
   return { status: notices.length > 0 ? 'warning' : 'ok', text: [done, ...notices].join(' ') };
+}
+
+/** A server's error may quote the key. */
+function masked(text: string, keys: readonly string[]): string {
+  const secrets = new Secrets();
+  secrets.add(keys);
+  return secrets.mask(text);
 }
 
 function asModelError(error: unknown): ModelError {
