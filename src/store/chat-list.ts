@@ -1,7 +1,9 @@
-import { type FileHandle, open, readdir } from 'node:fs/promises';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { hasCode } from '../workspace/files/file-errors.js';
 import { readChatName } from './chat-name.js';
 import { sessionsFolder } from './home.js';
+import { Pacer } from './pacer.js';
 
 const END_BYTES = 16_384;
 const TITLE_CHARS = 80;
@@ -23,44 +25,49 @@ export interface ChatSummary {
 /** The chats of a workspace, the latest first. Only the two ends of each journal are read. */
 export async function listChats(home: string, root: string | undefined): Promise<ChatSummary[]> {
   const folder = sessionsFolder(home, root);
-  const files = await readdir(folder, { withFileTypes: true }).catch(unlessMissing);
-  const named = new Set(files?.map(({ name }) => name));
+  const names = new Set(existsSync(folder) ? readdirSync(folder) : []);
   const chats: ChatSummary[] = [];
-  for (const file of files ?? []) {
-    const chat = file.name.endsWith('.jsonl') && !file.isDirectory() && (await summaryOf(join(folder, file.name)));
-    const name = chat && named.has(`${file.name}.name`) && readChatName(join(folder, file.name));
-    if (chat) chats.push({ ...chat, title: name || chat.title });
+  const pacer = new Pacer();
+  for (const name of names) {
+    if (pacer.due) await pacer.pause();
+    const path = join(folder, name);
+    const chat = name.endsWith('.jsonl') ? summaryOf(path) : undefined;
+    const given = names.has(`${name}.name`) ? readChatName(path) : undefined;
+    if (chat) chats.push({ ...chat, title: given ?? chat.title });
   }
   return chats.sort((a, b) => b.updatedAt - a.updatedAt);
 }
 
 /** Undefined for a journal without a prompt. */
-async function summaryOf(path: string): Promise<ChatSummary | undefined> {
-  const file = await open(path).catch(unlessMissing);
-  if (!file) return undefined;
+function summaryOf(path: string): ChatSummary | undefined {
+  const ends = endsOf(path);
+  const prompt = ends && FIRST_PROMPT.exec(ends.head)?.[1];
+  if (!ends || prompt === undefined) return undefined;
+  const createdAt = Number(HEADER_TIME.exec(ends.head)?.[1] ?? ends.modifiedAt);
+  const lastTime = Number([...ends.tail.matchAll(RECORD_TIME)].at(-1)?.[1] ?? ends.modifiedAt);
+  // A fork's records are older than the fork.
+  return { id: basename(path, '.jsonl'), title: titleOf(prompt), createdAt, updatedAt: Math.max(createdAt, lastTime) };
+}
+
+/** Undefined if it has just been deleted, or is a folder. */
+function endsOf(path: string): { head: string; tail: string; modifiedAt: number } | undefined {
+  let file: number | undefined;
   try {
-    const { size, mtimeMs } = await file.stat();
-    const head = await textAt(file, 0);
-    const prompt = FIRST_PROMPT.exec(head)?.[1];
-    if (prompt === undefined) return undefined;
-    const tail = size > END_BYTES ? await textAt(file, size - END_BYTES) : head;
-    const createdAt = Number(HEADER_TIME.exec(head)?.[1] ?? Math.floor(mtimeMs));
-    const lastTime = Number([...tail.matchAll(RECORD_TIME)].at(-1)?.[1] ?? Math.floor(mtimeMs));
-    // A fork's records are older than the fork.
-    return {
-      id: basename(path, '.jsonl'),
-      title: titleOf(prompt),
-      createdAt,
-      updatedAt: Math.max(createdAt, lastTime),
-    };
+    file = openSync(path, 'r');
+    const { size, mtimeMs } = fstatSync(file);
+    const head = textAt(file, 0);
+    return { head, tail: size > END_BYTES ? textAt(file, size - END_BYTES) : head, modifiedAt: Math.floor(mtimeMs) };
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'EISDIR')) return undefined;
+    throw error;
   } finally {
-    await file.close();
+    if (file !== undefined) closeSync(file);
   }
 }
 
-async function textAt(file: FileHandle, position: number): Promise<string> {
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(END_BYTES), 0, END_BYTES, position);
-  return buffer.toString('utf8', 0, bytesRead);
+function textAt(file: number, position: number): string {
+  const buffer = Buffer.allocUnsafe(END_BYTES);
+  return buffer.toString('utf8', 0, readSync(file, buffer, { position }));
 }
 
 function titleOf(escaped: string): string {
@@ -68,9 +75,4 @@ function titleOf(escaped: string): string {
   const text: string = JSON.parse(`"${escaped.replace(/\p{Cc}/gu, '')}"`);
   const characters = [...text.replace(/\s+/g, ' ').trim()];
   return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join('')}…` : characters.join('');
-}
-
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
-  return undefined;
 }

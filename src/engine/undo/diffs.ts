@@ -3,7 +3,7 @@ import type { ChangeDiff, ChatChange } from '../../protocol/undo.js';
 import { type Blobs, hashOf, stateAt } from '../../store/checkpoints/blobs.js';
 import type { Ledger } from '../../store/checkpoints/ledger.js';
 import { isFolderMove, type Move, modeOf, netMoves, same, worthListing } from '../../store/checkpoints/state.js';
-import { Pacer } from '../../store/checkpoints/walk.js';
+import { Pacer } from '../../store/pacer.js';
 import { fileDiff } from '../../tools/editing/file-diff.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { textOf, unsavedText } from './contents.js';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Blobs } from '../../store/checkpoints/blobs.js';
 import type { Step } from '../../store/checkpoints/ledger.js';
 import { byPath, isFolderMove, type Move, type State, same } from '../../store/checkpoints/state.js';
-import { Pacer } from '../../store/checkpoints/walk.js';
+import { Pacer } from '../../store/pacer.js';
 import type { Files } from '../../workspace/files/files.js';
 import { entryAt, realPathOf } from '../../workspace/files/real-path.js';
 import { carry } from './carry.js';

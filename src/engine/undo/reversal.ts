@@ -4,7 +4,7 @@ import { chmodSync } from 'node:fs';
 import type { UndoEntry, UndoScope } from '../../protocol/undo.js';
 import type { Ledger, Reversal, Step } from '../../store/checkpoints/ledger.js';
 import { isFolderMove, type Move, pathsOf, same, worthListing } from '../../store/checkpoints/state.js';
-import { Pacer } from '../../store/checkpoints/walk.js';
+import { Pacer } from '../../store/pacer.js';
 import type { Files } from '../../workspace/files/files.js';
 import { isInside, resolvePath } from '../../workspace/paths.js';
 import type { CheckpointHost } from './host.js';

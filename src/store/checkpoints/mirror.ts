@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, sep } from 'node:path';
 import { tryLock } from '../lock.js';
+import { Pacer } from '../pacer.js';
 import { LineLog } from './line-log.js';
 import { mirrorPrefix, mirrorsFolder, noteSize } from './storage.js';
-import { childOf, type Difference, Pacer, type Sighting, type TreeNode, type WalkOptions, walk } from './walk.js';
+import { childOf, type Difference, type Sighting, type TreeNode, type WalkOptions, walk } from './walk.js';
 
 /** Names one snapshot, for the process that takes over after a crash. */
 export interface MirrorMark {
@@ -16,7 +17,7 @@ export interface MirrorMark {
 /** One line of the index. A path is relative to the root, and without a sighting it is gone. */
 interface Snapshot {
   id: string;
-  paths: [string, Sighting?][];
+  paths: [string, Sighting | null][];
 }
 
 interface Lease {
@@ -96,7 +97,10 @@ export class Mirror {
     await this.#copy(touched, previous, signal);
     if (touched.length > 0) {
       this.#snapshot = randomUUID();
-      const paths = touched.map(({ path, seen }): [string, Sighting?] => [path.slice(this.root.length), seen]);
+      const paths = touched.map(({ path, seen }): Snapshot['paths'][number] => [
+        path.slice(this.root.length),
+        seen ?? null,
+      ]);
       this.#index?.append([{ id: this.#snapshot, paths }]);
     }
     this.#tree = tree;
@@ -197,7 +201,7 @@ export class Mirror {
 const indexPath = (folder: string): string => join(folder, 'index.jsonl');
 const packPath = (folder: string): string => join(folder, 'bytes');
 const indexSize = (folder: string): number => fs.statSync(indexPath(folder), { throwIfNoEntry: false })?.size ?? 0;
-const keptBytes = (seen: Sighting | undefined): number => (seen?.offset === undefined ? 0 : seen.size);
+const keptBytes = (seen: Sighting | null | undefined): number => (seen?.offset === undefined ? 0 : seen.size);
 
 function dropGone({ children }: TreeNode): void {
   for (const [name, child] of children ?? []) {

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { isTemporary } from '../../workspace/files/leftovers.js';
 import { isStandIn } from '../../workspace/sandbox/stand-ins.js';
+import { Pacer } from '../pacer.js';
 import type { Limits } from './limits.js';
 import { isSkipped } from './skipped.js';
 
@@ -35,22 +35,7 @@ export interface Difference {
   unveiled: boolean;
 }
 
-const SLICE_MS = 10;
 const MISSING_IS_FINE = { throwIfNoEntry: false };
-
-/** Gives the event loop its turn during long synchronous work, which is several times faster than asynchronous. */
-export class Pacer {
-  #sliceEnd = performance.now() + SLICE_MS;
-
-  get due(): boolean {
-    return performance.now() > this.#sliceEnd;
-  }
-
-  async pause(): Promise<void> {
-    await setImmediate();
-    this.#sliceEnd = performance.now() + SLICE_MS;
-  }
-}
 
 export interface WalkOptions {
   /** Our own data folder, should it lie inside. */
