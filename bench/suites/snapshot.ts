@@ -8,6 +8,7 @@ import type { Suite } from '../support/figure.js';
 import { median, timed } from '../support/timing.js';
 
 const FILES = 50_000;
+const CHANGED = 10;
 const ROUNDS = 15;
 
 /** A snapshot for undo beside `git status`, in one repository, with ten files changed before each. */
@@ -28,24 +29,25 @@ export const run: Suite = async (scratch) => {
   git('-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm files');
 
   const mirror = newMirror();
-  const first = await timed(() => snapshot(mirror));
+  const first = await timed(() => snapshot(mirror, FILES));
   const ours: number[] = [];
   const gits: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    for (let file = 0; file < 10; file++) appendFileSync(pathOf(round * 10 + file), '// changed\n');
+    for (let file = 0; file < CHANGED; file++) appendFileSync(pathOf(round * CHANGED + file), '// changed\n');
     gits.push(await timed(() => git('status')));
-    ours.push(await timed(() => snapshot(mirror)));
+    ours.push(await timed(() => snapshot(mirror, CHANGED)));
   }
   return [
     { name: 'first snapshot, ms', value: first },
-    { name: 'first of a later chat, ms', value: await timed(() => snapshot(newMirror())) },
+    { name: 'first of a later chat, ms', value: await timed(() => snapshot(newMirror(), 0)) },
     { name: 'snapshot, ms', value: median(ours) },
     { name: 'git status, ms', value: median(gits) },
     { name: 'snapshot ÷ git status', value: median(ours) / median(gits), atMost: 2 },
   ];
 };
 
-async function snapshot(mirror: Mirror): Promise<void> {
+async function snapshot(mirror: Mirror, changed: number): Promise<void> {
   mirror.open();
-  await mirror.update(new AbortController().signal).finally(() => mirror.close());
+  const differences = await mirror.update(new AbortController().signal).finally(() => mirror.close());
+  if (differences.length < changed) throw new Error(`A snapshot saw ${differences.length} of ${changed} changes.`);
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, truncateSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { bytesRead } from '../../bench/support/bytes-read.js';
 import { listChats } from '../../src/store/chat-list.js';
 import { Journal } from '../../src/store/journal.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -36,4 +37,12 @@ test('a journal too large to read whole is listed', async () => {
   truncateSync(path, 3 * 2 ** 30);
   appendFileSync(path, '\n{"id":9,"parent":8,"time":5000,"type":"notice","text":""}\n');
   expect(await listChats(home, '/project')).toMatchObject([{ title: 'Start', updatedAt: 5000 }]);
+});
+
+test.runIf(process.platform === 'linux')('no journal is read whole to list it', async () => {
+  const home = scratchFolder();
+  for (const id of 'abcd') chat(home, id, 1000, 'long '.repeat(200_000), 'Again');
+  const bytes = await bytesRead(async () => expect(await listChats(home, '/project')).toHaveLength(4));
+  expect(bytes).toBeGreaterThan(0);
+  expect(bytes).toBeLessThan(4 * 40_000);
 });
