@@ -51,6 +51,13 @@ export function parseSettings(text: string, path: string): Settings {
   return result.data;
 }
 
-export function withChange(text: string, [path, value]: Change): string {
-  return applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+export function withChange(text: string, [keys, value]: Change, path: string): string {
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  const changed = applyEdits(text, modify(text, keys, value, { formattingOptions }));
+  // Of two equal keys the library changes the first and reads the last, so a revoked rule would live on.
+  const found: unknown = keys.reduce((holder, key) => holder?.[key], parse(changed));
+  if (JSON.stringify(found) !== JSON.stringify(value)) {
+    throw new Error(`${path} was not saved: a key on the way to ${keys.join(' > ')} stands twice. Merge the two.`);
+  }
+  return changed;
 }

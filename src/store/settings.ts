@@ -55,8 +55,8 @@ export class SettingsFile {
     const { parseSettings, withChange } = await import('./settings-format.js');
     const release = await this.#lock();
     try {
-      const before = (await this.#text()) || '{}\n';
-      const text = changesFor(parseSettings(before, this.path)).reduce(withChange, before);
+      let text = (await this.#text()) || '{}\n';
+      for (const change of changesFor(parseSettings(text, this.path))) text = withChange(text, change, this.path);
       await this.#files.write(await this.#files.realPath(this.path), text);
     } finally {
       this.#recent = undefined;

@@ -12,7 +12,7 @@ const MIN_SUMMARY_TOKENS = 1100;
 const NO_ROOM_SHARE = 0.9;
 const NO_SUMMARY = 'No summary could be made. Look at the files again to see what is done.';
 
-export interface CompactOptions extends SummaryOptions {
+interface CompactOptions extends SummaryOptions {
   /** How much of the window the newest rounds may keep. */
   keptShare: number;
   /** The conversation cannot go on as it is. Otherwise nothing is given up but for a summary. */

@@ -1,6 +1,6 @@
 const FRONT_MATTER = /^---[ \t]*\n(.*?)\n?^---[ \t]*$/ms;
 
-export interface Described {
+interface Described {
   name?: string;
   description?: string;
   /** Its author does not want a model to start it, as with a deployment. */

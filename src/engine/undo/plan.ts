@@ -10,7 +10,7 @@ import { entryAt, realPathOf } from '../../workspace/files/real-path.js';
 import { carry } from './carry.js';
 import { unsavedText } from './contents.js';
 
-export interface PlannedMove extends Move {
+interface PlannedMove extends Move {
   steps: Step[];
 }
 

@@ -25,10 +25,10 @@ export interface Reversal extends Move {
 export type Step = Change | Reversal;
 
 /** Written first, so that what a crash cuts off can be worked out afterwards. */
-export type Pending =
+type Pending =
   { type: 'writing'; steps: Step[] } | { type: 'running'; turn: number; since: number; marks: MirrorMark[] };
 
-export type LedgerLine =
+type LedgerLine =
   | Step
   | Pending
   | { type: 'settled' }
