@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { provideCodeServerFromNpm } from './code-server-from-npm.js';
 import { provideFromConda } from './conda.js';
 import { findOnPath } from './path.js';
 import { type Command, launch, type Running, run } from './processes.js';
@@ -15,6 +16,7 @@ export async function provideCodeServer(env: NodeJS.ProcessEnv): Promise<Command
   if (!/^\d+\.\d+\.\d+$/.test(version)) {
     throw new Error(`DECKHAND_CODE_SERVER_VERSION is "${version}". Give a version such as ${DEFAULT_VERSION}.`);
   }
+  if (version !== DEFAULT_VERSION) return provideCodeServerFromNpm(version, env);
   const prefix = await provideFromConda(
     {
       label: `code-server-${version}`,
