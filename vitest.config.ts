@@ -1,19 +1,28 @@
 import { defineConfig } from 'vitest/config';
 
+export const EDITOR_TESTS = {
+  include: ['test/editor/**/*.test.ts'],
+  globalSetup: 'test/editor/support/global-setup.ts',
+  fileParallelism: false,
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 30_000, interval: 100 } },
+};
+
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/editor/**'], testTimeout: 30_000 } },
       {
         test: {
-          name: 'editor',
-          include: ['test/editor/**/*.test.ts'],
-          fileParallelism: false,
-          testTimeout: 180_000,
-          hookTimeout: 900_000,
-          expect: { poll: { timeout: 30_000, interval: 100 } },
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/editor/**', 'test/ship/**'],
+          globalSetup: 'test/support/global-setup.ts',
+          testTimeout: 30_000,
         },
       },
+      { test: { name: 'editor', ...EDITOR_TESTS } },
+      { test: { name: 'ship', include: ['test/ship/*.test.ts'], testTimeout: 180_000, hookTimeout: 900_000 } },
     ],
   },
 });

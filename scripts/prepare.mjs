@@ -6,6 +6,7 @@ import { rmSync } from 'node:fs';
 const isCheckoutInstall = ['ci', 'install'].includes(process.env.npm_command) && !process.env.npm_package_resolved;
 
 if (!isCheckoutInstall) {
-  for (const folder of ['dist/vendor', 'dist/types']) rmSync(folder, { recursive: true, force: true });
+  // The package is all of dist/, so it must hold nothing of the extension or of an earlier build.
+  rmSync('dist', { recursive: true, force: true });
   execSync('node esbuild.mjs library sdkServer && tsc -p tsconfig.types.json', { stdio: 'inherit' });
 }

@@ -1,15 +1,46 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { PARSER_PACKAGE } from './shared.mjs';
 
-/** The name, version and licence text of each package that one of these files belongs to. */
-export function thirdPartyNotices(paths) {
+const LICENCE_FILE = /^(licen[cs]e|notices?|copying)(-\w+)?(\.(md|txt))?$/i;
+const RULE = `\n\n${'-'.repeat(80)}\n\n`;
+
+const OUR_LICENCE = readFileSync(new URL('../../LICENSE', import.meta.url), 'utf8');
+const MIT_TERMS = OUR_LICENCE.slice(OUR_LICENCE.indexOf('Permission is hereby granted')).trim();
+const mit = (holder) => `MIT License\n\nCopyright (c) ${holder}\n\n${MIT_TERMS}`;
+
+/** Credit that is due for what we ship of a package, and that its own files do not give. */
+const FURTHER_CREDIT = {
+  '@vscode/codicons': ['The icon font is included unchanged, under https://creativecommons.org/licenses/by/4.0/'],
+  '@vscode/tree-sitter-wasm': [
+    `It holds tree-sitter (https://github.com/tree-sitter/tree-sitter):\n\n${mit('2018-2024 Max Brunsfeld')}`,
+    `It holds tree-sitter-bash (https://github.com/tree-sitter/tree-sitter-bash):\n\n${mit('2017 Max Brunsfeld')}`,
+  ],
+};
+
+/** A package's own licence, and after it those of the code that it has copied in. */
+function licenceTexts(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((path) => LICENCE_FILE.test(basename(path)) && !path.includes('node_modules'))
+    .map((path) => `${path}:\n\n${readFileSync(join(folder, path), 'utf8').trim()}`);
+}
+
+function noticeOf(folder) {
+  const { name, version, license, author, repository } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const maker = author?.name ?? author;
+  const texts = licenceTexts(folder);
+  if (texts.length === 0) {
+    if (license !== 'MIT' || !maker) throw new Error(`${name} has no licence file, so it cannot be shipped.`);
+    texts.push(mit(maker));
+  }
+  const heading = [`${name} ${version} (${license})`, maker, repository?.url ?? repository].filter(Boolean).join('\n');
+  return [heading, ...(FURTHER_CREDIT[name] ?? []), ...texts].join('\n\n');
+}
+
+/** The notices of every package that went into these esbuild results, or is copied beside them. */
+export function thirdPartyNotices(metafiles) {
+  const paths = [...metafiles.flatMap(({ inputs }) => Object.keys(inputs)), PARSER_PACKAGE];
   const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-  const notices = [...folders].map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const texts = readdirSync(folder)
-      .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
-      .map((file) => readFileSync(join(folder, file), 'utf8').trim());
-    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
-  });
-  return `${['Deckhand includes these packages.', ...new Set(notices.sort())].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+  const notices = new Set([...folders].map(noticeOf).sort());
+  return `${['Deckhand includes these packages.', ...notices].join(RULE)}\n`;
 }

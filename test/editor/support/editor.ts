@@ -140,7 +140,7 @@ export async function startEditor({
       await workbenchReady(page);
     },
     async screenshot(name) {
-      const path = join(PROJECT, 'test-results', `${name}.png`);
+      const path = join(PROJECT, 'test-results', process.env.DECKHAND_CODE_SERVER_VERSION ?? '', `${name}.png`);
       await page.screenshot({ path });
       return path;
     },
