@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { ProjectInput, ProjectServer } from '../../mcp/project-server.js';
+import type { Question } from '../approvals/describe-request.js';
+import { withToken } from '../cancellation.js';
 import { notificationText } from '../notification-text.js';
-import { type Question, questionAbout } from './question.js';
+import { questionAbout } from './question.js';
 
 const ALLOW = 'Allow';
 const REFUSE = "Don't Allow";
@@ -75,18 +77,12 @@ function keyOf({ folder, file, name }: ProjectServer): string {
   return `mcp:${JSON.stringify([folder, file, name])}`;
 }
 
-async function askFor(input: ProjectInput, server: string, signal: AbortSignal): Promise<string | undefined> {
-  const source = new vscode.CancellationTokenSource();
-  const cancel = (): void => source.cancel();
-  signal.addEventListener('abort', cancel);
+function askFor(input: ProjectInput, server: string, signal: AbortSignal): Promise<string | undefined> {
   const box = { title: notificationText(`MCP server ${server}`), ignoreFocusOut: true };
   const prompt = notificationText(input.description ?? input.id);
-  try {
-    return await (input.type === 'pickString'
-      ? vscode.window.showQuickPick(input.options ?? [], { ...box, placeHolder: prompt }, source.token)
-      : vscode.window.showInputBox({ ...box, prompt, value: input.default, password: input.password }, source.token));
-  } finally {
-    signal.removeEventListener('abort', cancel);
-    source.dispose();
-  }
+  return withToken(signal, (token) =>
+    input.type === 'pickString'
+      ? vscode.window.showQuickPick(input.options ?? [], { ...box, placeHolder: prompt }, token)
+      : vscode.window.showInputBox({ ...box, prompt, value: input.default, password: input.password }, token),
+  );
 }

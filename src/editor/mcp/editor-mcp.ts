@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { McpServers } from '../../mcp/servers.js';
 import { untilAborted } from '../../protocol/abort.js';
 import { messageOf } from '../../protocol/failure.js';
+import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import type { Tool } from '../../tools/tool.js';
 import { notificationText } from '../notification-text.js';
 import { Agreements, type Confirm } from './agreements.js';
@@ -26,7 +27,8 @@ export class EditorMcp implements vscode.Disposable {
   /** Problems that the user has been told of, and servers that they know have failed. */
   #told = new Set<string>();
   readonly #failed = new Set<string>();
-  #asking: Promise<unknown> = Promise.resolve();
+  /** Two chats that start together must not ask the same question twice. */
+  readonly #asking = new OneAtATime();
 
   constructor(context: vscode.ExtensionContext, host: McpHost) {
     this.#host = host;
@@ -68,7 +70,7 @@ export class EditorMcp implements vscode.Disposable {
     } else if (choice.action === 'refuse') await this.#agreements.refuse(choice.server);
     else {
       await this.#agreements.forget(choice.server);
-      await this.#inTurn(() => this.#agreements.settle(choice.server, this.#closing.signal));
+      await this.#asking.run(() => this.#agreements.settle(choice.server, this.#closing.signal));
     }
     await this.#apply();
   }
@@ -83,19 +85,12 @@ export class EditorMcp implements vscode.Disposable {
   }
 
   #ask(signal: AbortSignal): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#asking.run(async () => {
       const { project } = await readSources();
       for (const server of project) {
         await this.#agreements.settle(server, AbortSignal.any([signal, this.#closing.signal]));
       }
     });
-  }
-
-  /** Two chats that start together must not ask the same question twice. */
-  #inTurn(job: () => Promise<void>): Promise<void> {
-    const done = this.#asking.then(job);
-    this.#asking = done.catch(() => {});
-    return done;
   }
 
   /** Reads the files afresh, since they may have changed while a question was open. */

@@ -1,11 +1,7 @@
 import { basename } from 'node:path';
 import type { ProjectServer } from '../../mcp/project-server.js';
 import { visibleText } from '../../protocol/visible-text.js';
-
-export interface Question {
-  title: string;
-  detail: string;
-}
+import type { Question } from '../approvals/describe-request.js';
 
 /** All that the user agrees to. No text of the project can start a line of its own. */
 export function questionAbout({ name, folder, file, shown, envFile, variables, inputs }: ProjectServer): Question {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { normalizeBaseUrl } from '../../models/endpoint.js';
 import { EFFORTS } from '../../models/model.js';
+import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import { type Choice, chooseModel, type Wishes } from '../../store/model-choice.js';
 import { isSameAddress, type Profile, profileNameFor } from '../../store/profiles.js';
 import { type Change, type Settings, SettingsFile } from '../../store/settings.js';
@@ -20,7 +21,7 @@ export class Connection implements vscode.Disposable {
   readonly #subscriptions: vscode.Disposable;
   #seen: string | undefined;
   // A switch takes several writes, and no request may go out between them.
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #saving = new OneAtATime();
 
   constructor(
     home: string,
@@ -42,7 +43,7 @@ export class Connection implements vscode.Disposable {
   }
 
   async saved(): Promise<Settings> {
-    await this.#saving;
+    await this.#saving.idle;
     const settings = await this.file.recent();
     const [before, now] = [this.#seen, JSON.stringify([settings.profiles, settings.defaultProfile])];
     this.#seen = now;
@@ -113,9 +114,7 @@ export class Connection implements vscode.Disposable {
   }
 
   #save(work: () => Promise<void>): Promise<void> {
-    const saving = this.#saving.then(work).finally(() => this.#changed.fire());
-    this.#saving = saving.catch(() => undefined);
-    return saving;
+    return this.#saving.run(() => work().finally(() => this.#changed.fire()));
   }
 
   async #store(wanted: string, profile: Profile): Promise<string> {

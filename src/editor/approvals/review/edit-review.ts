@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ApprovalRequest, Verdict } from '../../../protocol/approval.js';
 import { messageOf } from '../../../protocol/failure.js';
+import { OneAtATime } from '../../../protocol/one-at-a-time.js';
 import { notificationText } from '../../notification-text.js';
 import type { TypingWatch } from '../typing-watch.js';
 import type { Waiting } from '../waiting.js';
@@ -23,7 +24,7 @@ export class EditReview implements vscode.Disposable {
     new WhiteSpaceNotes((uri) => this.at(uri)?.proposal),
   );
   // Tabs open and close one after the other, or one might open after its edit was answered.
-  #tabWork: Promise<unknown> = Promise.resolve();
+  readonly #tabWork = new OneAtATime();
 
   constructor(
     private readonly typing: TypingWatch,
@@ -136,10 +137,9 @@ export class EditReview implements vscode.Disposable {
   }
 
   #withTabs(work: () => Promise<void>): Promise<unknown> {
-    this.#tabWork = this.#tabWork.then(work).catch((error: unknown) => {
+    return this.#tabWork.run(work).catch((error: unknown) => {
       void vscode.window.showErrorMessage(notificationText(`A diff did not open or close. ${messageOf(error)}`));
     });
-    return this.#tabWork;
   }
 
   #setContexts(): void {
