@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from 'vitest';
+import { openByPath } from '../knowledge/open-by-path.js';
 import { call, say } from '../support/model-server.js';
 import { useWorkbench } from './support/workbench.js';
 
-const bench = useWorkbench({ settings: { 'files.autoSave': 'off' } });
+const bench = useWorkbench({ settings: { 'files.autoSave': 'off', 'terminal.integrated.gpuAcceleration': 'off' } });
 const shell = (command) => call('run_shell_command', { command });
 const status = () => bench.page.locator('.part.statusbar');
 const prompt = () => bench.panel.locator('.panel-prompt');
@@ -35,7 +37,7 @@ test('a modal shows all of a request and why, and Always Allow saves a rule that
   await bench.answerModal('Deny');
   await bench.sees(bench.modal).toMatch(/of 200 lines.*\n {2}echo line-1 .*line-200/s);
   await bench.editor.screenshot('prompt-long');
-  await bench.answerModal('Read in Chat');
+  await bench.answerModal('Answer in Chat');
   await bench.sees(prompt()).toContain('line-200');
   await bench.editor.screenshot('prompt-long-in-chat');
   await bench.button('Deny').click();
@@ -63,10 +65,7 @@ test('Save and run saves the buffer that holds an edit beside typing', async () 
     say('Done.'),
   );
   await bench.openChat({ 'a.txt': 'one\ntwo\n' });
-  await bench.page.keyboard.press('Control+P');
-  await bench.quickInput.locator('.quick-input-box input').fill('a.txt');
-  await bench.pick('a.txt');
-  await bench.page.locator('.monaco-editor[data-uri$="a.txt"] .view-lines').click();
+  await openByPath(bench, 'a.txt');
   await bench.page.keyboard.type('3');
   await bench.ask('Go.');
   await bench.titleButton('Accept Edit').click();
@@ -99,4 +98,27 @@ test('questions and a plan are answered in the panel, which a notification offer
   await bench.answered('Done.');
   expect(bench.server.toolResults()[0]).toContain('Answer: Blue');
   expect(bench.read('painted')).toBe('blue');
+});
+
+test('a stray key moves a prompt to the chat, where prompts go at once while the user is in a terminal', async () => {
+  bench.server.script(shell('touch first'), shell('touch second'), say('Done.'));
+  await bench.openChat({});
+  await bench.ask('Go.');
+  await bench.modal.waitFor();
+  // Past the time in which any answer is asked for again.
+  await sleep(600);
+  await bench.page.keyboard.press('Space');
+  await bench.sees(prompt()).toContain('touch first');
+  expect(bench.exists('first')).toBe(false);
+
+  await bench.editor.runCommand('Terminal: Create New Terminal');
+  const terminal = bench.page.locator('.xterm.focus .xterm-rows');
+  await bench.sees(terminal).toMatch(/\S/);
+  await bench.page.keyboard.type('typing');
+  await bench.sees(terminal).toContain('typing');
+  await bench.button('Allow').click();
+  await bench.sees(prompt()).toContain('touch second');
+  await bench.button('Deny').click();
+  await bench.answered('Done.');
+  expect([bench.exists('first'), bench.exists('second')]).toEqual([true, false]);
 });

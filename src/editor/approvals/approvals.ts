@@ -3,7 +3,7 @@ import type { ApprovalRequest, Approver, Verdict } from '../../protocol/approval
 import { writesOf } from '../../protocol/effects.js';
 import type { PermissionMode } from '../../protocol/modes.js';
 import type { ApprovalMessage, PanelPrompt } from '../../protocol/panel.js';
-import type { Commands } from '../names.js';
+import { CHAT_VIEW, type Commands } from '../names.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
 import type { Question } from './describe-request.js';
 import { Modals } from './modals.js';
@@ -47,8 +47,10 @@ export class Approvals implements vscode.Disposable {
     const waiting = this.#waiting;
     const sight: PanelSight = {
       isInSight: (asker) => (asker === undefined ? [...this.#chats.keys()] : [asker]).some((id) => host.isInSight(id)),
-      reveal: (asker) =>
-        asker === undefined ? vscode.commands.executeCommand('deckhand.openChat') : host.reveal(asker, true),
+      reveal: (asker, focus) =>
+        asker === undefined
+          ? vscode.commands.executeCommand(`${CHAT_VIEW}.focus`, { preserveFocus: !focus })
+          : host.reveal(asker, focus),
     };
     this.#review = new EditReview(typing, waiting);
     this.#actions = new ReviewActions(this.#review, {
@@ -56,7 +58,7 @@ export class Approvals implements vscode.Disposable {
       setMode: (chatId, mode) => this.#chats.get(chatId)?.setMode(mode),
     });
     this.#panel = new PanelQuestions(waiting, sight);
-    this.#prompts = new Prompts({ modals: new Modals(typing), panel: this.#panel, sight, waiting, unsaved });
+    this.#prompts = new Prompts({ modals: new Modals(typing), panel: this.#panel, sight, typing, waiting, unsaved });
     this.commands = {
       ...this.#actions.commands,
       showWaiting: () => waiting.showOldest(),

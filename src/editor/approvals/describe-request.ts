@@ -30,7 +30,7 @@ export function describeRequest(request: ApprovalRequest, warnings: string[] = [
   return { title, detail: (isLong(subject) ? [about, subject] : [subject, about]).join('\n\n') };
 }
 
-export function isLong(text: string): boolean {
+function isLong(text: string): boolean {
   return text.length > SHORT_CHARS || text.split('\n').length > SHORT_LINES;
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { untilAborted } from '../../protocol/abort.js';
+import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import type { Question } from './describe-request.js';
 import type { TypingWatch } from './typing-watch.js';
 
@@ -10,17 +11,23 @@ const TOO_SOON_MS = 500;
 const PAUSE_MS = 250;
 const ASKED_AGAIN = 'Asked again: the answer came too fast to be sure that it was meant.\n\n';
 
+/** The first button has the keyboard, so a stray Space or Enter presses it. It must decide nothing. */
+export const ANSWER_IN_CHAT = 'Answer in Chat';
+
 /** Shows one modal at a time, and takes only a deliberate answer. */
 export class Modals {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new OneAtATime();
 
   constructor(private readonly typing: TypingWatch) {}
 
-  /** Resolves to undefined for `refusal` or Escape. Code cannot dismiss a modal, so after `signal` its answer is dropped. */
+  /**
+   * Resolves to undefined for `refusal` or Escape, and to ANSWER_IN_CHAT without a modal if the user is in a terminal.
+   * Code cannot dismiss a modal, so after `signal` its answer is dropped.
+   */
   ask(question: Question, choices: string[], refusal: string, signal: AbortSignal): Promise<string | undefined> {
-    const items = [...choices.map((title) => ({ title })), { title: refusal, isCloseAffordance: true }];
-    const answer = this.#queue.then(() => this.#askUntilMeant(question, items, signal));
-    this.#queue = answer.catch(() => undefined);
+    const buttons = [ANSWER_IN_CHAT, ...choices].map((title) => ({ title }));
+    const items = [...buttons, { title: refusal, isCloseAffordance: true }];
+    const answer = this.#queue.run(() => this.#askUntilMeant(question, items, signal));
     return untilAborted(answer, signal);
   }
 
@@ -31,6 +38,7 @@ export class Modals {
   ): Promise<string | undefined> {
     for (let again = ''; ; again = ASKED_AGAIN) {
       await this.typing.untilQuiet(signal);
+      if (this.typing.isInTerminal) return ANSWER_IN_CHAT;
       const openedAt = performance.now();
       const options = { modal: true, detail: again + withFirmIndents(detail) };
       const choice = await vscode.window.showWarningMessage(title, options, ...items);

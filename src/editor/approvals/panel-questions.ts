@@ -14,7 +14,7 @@ export type Asker = string | undefined;
 
 export interface PanelSight {
   isInSight(asker: Asker): boolean;
-  reveal(asker: Asker): Thenable<unknown>;
+  reveal(asker: Asker, focus: boolean): Thenable<unknown>;
 }
 
 interface OpenQuestion<Answer> {
@@ -91,7 +91,7 @@ export class PanelQuestions {
         if (found) resolve(found.answer);
       });
     });
-    const show = (): unknown => this.#open.has(question) && this.sight.reveal(question.asker);
+    const show = (): unknown => this.#open.has(question) && this.sight.reveal(question.asker, true);
     if (!signal.aborted && !this.sight.isInSight(question.asker)) {
       void vscode.window
         .showInformationMessage(notificationText(question.news), SHOW)

@@ -2,9 +2,10 @@ import * as vscode from 'vscode';
 import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
 import { visibleText } from '../../protocol/visible-text.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
-import { describeRequest, isLong, type Question } from './describe-request.js';
-import type { Modals } from './modals.js';
+import { describeRequest, type Question } from './describe-request.js';
+import { ANSWER_IN_CHAT, type Modals } from './modals.js';
 import type { Asker, PanelQuestions, PanelSight } from './panel-questions.js';
+import type { TypingWatch } from './typing-watch.js';
 import type { Waiting } from './waiting.js';
 
 const ALLOW = 'Allow';
@@ -12,12 +13,12 @@ const ALLOW_FOR_CHAT = 'Allow for This Chat';
 const ALWAYS_ALLOW = 'Always Allow';
 const SAVE_AND_RUN = 'Save and run';
 const RUN_UNSAVED = 'Run without saving';
-const READ_IN_CHAT = 'Read in Chat';
 
 interface PromptServices {
   modals: Modals;
   panel: PanelQuestions;
   sight: PanelSight;
+  typing: TypingWatch;
   waiting: Waiting;
   unsaved: UnsavedEdits;
 }
@@ -52,14 +53,14 @@ export class Prompts {
 
   /** Resolves to undefined if the user takes none of the choices. */
   async ask(asker: Asker, question: Question, choices: string[], signal: AbortSignal): Promise<string | undefined> {
-    const { modals, panel, sight, waiting } = this.services;
+    const { modals, panel, sight, typing, waiting } = this.services;
     if (vscode.workspace.getConfiguration('deckhand').get('approvalPrompts') !== 'panel') {
-      const offered = isLong(question.detail) ? [...choices, READ_IN_CHAT] : choices;
       // The window's questions bring their own way to say no.
-      const answer = modals.ask(question, offered, asker === undefined ? 'Not Now' : 'Deny', signal);
-      const choice = await waiting.during(answer, { label: 'approval needed', show: () => sight.reveal(asker) });
-      if (choice !== READ_IN_CHAT) return choice;
-      await sight.reveal(asker);
+      const answer = modals.ask(question, choices, asker === undefined ? 'Not Now' : 'Deny', signal);
+      const choice = await waiting.during(answer, { label: 'approval needed', show: () => sight.reveal(asker, true) });
+      if (choice !== ANSWER_IN_CHAT) return choice;
+      // The keyboard stays where it was, as the button may have got a key that was meant for there.
+      if (!typing.isInTerminal) await sight.reveal(asker, false);
     }
     return panel.prompt(asker, question, choices, signal);
   }

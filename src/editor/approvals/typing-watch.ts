@@ -2,13 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
 const QUIET_MS = 1200;
-// Someone who stops to think has not left the editor.
+// Someone who stops to think has not left.
 const STILL_THERE_MS = 20_000;
+
+type Place = vscode.TextDocument | 'terminal' | 'chat';
 
 /** Knows when and where the user last typed. Of a terminal, the API shows only the first key and each Enter. */
 export class TypingWatch implements vscode.Disposable {
   #lastKeyAt = Number.NEGATIVE_INFINITY;
-  #document: vscode.TextDocument | undefined;
+  #place: Place | undefined;
   readonly #subscriptions = vscode.Disposable.from(
     vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
       if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.noteKey(textEditor.document);
@@ -19,19 +21,23 @@ export class TypingWatch implements vscode.Disposable {
       const byHand = reason !== undefined || (erased && contentChanges.length === 1);
       if (byHand && document === vscode.window.activeTextEditor?.document) this.noteKey(document);
     }),
-    vscode.window.onDidChangeTerminalState(({ state }) => state.isInteractedWith && this.noteKey()),
-    vscode.window.onDidStartTerminalShellExecution(() => this.noteKey()),
+    vscode.window.onDidChangeTerminalState((terminal) => this.#noteTerminal(terminal)),
+    vscode.window.onDidStartTerminalShellExecution(({ terminal }) => this.#noteTerminal(terminal)),
   );
 
   /** Whether the user is writing in the active editor, so that no other may take its place. */
   get isInEditor(): boolean {
-    const recent = performance.now() - this.#lastKeyAt < STILL_THERE_MS;
-    return recent && this.#document !== undefined && this.#document === vscode.window.activeTextEditor?.document;
+    return this.#isIn(vscode.window.activeTextEditor?.document);
   }
 
-  noteKey(document?: vscode.TextDocument): void {
+  /** Whether the user may be typing where their keys cannot be seen. */
+  get isInTerminal(): boolean {
+    return this.#isIn('terminal');
+  }
+
+  noteKey(place: Place = 'chat'): void {
     this.#lastKeyAt = performance.now();
-    this.#document = document;
+    this.#place = place;
   }
 
   async untilQuiet(signal: AbortSignal): Promise<void> {
@@ -42,5 +48,14 @@ export class TypingWatch implements vscode.Disposable {
 
   dispose(): void {
     this.#subscriptions.dispose();
+  }
+
+  #isIn(place: Place | undefined): boolean {
+    return place === this.#place && performance.now() - this.#lastKeyAt < STILL_THERE_MS;
+  }
+
+  /** A task runs commands in a terminal too. */
+  #noteTerminal({ state }: vscode.Terminal): void {
+    if (state.isInteractedWith) this.noteKey('terminal');
   }
 }
