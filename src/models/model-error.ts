@@ -2,6 +2,7 @@ import type { FailureKind } from '../protocol/failure.js';
 
 interface Details {
   retryAfterMs?: number;
+  rateLimited?: boolean;
   contextLimit?: number;
   complaint?: string;
 }
@@ -9,6 +10,7 @@ interface Details {
 export class ModelError extends Error {
   /** The wait that the server asked for. */
   readonly retryAfterMs?: number;
+  readonly rateLimited?: boolean;
   /** With `context_full`: the window in tokens, if the server named it. */
   readonly contextLimit?: number;
   /** The server's words, if it may have objected to a part of the request. Set only before any reply was emitted. */
@@ -21,6 +23,7 @@ export class ModelError extends Error {
   ) {
     super(message);
     this.retryAfterMs = details.retryAfterMs;
+    this.rateLimited = details.rateLimited;
     this.contextLimit = details.contextLimit;
     this.complaint = details.complaint;
   }

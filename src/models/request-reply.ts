@@ -10,6 +10,8 @@ import { lengthOf, textsOf } from './request-text.js';
 
 const MAX_ATTEMPTS = 5;
 const FIRST_DELAY_MS = 500;
+// Most rate limits are by the minute, which the last wait must outlast.
+const RATE_LIMIT_BACKOFF = 5;
 const MAX_DELAY_MS = 120_000;
 const CHARS_PER_TOKEN = 4;
 
@@ -38,7 +40,8 @@ export async function requestReply(
     } catch (error) {
       if (signal.aborted) return { ...toEntry(reply, model, request), calls: [], cutOff: 'interrupted' };
       if (!(error instanceof ModelError && error.transient)) throw error;
-      const delayMs = error.retryAfterMs ?? FIRST_DELAY_MS * 2 ** (attempt - 1);
+      const delayMs =
+        error.retryAfterMs ?? FIRST_DELAY_MS * (error.rateLimited ? RATE_LIMIT_BACKOFF : 2) ** (attempt - 1);
       if (delayMs > MAX_DELAY_MS) {
         throw new ModelError(error.kind, `Try again in ${Math.ceil(delayMs / 60_000)} minutes. ${error.message}`);
       }

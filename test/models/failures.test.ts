@@ -100,6 +100,16 @@ test.each([
   expect(chat.retries).toMatchObject([{ delayMs }]);
 });
 
+test('the waits for a rate limit grow faster than those for a fault', async () => {
+  const { chat } = await start([refuse(503, 'busy', NOW), refuse(429, 'slow down')]);
+  const stop = new AbortController();
+  const asking = chat.ask('Go.', {}, stop.signal);
+  await expect.poll(() => chat.retries, { timeout: 10_000 }).toHaveLength(2);
+  stop.abort();
+  await asking;
+  expect(chat.retries[1].delayMs).toBe(2500);
+});
+
 test('five failures end the request, and so does a long wait', async () => {
   const { chat } = await start([
     ...Array(5).fill(refuse(503, 'busy', NOW)),

@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectModel, listModels } from '../../src/models/connect.js';
 import { proxyFor } from '../../src/models/http/proxy.js';
+import { wire as anthropic } from '../../src/models/wire/anthropic/index.js';
 import { chunk, DONE, KEY, modelServer, refuse, say, stream } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sendJson } from '../support/scripted-server.js';
@@ -69,16 +70,24 @@ describe.each(FORMATS)('%s', (format) => {
 test('follows a redirect within the origin, and keeps a dated Azure address whole', async () => {
   const seen = [];
   const origin = await serve((request, response) => {
-    seen.push([request.method, request.url, request.headers['api-key']]);
+    seen.push([request.method, request.url, request.headers['api-key'], request.headers.authorization]);
     if (request.url === '/moved') stream(HI)(response);
     else response.writeHead(308, { location: '/moved' }).end();
   });
   const path = '/openai/deployments/x/chat/completions?api-version=2024-10-21';
   expect(await ask(origin + path)).toBe('Hi.');
   expect(seen).toEqual([
-    ['POST', path, KEY],
-    ['POST', '/moved', KEY],
+    ['POST', path, KEY, undefined],
+    ['POST', '/moved', KEY, undefined],
   ]);
+});
+
+test.each([
+  ['https://api.anthropic.com/v1', ['x-api-key']],
+  ['https://openrouter.ai/api/v1', ['x-api-key', 'authorization']],
+])('by the Messages API, %s gets the key in %j', (url, names) => {
+  const headers = anthropic.headers(KEY, new URL(url));
+  expect(Object.keys(headers).filter((name) => headers[name].includes(KEY))).toEqual(names);
 });
 
 test('a wrong address or key names the cause', async () => {

@@ -70,7 +70,7 @@ function classify(status: number, body: unknown, said: string, headers?: Headers
     return new ModelError('context_full', `${advice} ${said}`, { ...details, contextLimit: contextLimitIn(body) });
   }
   if (status === 408 || status === 429 || (status >= 500 && status !== 501)) {
-    return new ModelError('overloaded', said, { ...details, retryAfterMs });
+    return new ModelError('overloaded', said, { ...details, retryAfterMs, rateLimited: status === 429 });
   }
   return new ModelError('refused', said, details);
 }

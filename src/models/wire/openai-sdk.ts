@@ -17,8 +17,8 @@ export function sdk(options: SdkOptions): Sdk {
   return new Client(options);
 }
 
-/** Azure's dated API reads the key from a header of its own. */
+/** Azure's dated API reads the key from a header of its own, and takes a bearer token for one of Entra ID. */
 export function headers(key: string | undefined, url: URL): Record<string, string> {
   if (!key) return {};
-  return { authorization: `Bearer ${key}`, ...(url.searchParams.has('api-version') && { 'api-key': key }) };
+  return url.searchParams.has('api-version') ? { 'api-key': key } : { authorization: `Bearer ${key}` };
 }
