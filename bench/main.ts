@@ -3,6 +3,9 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, parse } from 'node:path';
 import type { Figure, Suite } from './support/figure.js';
 
+// It installs other agents, and takes a quarter of an hour.
+const ONLY_BY_NAME = 'peers';
+
 const suites = readdirSync(new URL('suites', import.meta.url)).map((file) => parse(file).name);
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !suites.includes(name));
@@ -12,7 +15,7 @@ if (unknown) {
 }
 
 console.log(`Node ${process.version} on ${process.platform}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
-for (const name of wanted.length > 0 ? wanted : suites) {
+for (const name of wanted.length > 0 ? wanted : suites.filter((suite) => suite !== ONLY_BY_NAME)) {
   console.log(`\n${name}`);
   const figures = await measure(name);
   for (const figure of figures) console.log(lineOf(figure));
