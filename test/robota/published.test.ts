@@ -3,7 +3,9 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
 import { expect, test } from 'vitest';
+import { anthropicServer } from '../support/anthropic-server.js';
 import { call, KEY, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -19,6 +21,11 @@ function project(files) {
   }
   return folder;
 }
+
+const MANUAL_PROGRAMS = ['library', 'robota'].flatMap((page) => {
+  const blocks = readFileSync(join(ROOT, `docs/${page}.md`), 'utf8').matchAll(/```ts\r?\n(.*?)```/gs);
+  return [...blocks].map(([, code], index) => [`${page}-${index + 1}.ts`, code]);
+});
 
 const TYPED_PROGRAM = `
 import { createFunctionTool, createQuery, createZodFunctionTool } from 'deckhand';
@@ -54,17 +61,26 @@ createQuery({ provider, permissionMode: 'yolo' });
 `;
 
 test("the manual's programs and the example type-check", { timeout: 120_000 }, async () => {
-  const blocks = [...readFileSync(join(ROOT, 'docs/robota.md'), 'utf8').matchAll(/```ts\r?\n(.*?)```/gs)];
-  expect(blocks).not.toEqual([]);
   const compilerOptions = { strict: true, module: 'nodenext', types: ['node'], checkJs: true, noEmit: true };
   const folder = project({
     'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, skipLibCheck: true } }),
     'typed.ts': TYPED_PROGRAM,
     'cli.mjs': readFileSync(join(ROOT, 'examples/cli/index.mjs')),
-    ...Object.fromEntries(blocks.map(([, code], index) => [`manual-${index}.ts`, code])),
+    ...Object.fromEntries(MANUAL_PROGRAMS),
   });
   const tsc = run(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', folder]);
   expect(await tsc.catch(({ stdout, message }) => ({ stdout: stdout || message }))).toMatchObject({ stdout: '' });
+});
+
+test.each(MANUAL_PROGRAMS)("the manual's program %s runs", async (_, code) => {
+  const answers = [say('Hello.'), say('Hello.')];
+  const [openai, anthropic] = [await modelServer(...answers), await anthropicServer(...answers)];
+  const cwd = project({ 'program.js': transformSync(code, { loader: 'ts' }).code });
+  const env = { ...process.env, ...anthropic.env, ...openai.env, DECKHAND_HOME: scratchFolder() };
+  expect(await run(process.execPath, ['program.js'], { cwd, env })).toEqual({
+    stdout: expect.stringContaining('Hello'),
+    stderr: '',
+  });
 });
 
 test.each([
