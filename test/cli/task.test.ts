@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
@@ -6,6 +5,7 @@ import { builtPackage } from '../sdk/built.js';
 import { isRunning, LONG_COMMAND, PATIENT, pidIn, STDIO_SERVER, shell, textIn, write } from '../sdk/support.js';
 import { call, KEY, refuse, say, together } from '../support/model-server.js';
 import { writeFiles } from '../support/scratch.js';
+import { listenOnLoopback } from '../support/scripted-server.js';
 import { jsonLines, project } from './support.js';
 
 const { cli } = builtPackage();
@@ -202,11 +202,10 @@ test('--mcp-config takes the address of a server of type http for streamable HTT
     methods.push(request.method);
     response.writeHead(404).end();
   });
-  await once(mcp.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void mcp.close());
+  const { origin, close } = await listenOnLoopback(mcp);
+  onTestFinished(close);
   const { run } = await project(cli, [say('Done.')]);
-  const config = (type) =>
-    JSON.stringify({ mcpServers: { a: { type, url: `http://127.0.0.1:${mcp.address().port}` } } });
+  const config = (type) => JSON.stringify({ mcpServers: { a: { type, url: origin } } });
   await run(['--mcp-config', config('HTTP'), 'go']);
   expect(methods).toEqual(['POST']);
   expect((await run(['--mcp-config', config('ws'), 'go'])).stderr).toContain('must be stdio, http or sse');

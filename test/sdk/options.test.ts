@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as deckhand from '../../src/index.js';
 import { call, chunk, DONE, event, KEY, modelServer, refuse, say, stream } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
+import { listenOnLoopback } from '../support/scripted-server.js';
 import { collect, startQuery } from '../support/task.js';
 import { answersOf, gate, prompts, resultsOf, shell, textIn, toolNamesOf, user } from './support.js';
 
@@ -78,9 +78,8 @@ test.each([
     if (method === 'POST') posts.push([url, headers['x-api-key'] ?? headers.authorization]);
     refuse(401, { message: 'No.' })(response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const { origin: url, close } = await listenOnLoopback(server);
+  onTestFinished(close);
   const env = {
     OPENAI_BASE_URL: url,
     OPENAI_API_KEY: 'key-for-openai',

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { listenOnLoopback } from '../support/scripted-server.js';
 
 export const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
@@ -13,10 +13,10 @@ export async function serve(handle) {
   const server = createServer((request, response) => {
     requests.push({ url: request.url, range: request.headers.range });
     handle(request, response, requests.length);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  });
+  const { origin, close } = await listenOnLoopback(server);
+  onTestFinished(close);
+  return { url: origin, requests };
 }
 
 /** Stands in for a program that is too large to install in a quick test. It finds its arguments in `args`. */
