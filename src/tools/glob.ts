@@ -22,11 +22,8 @@ export const globTool = defineTool({
       effects: roots.map((root) => ({ kind: 'read', path: root })),
       run: ({ signal }) =>
         unlessStopped(signal, async () => {
-          const limit = isHidden ? Number.POSITIVE_INFINITY : MAX_FILES;
-          const found = await workspace.search.glob({ roots, pattern: glob, limit, signal });
-          if (!isHidden) return report(workspace.folders, found);
-          const shown = found.paths.filter((path) => !isHidden(path));
-          return report(workspace.folders, { paths: shown.slice(0, MAX_FILES), total: shown.length });
+          const query = { roots, pattern: glob, limit: MAX_FILES, isHidden, signal };
+          return report(workspace.folders, await workspace.search.glob(query));
         }),
     };
   },

@@ -6,8 +6,6 @@ import { defineTool, type ToolOutput } from './tool.js';
 
 const DEFAULT_LINES = 100;
 const MAX_LINES = 1000;
-/** The lines of excluded files must neither use up the limit nor show in the count. */
-const LINES_BEFORE_EXCLUSIONS = 19_000;
 
 export const grepSearchTool = defineTool({
   name: 'grep_search',
@@ -33,10 +31,8 @@ export const grepSearchTool = defineTool({
       effects: roots.map((root) => ({ kind: 'read', path: root })),
       run: ({ signal }) =>
         unlessStopped(signal, async () => {
-          const query = { roots, pattern, glob, limit: isHidden ? LINES_BEFORE_EXCLUSIONS : limit, signal };
-          const { matches, more } = await workspace.search.grep(query);
-          const shown = matches.filter(({ path }) => !isHidden?.(path));
-          return report(workspace.folders, { matches: shown.slice(0, limit), more: more || shown.length > limit });
+          const query = { roots, pattern, glob, limit, isHidden, signal };
+          return report(workspace.folders, await workspace.search.grep(query));
         }),
     };
   },

@@ -16,7 +16,7 @@ export function openWorkspace(folders, env = {}) {
   const prepare = (tool, input) => tool.prepare(tool.schema.parse(input), { workspace });
   const use = async (tool, input, context = {}) =>
     (await prepare(tool, input)).run({ signal: new AbortController().signal, showOutput() {}, ...context });
-  return { shell, prepare, use };
+  return { ...workspace, prepare, use };
 }
 
 export function isRunning(pid) {

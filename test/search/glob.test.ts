@@ -15,6 +15,12 @@ test.each([
   ['src/**/*.{ts,css}', ['src/a.ts', 'src/deep/B.TS', 'src/deep/c.css']],
   ['src/deep/', ['src/deep/B.TS', 'src/deep/c.css']],
   ['src/**/[!a].ts', ['src/deep/B.TS']],
+  ['SRC/Deep/**', ['src/deep/B.TS', 'src/deep/c.css']],
+  ['./src/deep/b.*', ['src/deep/B.TS']],
+  ['.hidden/*', ['.hidden/h.ts']],
+  ['**/deep/*', ['src/deep/B.TS', 'src/deep/c.css']],
+  ['**/?.ts', ['.hidden/h.ts', 'src/a.ts', 'src/deep/B.TS']],
+  ['{src/a,-dash}.ts', ['-dash.ts', 'src/a.ts']],
   ['readme*', ['README.md']],
   ['-dash.ts', ['-dash.ts']],
   ['app/(shop)/[id]/*', ['app/(shop)/[id]/é p.tsx']],
@@ -30,6 +36,8 @@ test.each([[[]], [['.git/a.js']]])('no pattern brings back ignored files, links 
   symlinkSync(scratchFolder(empty(['outside.js'])), join(folder, 'link'));
   expect(await glob([folder], { pattern: '**/*' })).toEqual(['.gitignore', 'src/a.js']);
   expect(await glob([folder], { pattern: '*.js' })).toEqual(['src/a.js']);
+  for (const pattern of ['src/**', '{a,made}.js']) expect(await glob([folder], { pattern })).toEqual(['src/a.js']);
+  for (const pattern of ['made.js', 'node_modules/**']) expect((await glob([folder], { pattern }))[0]).toMatch(/^No /);
   expect(await glob([folder], { pattern: '*.js', path: 'src' })).toEqual(['src/a.js']);
   expect(await glob([folder], { pattern: '*.js', path: 'node_modules' })).toEqual(['node_modules/p/i.js']);
 });
@@ -39,6 +47,12 @@ test("neither a .gitignore above the repository nor the user's ripgrep settings 
   vi.stubEnv('RIPGREP_CONFIG_PATH', join(home, 'rc'));
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await glob([join(home, 'app')], { pattern: '*' })).toEqual(['a.js']);
+});
+
+test('folders that start alike, or differ in case alone, are told apart as the pattern says', async () => {
+  const folder = scratchFolder(empty(['a-b/x/1', 'A-B/x/2', 'a-b/xy/3', 'a-bc/x/4', 'a/x/5', 'a-b/6', 'é/7']));
+  const lines = await glob([folder], { pattern: 'a-b/x/*' });
+  expect(lines.map((line) => line.toLowerCase()).sort()).toEqual(['a-b/x/1', 'a-b/x/2']);
 });
 
 test('many files give the first in order, and their number', async () => {

@@ -51,6 +51,19 @@ test('a secrets file shows no line, nor that it matched, unless it is the path',
   expect(await grep(files, { pattern: 'KEY', path: 'app/.env' })).toBe('app/.env\n1:KEY=hidden');
 });
 
+test('hidden files neither show nor use up the limit', async () => {
+  const folder = scratchFolder({ 'a.log': 'x\n'.repeat(30_000), b: 'x' });
+  const isHidden = (path) => path.endsWith('.log');
+  const query = { roots: [folder], limit: 1, isHidden, signal: new AbortController().signal };
+  const { search } = openWorkspace([folder]);
+  const path = join(folder, 'b');
+  expect(await search.grep({ ...query, pattern: 'x' })).toEqual({
+    matches: [{ path, line: 1, text: 'x' }],
+    more: false,
+  });
+  expect(await search.glob({ ...query, pattern: '*' })).toEqual({ paths: [path], total: 1 });
+});
+
 test.each([0, 65_500, 5_000_000])('a huge line is cut around a match at %i', async (offset) => {
   const line = `${'é😀 '.repeat(Math.floor(offset / 7))}NEEDLE ${'word '.repeat(1_000_000)}`;
   const text = await grep({ big: `${line}\nNEEDLE` }, { pattern: 'NEEDLE' });

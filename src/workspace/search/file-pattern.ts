@@ -1,43 +1,61 @@
-// ripgrep's own --glob would bring ignored files back, so patterns are matched here.
+// ripgrep's own --glob would bring ignored files back, so patterns are matched here. ripgrep gets only arguments that
+// leave files out: file types and negated globs.
 
 export interface FilePattern {
-  /** Takes a path that ripgrep gave under `ripgrepArgs`: from the search's root, with forward slashes. */
+  /** Takes a route that ripgrep gave under `ripgrepArgs`. */
   matches(route: string): boolean;
-  /** Lets ripgrep skip files that cannot match. Unlike globs, file types yield to ignore rules. */
+  /** Lets ripgrep skip files and folders that cannot match. */
   ripgrepArgs: string[];
 }
 
-const EXTENSIONS = /\.(?:(\w+)|\{(\w+(?:,\w+)*)\})$/;
 /** These common patterns say no more than a file type does. */
 const TYPE_ALONE = /^(\*\*\/)?\*(\.\w+|\.\{\w+(,\w+)+\})?$/;
 const PLAIN_PARENTHESES = /(?<![@!+*?\\])\(([^()]*)\)/g;
+const PLAIN_FOLDERS = /^(?:\.\/)?((?:\.?\w[\w.-]*\/)*)/;
+const MAX_FOLDER_CHARS = 100;
+const PLAIN_NAME = /(?:^|\/)([\w.*-]+)$/;
+const EXTENSIONS = /\.(?:(\w+)|\{(\w+(?:,\w+)*)\})$/;
 
 /** A pattern with no slash matches names at any depth. Letter case is ignored, and a leading `!` negates. */
 export async function compileFilePattern(pattern: string): Promise<FilePattern> {
-  if (TYPE_ALONE.test(pattern)) return { matches: () => true, ripgrepArgs: typeArguments(pattern) };
+  if (TYPE_ALONE.test(pattern)) return { matches: () => true, ripgrepArgs: otherNamesOut(pattern) };
   const { default: picomatch } = await import('picomatch');
   const negated = /^!(?!\()/.test(pattern);
   const glob = pattern
     .slice(negated ? 1 : 0)
     .replace(/\/$/, '/**')
     .replace(PLAIN_PARENTHESES, '\\($1\\)');
-  const regex = picomatch.makeRe(glob.includes('/') ? glob : `**/${glob}`, {
-    dot: true,
-    nocase: true,
-    posix: true,
-    windows: false,
-  });
-  return { matches: (route) => regex.test(route) !== negated, ripgrepArgs: negated ? [] : typeArguments(glob) };
+  const name = /^(?:\*\*\/)?([^/]+)$/.exec(glob)?.[1];
+  const regex = picomatch.makeRe(name ?? glob, { dot: true, nocase: true, posix: true, windows: false });
+  return {
+    matches: (route) => regex.test(name ? route.slice(route.lastIndexOf('/') + 1) : route) !== negated,
+    ripgrepArgs: negated || glob.includes('|') ? [] : [...otherFoldersOut(glob), ...otherNamesOut(glob)],
+  };
 }
 
-function typeArguments(glob: string): string[] {
+/** For `src/**`, leaves out what departs from `src/` at each of its characters: `[!s]*`, `s[!r]*` and so on. */
+function otherFoldersOut(glob: string): string[] {
+  const start = PLAIN_FOLDERS.exec(glob)?.[1]?.slice(0, MAX_FOLDER_CHARS) ?? '';
+  return [...start].map((character, index) => `--iglob=!/${start.slice(0, index)}[!${character}]*`);
+}
+
+function otherNamesOut(glob: string): string[] {
+  const names = nameGlobs(glob);
+  return names.length > 0 ? [...names.map((name) => `--type-add=wanted:${name}`), '--type=wanted'] : [];
+}
+
+/** File types heed letter case. */
+function nameGlobs(glob: string): string[] {
+  const name = PLAIN_NAME.exec(glob)?.[1]?.replace(/\*+/g, '*') ?? '*';
+  if (!/^\*(\.\w+)?$/.test(name)) {
+    return [name.replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`)];
+  }
   const [, one, several] = EXTENSIONS.exec(glob) ?? [];
-  const extensions = (one ?? several)?.split(',');
-  if (!extensions) return [];
-  return [...extensions.flatMap(spellings).map((extension) => `--type-add=wanted:*.${extension}`), '--type=wanted'];
+  const extensions = (one ?? several)?.split(',') ?? [];
+  return extensions.flatMap(spellings).map((extension) => `*.${extension}`);
 }
 
-/** ripgrep looks plain extensions up in a table, which is much quicker than a class for each letter. */
+/** ripgrep looks plain extensions up in a table, which is quicker than a class for each letter. */
 function spellings(extension: string): string[] {
   const [lower, upper] = [extension.toLowerCase(), extension.toUpperCase()];
   return [...new Set([extension, lower, upper, upper.charAt(0) + lower.slice(1)])];

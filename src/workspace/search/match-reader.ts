@@ -1,4 +1,4 @@
-import { headOf, tailOf } from '../cut-text.js';
+import { cutNear } from '../cut-text.js';
 
 export interface MatchedLine {
   /** From the search's root. */
@@ -40,8 +40,12 @@ export class MatchReader {
       const header = HEADER.exec(this.record);
       if (header) matches.push(this.toMatch(header));
       else if (BINARY_NOTICE.test(this.record)) this.sawBinary = true;
-      // Otherwise the line end was part of a file's name.
-      this.record = header || BINARY_NOTICE.test(this.record) ? '' : `${this.record}\n`;
+      else {
+        // The line end was part of a file's name.
+        this.record += '\n';
+        continue;
+      }
+      this.record = '';
       this.dropped = 0;
     }
     this.record += rest;
@@ -68,7 +72,7 @@ export class MatchReader {
     const offset = this.matchOffset(header);
     const before = decode(body.slice(Math.max(offset - WINDOW_BYTES, 0), offset));
     const after = decode(body.slice(offset, offset + WINDOW_BYTES));
-    return { route: decode(header[1] ?? ''), line: Number(header[2]), text: excerpt(before, after) };
+    return { route: decode(header[1] ?? ''), line: Number(header[2]), text: excerpt(before + after, before.length) };
   }
 }
 
@@ -76,9 +80,10 @@ function decode(bytes: string): string {
   return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }
 
-function excerpt(before: string, after: string): string {
-  if (before.length + after.length <= LINE_CHARS) return before + after;
-  const start = tailOf(before, CHARS_BEFORE_MATCH);
-  const end = headOf(after, LINE_CHARS - start.length);
-  return `${start === before ? '' : '…'}${start}${end}${end === after ? '' : '…'}`;
+function excerpt(line: string, matchStart: number): string {
+  if (line.length <= LINE_CHARS) return line;
+  const from = Math.max(matchStart - CHARS_BEFORE_MATCH, 0);
+  const [start, end] = [cutNear(line, from, 'later'), cutNear(line, from + LINE_CHARS, 'earlier')];
+  if (start >= end) return '…';
+  return `${start > 0 ? '…' : ''}${line.slice(start, end)}${end < line.length ? '…' : ''}`;
 }

@@ -2,75 +2,109 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { hasCode } from '../files/file-errors.js';
 import { isStandIn } from '../sandbox/stand-ins.js';
+import { MATCH_FORMAT, type MatchedLine, MatchReader } from './match-reader.js';
 
-export interface SearchRoot {
-  /** Where ripgrep runs. */
-  folder: string;
-  /** Set if one file of that folder is searched. */
-  file?: string;
-}
-
-export interface RipgrepRun {
-  root: SearchRoot;
-  args: string[];
-  /** Files to search in place of the root, each starting with `./`. */
-  files?: string[] | undefined;
-  /** Text to search in place of the root. */
-  input?: string;
-  encoding: 'utf8' | 'latin1';
-  signal: AbortSignal;
-  /** Gets the output, in which each path starts with `./`. Returns false when it has enough. */
-  consume(chunk: string): boolean;
+/** What to search in place of the whole root: some of its files, by their routes, or a text. */
+export interface Source {
+  routes?: string[];
+  text?: string;
 }
 
 // With --no-messages, unreadable files are passed over and whatever is still on stderr is a real failure.
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--glob=!.git', '--null'];
+const MAX_COMPLAINT_CHARS = 2000;
 
-export async function searchRootOf(path: string): Promise<SearchRoot> {
-  const stats = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-    throw new Error(`${path} does not exist. Leave out path to search the whole workspace.`);
-  });
-  if (stats.isDirectory()) return { folder: path };
-  if (stats.isFile()) return { folder: dirname(path), file: basename(path) };
-  throw new Error(`${path} is a pipe, socket or device, which cannot be searched.`);
+/** Runs ripgrep 13 or later on one folder or file. A route is a path from `folder`, with forward slashes. */
+export class Ripgrep {
+  private constructor(
+    private readonly program: string,
+    readonly signal: AbortSignal,
+    readonly folder: string,
+    /** Set if one file of that folder is searched. */
+    readonly file?: string,
+  ) {}
+
+  static async on(root: string, program: string, signal: AbortSignal): Promise<Ripgrep> {
+    const stats = await stat(root).catch((error: unknown) => {
+      if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
+      throw new Error(`${root} does not exist. Leave out path to search the whole workspace.`);
+    });
+    if (stats.isDirectory()) return new Ripgrep(program, signal, root);
+    if (stats.isFile()) return new Ripgrep(program, signal, dirname(root), basename(root));
+    throw new Error(`${root} is a pipe, socket or device, which cannot be searched.`);
+  }
+
+  /** For `args` that make ripgrep print names alone. They come in no fixed order. */
+  listRoutes(args: string[], take: (route: string) => void): Promise<void> {
+    let rest = '';
+    return this.run(args, {}, 'utf8', (chunk) => {
+      const entries = (rest + chunk).split('\0');
+      rest = entries.pop() ?? '';
+      for (const entry of entries) take(entry.slice('./'.length));
+      return true;
+    });
+  }
+
+  /** `take` returns false when it has enough. */
+  async findLines(
+    args: string[],
+    source: Source,
+    take: (line: MatchedLine) => boolean,
+  ): Promise<{ sawBinary: boolean }> {
+    const reader = new MatchReader();
+    await this.run([...MATCH_FORMAT, ...args], source, 'latin1', (chunk) => reader.read(chunk).every(take));
+    return reader;
+  }
+
+  private run(
+    args: string[],
+    { routes = [this.file ?? ''], text }: Source,
+    encoding: BufferEncoding,
+    consume: (chunk: string) => boolean,
+  ): Promise<void> {
+    const { program, folder, signal } = this;
+    const targets = text === undefined ? routes.map((route) => `./${route}`) : ['-'];
+    const argv = [...COMMON, ...ignoreArguments(folder), '--path-separator=/', ...args, '--', ...targets];
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const child = spawn(program, argv, { cwd: folder, signal, windowsHide: true });
+      // First, as a child that lacked file descriptors has no streams, and still emits this.
+      child.on('error', (error) => reject(new Error(`ripgrep could not run: ${error.message}`)));
+      // ripgrep stops reading once it has enough matches.
+      child.stdin.on('error', () => undefined).end(text);
+      let complaint = '';
+      let satisfied = false;
+      child.stdout.setEncoding(encoding).on('data', (chunk: string) => {
+        if (satisfied || consume(chunk)) return;
+        satisfied = true;
+        child.kill();
+      });
+      child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+        complaint = (complaint + chunk).slice(0, MAX_COMPLAINT_CHARS);
+      });
+      child.on('close', (code, killedBy) => {
+        if (satisfied || code === 0 || code === 1 || (code === 2 && complaint === '')) resolve();
+        else reject(new Error(explain(complaint) || `ripgrep ended with ${killedBy ?? `code ${code}`}.`));
+      });
+    });
+  }
 }
 
-export function runRipgrep(program: string, run: RipgrepRun): Promise<void> {
-  const { root, args, files, input, encoding, signal, consume } = run;
+function ignoreArguments(folder: string): string[] {
+  const top = repositoryOf(folder);
   // Inside a repository this flag would also apply the .gitignore files above it, which git does not.
-  const ignoring = isInRepository(root.folder) ? [] : ['--no-require-git'];
-  const target = input === undefined ? `./${root.file ?? ''}` : '-';
-  const argv = [...COMMON, ...ignoring, '--path-separator=/', ...args, '--', ...(files ?? [target])];
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const child = spawn(program, argv, { cwd: root.folder, signal, windowsHide: true });
-    // ripgrep stops reading once it has enough matches.
-    child.stdin.on('error', () => undefined).end(input);
-    let complaint = '';
-    let satisfied = false;
-    child.stdout.setEncoding(encoding).on('data', (chunk: string) => {
-      if (satisfied || consume(chunk)) return;
-      satisfied = true;
-      child.kill();
-    });
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-      complaint = (complaint + chunk).slice(0, 2000);
-    });
-    child.on('error', (error) => reject(new Error(`ripgrep could not run: ${error.message}`)));
-    child.on('close', (code, killedBy) => {
-      if (satisfied || code === 0 || code === 1 || (code === 2 && complaint === '')) resolve();
-      else reject(new Error(explain(complaint) || `ripgrep ended with ${killedBy ?? `code ${code}`}.`));
-    });
-  });
+  if (top === undefined) return ['--no-require-git'];
+  // To try each path on the folders above, though they hold no rules for it, makes a walk a fifth slower.
+  return top === folder ? ['--no-ignore-parent'] : [];
 }
 
-function isInRepository(folder: string): boolean {
+function repositoryOf(folder: string): string | undefined {
   const git = join(folder, '.git');
   // ripgrep would take the sandbox's stand-in for the top of a repository, and drop the rules above it.
-  if (existsSync(git)) return !isStandIn(git);
-  return dirname(folder) !== folder && isInRepository(dirname(folder));
+  if (existsSync(git)) return isStandIn(git) ? undefined : folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 
 function explain(complaint: string): string {
