@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { type ParseError, parse } from 'jsonc-parser';
+import { parseMcpFile } from '../mcp/project-config.js';
 import { expandAll } from '../mcp/variables.js';
 import { messageOf } from '../protocol/failure.js';
 import { decodeText } from './decode-text.js';
@@ -18,9 +18,7 @@ export async function readMcpConfig(source: string): Promise<Servers> {
 }
 
 function serversIn(text: string): Servers {
-  const errors: ParseError[] = [];
-  const servers = parse(text, errors, { allowTrailingComma: true })?.mcpServers;
-  if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split(/\r\n?|\n/).length} is not valid JSON.`);
+  const servers = parseMcpFile(text).mcpServers;
   if (!servers || typeof servers !== 'object' || Array.isArray(servers))
     throw new Error('expected { "mcpServers": { … } }.');
   return Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, withoutType(entry)]));

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../protocol/events.js';
+import { oneLine } from '../protocol/visible-text.js';
 import { headOf } from '../workspace/cut-text.js';
-import { oneLine, tell } from './stdio.js';
+import { tell } from './stdio.js';
 
 const SUBJECT_CHARS = 200;
 

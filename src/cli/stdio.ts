@@ -1,4 +1,4 @@
-import { visibleText } from '../protocol/visible-text.js';
+import { oneLine, visibleText } from '../protocol/visible-text.js';
 
 // Controls but for tab and line feed, and the marks that reorder text. Joiners stay, as emoji and scripts need them.
 const ACTIVE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
@@ -16,8 +16,4 @@ export function print(line: string): void {
 /** Prose that can do nothing to a terminal but show. */
 export function inertText(text: string): string {
   return text.replaceAll('\r', '').replace(ACTIVE, visibleText);
-}
-
-export function oneLine(text: string): string {
-  return visibleText(text).replaceAll('\n', '\\n');
 }

@@ -1,8 +1,9 @@
+import { oneLine } from '../protocol/visible-text.js';
 import { query } from '../sdk/query.js';
 import { displayPath } from '../workspace/paths.js';
 import { EXIT } from './exit-codes.js';
 import { projectChats, projectRoot } from './project.js';
-import { oneLine, print, tell } from './stdio.js';
+import { print, tell } from './stdio.js';
 
 /** Takes back a chat's last changes, or that undo. A conflict is a failure, so that a script notices it. */
 export async function reverse(direction: 'undo' | 'redo', args: string[]): Promise<number> {

@@ -25,7 +25,7 @@ export async function readProjectServers(folder: string): Promise<ProjectServers
     const path = join(folder, file);
     if (isStandIn(path)) continue;
     try {
-      const data = parseFile((await readText(path)) ?? '');
+      const data = parseMcpFile((await readText(path)) ?? '');
       const other = FILES.find((format) => format.key !== key && format.key in data);
       if (other && !(key in data)) throw new Error(`its servers belong under "${key}", not "${other.key}"`);
       const { [key]: entries } = parseOrExplain(z.object({ [key]: z.looseObject({}).default({}) }), data);
@@ -48,7 +48,7 @@ export async function readProjectServers(folder: string): Promise<ProjectServers
   return found;
 }
 
-function parseFile(text: string): Record<string, unknown> {
+export function parseMcpFile(text: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (!errors[0]) return parseOrExplain(z.looseObject({}), data ?? {});

@@ -7,3 +7,8 @@ export function visibleText(text: string): string {
     character === '\r' ? '\\r' : `\\u{${character.codePointAt(0)?.toString(16).toUpperCase()}}`,
   );
 }
+
+/** A line break in a name must not start a line that looks like one of Deckhand's. */
+export function oneLine(text: string): string {
+  return visibleText(text).replaceAll('\n', '\\n');
+}

@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
-import { visibleText } from '../../protocol/visible-text.js';
+import { oneLine, visibleText } from '../../protocol/visible-text.js';
 import { DIFF_EFFORT } from '../../tools/editing/file-diff.js';
 import { displayPath } from '../../workspace/paths.js';
-import { inertText, oneLine } from '../stdio.js';
+import { inertText } from '../stdio.js';
 
 const COLOURS: Record<string, number> = { '+': 32, '-': 31, '@': 36 };
 

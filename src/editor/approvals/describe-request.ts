@@ -1,6 +1,6 @@
 import type { ApprovalRequest } from '../../protocol/approval.js';
 import type { Effect } from '../../protocol/effects.js';
-import { visibleText } from '../../protocol/visible-text.js';
+import { oneLine, visibleText } from '../../protocol/visible-text.js';
 
 // About what a dialog of the operating system shows on a small screen. Those do not scroll.
 const SHORT_LINES = 20;
@@ -64,9 +64,4 @@ function partsOf(effect: Effect, tool: string): Parts | undefined {
     default:
       return undefined;
   }
-}
-
-/** A line break in a name must not start a line that looks like one of Deckhand's. */
-function oneLine(text: string): string {
-  return visibleText(text).replaceAll('\n', '\\n');
 }
