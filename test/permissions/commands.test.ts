@@ -19,6 +19,9 @@ function project() {
     'odd/--output=x': '',
     'bare/HEAD': '',
     'bare/refs/x': '',
+    'nested/.git/HEAD': '',
+    'nested/lib/a.ts': '',
+    'linked/.git': 'gitdir: ../bare',
   });
   symlinkSync(join(scratchFolder({ 'inner/x': '' }), 'inner'), join(root, 'out'));
   symlinkSync('.env', join(root, 'notes'));
@@ -115,6 +118,8 @@ describe('with no rules', () => {
       rg --pre x a src
       git -C src commit
       git -C bare status
+      git -C nested/lib status
+      git -C linked diff
       git -C src -c core.pager=x log
       test -v x
       grep -f .env a.txt

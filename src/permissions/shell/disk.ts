@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { entriesOf } from '../../workspace/files/real-path.js';
+import { isInside } from '../../workspace/paths.js';
 import { matchesWildcards } from '../wildcards.js';
 
 const MAX_GLOB_MATCHES = 2000;
@@ -61,10 +62,14 @@ export async function filesBelow(
   return found;
 }
 
-/** git takes any folder with a HEAD for a repository, and obeys its `config`, which no guard protects. */
-export function isInBareRepository(folder: string): boolean {
-  if (existsSync(join(folder, '.git', 'HEAD'))) return false;
-  if (existsSync(join(folder, 'HEAD')) && ['refs', 'commondir'].some((name) => existsSync(join(folder, name))))
-    return true;
-  return dirname(folder) !== folder && isInBareRepository(dirname(folder));
+/**
+ * git runs what a repository's settings and hooks name. Only the workspace's own are sure to be the user's: a confined
+ * command or an archive can bring a `.git` further down, and any folder with a HEAD counts as a repository too.
+ */
+export function isInStrayRepository(folder: string, roots: readonly string[]): boolean {
+  const has = (...names: string[]): boolean => existsSync(join(folder, ...names));
+  if (has('.git') && !roots.includes(folder) && roots.some((root) => isInside(root, folder))) return true;
+  if (has('.git', 'HEAD')) return false;
+  if (has('HEAD') && (has('refs') || has('commondir'))) return true;
+  return dirname(folder) !== folder && isInStrayRepository(dirname(folder), roots);
 }

@@ -6,7 +6,7 @@ import { isSecretsFile } from '../../workspace/secret-files.js';
 import type { PathUse } from '../guards.js';
 import { realOrSame } from '../path-rules.js';
 import { alwaysRule } from './always-rule.js';
-import { expandGlob, filesBelow, isInBareRepository, pathFrom } from './disk.js';
+import { expandGlob, filesBelow, isInStrayRepository, pathFrom } from './disk.js';
 import { type Invocation, invocationsOf } from './invocations.js';
 import { namedFiles } from './named-files.js';
 import { readScript } from './read-script.js';
@@ -135,8 +135,8 @@ async function examine(words: Word[], directory: string, around: Surroundings): 
 
   const { depth, endings, skipsDotFiles } = reading;
   let doubt = asWritten.doubt ?? reading.doubt;
-  if (written[0] === 'git' && isInBareRepository(directory))
-    doubt ??= "would obey a repository's settings that no guard protects";
+  if (written[0] === 'git' && isInStrayRepository(directory, around.folders))
+    doubt ??= "would obey the settings of a repository that is not the workspace's own";
   // The shell's order of matches may differ, so any of them could end up as a file to read.
   const named = new Set([...reading.paths, ...(depth === 'names' ? [] : matches.flatMap((names) => names ?? []))]);
   const uses: Part['uses'] = [...named].map((word) => ({
