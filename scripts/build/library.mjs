@@ -41,15 +41,15 @@ const followCreateRequire = {
 };
 
 // The rest of the manifest is the extension's.
-const versionOnly = {
-  name: 'version-only',
+const nameAndVersion = {
+  name: 'name-and-version',
   setup(bundler) {
     bundler.onResolve({ filter: /^(\.\.\/)+package\.json$/ }, ({ importer }) =>
-      importer.includes('node_modules') ? undefined : { path: 'version', namespace: 'manifest' },
+      importer.includes('node_modules') ? undefined : { path: 'package.json', namespace: 'manifest' },
     );
     bundler.onLoad({ filter: /./, namespace: 'manifest' }, async () => {
-      const { version } = JSON.parse(await readFile('package.json', 'utf8'));
-      return { contents: JSON.stringify({ version }), loader: 'json' };
+      const { name, version } = JSON.parse(await readFile('package.json', 'utf8'));
+      return { contents: JSON.stringify({ name, version }), loader: 'json' };
     });
   },
 };
@@ -67,7 +67,7 @@ export const library = {
   plugins: [
     useVendorFiles,
     followCreateRequire,
-    versionOnly,
+    nameAndVersion,
     shellParser(`import { join } from 'node:path';
       export const RUNTIME_PATH = join(__dirname, 'parser', 'tree-sitter.cjs');`),
     esEntries,
