@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../support/model-server.js';
+import { call, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { runTask } from '../support/task.js';
 
@@ -23,6 +23,50 @@ test.each([
   const { results } = await run(scratchFolder(), 'seq 20000', { DECKHAND_HOME: home });
   expect(results[0]).toContain('The whole output is in');
   expect(readdirSync(join(home, 'output/other'))).toEqual(['0000000a.log', 'notes.txt']);
+});
+
+test('old output and its folder go though no more is saved', async () => {
+  const home = scratchFolder({ 'output/other/0000000a.log': 'x' });
+  utimesSync(join(home, 'output/other/0000000a.log'), 0, 0);
+  await run(scratchFolder(), 'true', { DECKHAND_HOME: home });
+  expect(readdirSync(join(home, 'output'))).toEqual([]);
+});
+
+/** Runs a command with long output, then the calls that `looks` makes for its file. Gives all that the model got. */
+async function lookAtSaved(files, command, looks) {
+  const savedFile = ({ messages }) => / is in (\S+)\]/.exec(messages.at(-1).content)[1];
+  const steps = [call('run_shell_command', { command }), (_, request) => together(...looks(savedFile(request)))];
+  return (await runTask(scratchFolder(files), steps)).results;
+}
+
+test.each([
+  ['a long token', `eyJ${'Qz7x'.repeat(200)}`],
+  ['a password with marks', 'Qz7x(Qz7x,Qz7x);Qz7x<Qz7x'],
+])('no cut of the output or of its file shows a part of %s', async (_, secret) => {
+  const across = (column) => `${'word '.repeat(Math.max(2, (column - secret.length / 2) / 5))}${secret} `;
+  const lines = [across(5000), across(2000) + 'word '.repeat(9000), across(300), `${secret} ${'word '.repeat((11_000 - secret.length / 2) / 5)}`];
+  const results = await lookAtSaved({ '.env': `KEY=${secret}`, log: lines.join('\n') }, 'cat log', (path) => [
+    call('read_file', { file_path: path }),
+    call('read_file', { file_path: path, offset: 1 }),
+    call('grep_search', { path, pattern: '^word' }),
+    call('grep_search', { path, pattern: 'x word' }),
+  ]);
+  expect(results).toEqual(results.map(() => expect.stringContaining('word word')));
+  expect(results[1]).toContain('[secret hidden]');
+  expect(results.join()).not.toContain('Qz7x');
+});
+
+test("a secrets file's past values stay hidden where its diff is seen without the header", async () => {
+  const diffOf = (name, lines) => `diff --git a/${name} b/${name}\nindex 1..2 100644\n@@ -1 +1 @@\n${lines}`;
+  const secrets = `${'-PORT=3000\n'.repeat(2000)}-BLOB=${'a'.repeat(200_000)} Qz7x\n-TOKEN=Qz7x-0123456789\n`;
+  const log = `${diffOf('a.js', '+first\n')}${diffOf('app/.env', secrets)}commit 1\n\n    Message\n${diffOf('b.js', '+last')}`;
+  const results = await lookAtSaved({ log }, 'cat log', (path) => [
+    call('read_file', { file_path: path, offset: 2008 }),
+    call('grep_search', { path, pattern: 'qz7x|first' }),
+  ]);
+  for (const result of results.slice(0, 2)) expect(result).toMatch(/\n? {4}Message\n.*\+last$/s);
+  expect(results[2]).toMatch(/\n4:\+first$/);
+  expect(results.join()).not.toContain('Qz7x');
 });
 
 test('binary output brings the model no control codes, and hides no text around it', async () => {

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { headOf, tailOf } from '../../src/workspace/cut-text.js';
 import { TerminalText } from '../../src/workspace/shell/terminal-text.js';
 
 function shown(chunks) {
@@ -35,9 +34,4 @@ test('plain text passes unchanged, however it is split', () => {
   const chunk = fc.array(run, { maxLength: 3 }).map((runs) => runs.map(([text, count]) => text.repeat(count)).join(''));
   const unchanged = fc.property(fc.array(chunk), (chunks) => shown(chunks) === chunks.join(''));
   fc.assert(unchanged, { seed: 1, numRuns: 200 });
-});
-
-test('a cut inside a long line leaves no part of a word', () => {
-  const line = 'some words key=sk-0123456789 and others';
-  expect([headOf(line, 20), tailOf(line, 20)]).toEqual(['some words ', ' and others']);
 });

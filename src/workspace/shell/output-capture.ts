@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { headOf, tailOf } from '../cut-text.js';
 import { newOutputFile } from './saved-output.js';
+import { SecretDiffs } from './secret-diffs.js';
 
 const HEAD_CHARS = 5000;
 const TAIL_CHARS = 11_000;
@@ -9,6 +10,7 @@ const SAVED_MIB = 16;
 
 /** Keeps the head and tail of a text in memory and, once it is too long to show, the text itself in a capped file. */
 export class OutputCapture {
+  private readonly secretDiffs = new SecretDiffs();
   private head = '';
   private tail = '';
   private length = 0;
@@ -21,9 +23,11 @@ export class OutputCapture {
   add(text: string): void {
     const wasShort = this.length <= SHOWN_CHARS;
     this.length += text.length;
-    if (this.length > SHOWN_CHARS) this.save(wasShort ? this.head + text : text);
     if (wasShort) this.head = (this.head + text).slice(0, SHOWN_CHARS);
-    this.tail = (text.length > SHOWN_CHARS ? text : this.tail + text).slice(-SHOWN_CHARS);
+    // The tail, and a read of the file, can start below a diff's header.
+    const safe = this.secretDiffs.hide(text);
+    if (this.length > SHOWN_CHARS) this.save(wasShort ? this.tail + safe : safe);
+    this.tail = (safe.length > SHOWN_CHARS ? safe : this.tail + safe).slice(-SHOWN_CHARS);
   }
 
   /** The end of the text, were `rest` added. */

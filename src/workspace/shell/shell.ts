@@ -8,6 +8,7 @@ import { type OutputPipe, OutputPipes } from './output-pipes.js';
 import { PosixTrees } from './posix-trees.js';
 import type { ProcessTrees } from './process-trees.js';
 import { RunningCommand } from './running-command.js';
+import { removeOldOutput } from './saved-output.js';
 import { chooseShell, describeShell, launchOf, type ShellProgram, windowsProgram } from './shell-program.js';
 import { WindowsTrees } from './windows-trees.js';
 
@@ -85,6 +86,7 @@ export class Shell {
     this.commands.clear();
     await this.trees.close();
     await (await this.sandbox)?.close();
+    if (this.lastId > 0) removeOldOutput(this.outputFolder);
   }
 
   private loadSandbox(): Promise<Sandbox> {
