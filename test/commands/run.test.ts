@@ -91,6 +91,16 @@ test("the user's PATH holds, whatever the login shell, and Electron's switch doe
   expect(await shell.describe()).toMatch(/^bash/);
 });
 
+test('no start-up file is read, not even over SSH', async () => {
+  const env = { HOME: scratchFolder({ '.bashrc': 'echo started' }), SSH_CLIENT: '127.0.0.1 50000 22', SHLVL: '0' };
+  expect((await session({}, env).run('echo ran; true')).text).toBe('ran');
+});
+
+test('a file named bash that cannot be run is passed over', async () => {
+  const { run } = session({}, { PATH: `${scratchFolder({ bash: '' })}:${process.env.PATH}` });
+  expect((await run('echo ran')).text).toBe('ran');
+});
+
 test('the effect names the real directory, where the command runs', async () => {
   const { folder, prepare, run } = session({ 'é [id]/a': '' });
   symlinkSync('é [id]', join(folder, 'link'));

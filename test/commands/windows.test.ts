@@ -9,10 +9,12 @@ import { scratchFolder } from '../support/scratch.js';
 
 test('Windows gets PowerShell 7 if it is on the path, else 5.1 with its limits named', async () => {
   const folder = scratchFolder({ 'pwsh.exe': '' });
+  chmodSync(join(folder, 'pwsh.exe'), 0o755);
   expect(chooseShell({ Path: folder }, 'win32').file).toBe(join(folder, 'pwsh.exe'));
   const old = chooseShell({ Path: '.', SystemRoot: '/Win' }, 'win32');
   expect(old.file).toBe(join('/Win/System32/WindowsPowerShell/v1.0/powershell.exe'));
   expect(await describeShell(old, {})).toContain('5.1 (no &&');
+  expect(launchOf(old, 'npm test', {}).args.join(' ')).toContain('-ExecutionPolicy RemoteSigned -Command');
 });
 
 test('closing asks taskkill for the whole tree and takes its exit listener back', async () => {

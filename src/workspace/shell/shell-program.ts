@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -52,7 +52,21 @@ export function findProgram(name: string, folders: string[]): string | undefined
   return folders
     .filter((folder) => isAbsolute(folder))
     .map((folder) => join(folder, name))
-    .find((file) => existsSync(file));
+    .find(isExecutable);
+}
+
+/** `existsSync` denies the aliases by which Windows starts a Store app, such as PowerShell 7. */
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isWindowsPowerShell(file: string): boolean {
+  return file.endsWith('powershell.exe');
 }
 
 /** Never the login shell: models write bash, and a profile would reorder the user's PATH. */
@@ -68,7 +82,7 @@ export function chooseShell(env: NodeJS.ProcessEnv, platform = process.platform)
 export async function describeShell({ kind, file }: ShellProgram, env: NodeJS.ProcessEnv): Promise<string> {
   if (kind === 'sh') return 'POSIX sh (no bash)';
   if (kind === 'bash') return process.platform === 'darwin' && file === '/bin/bash' ? 'bash 3.2' : 'bash';
-  if (file.endsWith('powershell.exe')) return 'Windows PowerShell 5.1 (no && or ||)';
+  if (isWindowsPowerShell(file)) return 'Windows PowerShell 5.1 (no && or ||)';
   return promisify(execFile)(file, ['-Version'], { env, windowsHide: true, timeout: 5000 }).then(
     ({ stdout }) => stdout.trim(),
     () => 'PowerShell',
@@ -80,10 +94,14 @@ export function launchOf({ kind, file }: ShellProgram, command: string, userEnv:
   // VS Code sets this for its extension host. It would turn any Electron program into plain Node.
   const { ELECTRON_RUN_AS_NODE: _, ...inherited } = userEnv;
   const env = { ...inherited, ...UNATTENDED };
-  if (kind !== 'powershell') return { file, args: ['-c', '--', command], env };
+  if (kind === 'sh') return { file, args: ['-c', '--', command], env };
+  // Below sshd, as in a remote window, bash would read ~/.bashrc even for one command.
+  if (kind === 'bash') return { file, args: ['--norc', '-c', '--', command], env };
+  // By default 5.1 runs no script, and `npm` is one. This is the default of PowerShell 7. A group policy still wins.
+  const policy = isWindowsPowerShell(file) ? ['-ExecutionPolicy', 'RemoteSigned'] : [];
   return {
     file,
-    args: ['-NoProfile', '-NonInteractive', '-Command', POWERSHELL_RUNNER],
+    args: ['-NoProfile', '-NonInteractive', ...policy, '-Command', POWERSHELL_RUNNER],
     env: { PYTHONIOENCODING: 'utf-8', ...env, DECKHAND_SCRIPT: command },
   };
 }
