@@ -1,6 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import type { RunningCommand, WaitOptions } from '../workspace/shell/running-command.js';
 import { LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
 import { defineTool, type ToolOutput } from './tool.js';
+
+const POLL_MS = 50;
 
 export const backgroundCommandTool = defineTool({
   name: 'background_command',
@@ -23,10 +27,17 @@ export const backgroundCommandTool = defineTool({
           throw new Error(`No background command has id ${id}. ${ids ? `The ids are: ${ids}.` : 'None is running.'}`);
         }
         if (stop && command.active) await command.stop();
-        else await command.wait({ timeout: Math.min(Math.max(wait, 0), LONGEST_WAIT_MS), signal, showOutput });
+        else await waitForEnd(command, { timeout: Math.min(Math.max(wait, 0), LONGEST_WAIT_MS), signal, showOutput });
         const report = await reportCommand(workspace, command, notify);
         return signal.aborted ? { ...report, status: 'cancelled' } : report;
       },
     };
   },
 });
+
+/** After `build &` the shell is long gone, and it is the build that the model waits for. */
+async function waitForEnd(command: RunningCommand, options: WaitOptions): Promise<void> {
+  const deadline = performance.now() + options.timeout;
+  await command.wait(options);
+  while (command.active && !options.signal.aborted && performance.now() < deadline) await sleep(POLL_MS);
+}

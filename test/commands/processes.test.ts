@@ -75,6 +75,14 @@ test('the end of a background command can be awaited', async () => {
   expect(result).toMatchObject({ text: 'failed\n[Exit code 4.]', status: 'error' });
 });
 
+test('so can the end of what a command left running', async () => {
+  const folder = scratchFolder();
+  const { use } = openWorkspace([folder]);
+  await use(runShellCommandTool, { command: '(until [ -e go ]; do sleep 0.05; done; sleep 0.2; echo built) &' });
+  writeFileSync(join(folder, 'go'), '');
+  expect((await use(backgroundCommandTool, { id: 1, wait: 20_000 })).text).toBe('built');
+});
+
 function startHost(folder, body) {
   const script = `
     const { Shell } = await import(${JSON.stringify(new URL('../../src/workspace/shell/shell.ts', import.meta.url))});
