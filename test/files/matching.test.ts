@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { refuseElision } from '../../src/tools/editing/elision.js';
+import { checkNotebook } from '../../src/tools/editing/notebook.js';
 import { replaceText } from '../../src/tools/editing/replace-text.js';
 
 const edit = (text, oldText, newText, all = false) => replaceText(text, { oldText, newText, all }).text;
@@ -62,6 +63,18 @@ test.each([
   ['nothing alike', 'a\n', 'zebra', 'Read the file'],
 ])('a refusal: %s', (_, text, oldText, message) => {
   expect(() => edit(text, oldText, 'new')).toThrow(message);
+});
+
+test.each(['nbformat', 'metadata', 'cell metadata'])('a notebook cannot be made without its %s, or lose it', (key) => {
+  const notebook = (missing) => {
+    const cells = [{ cell_type: 'markdown', source: '', metadata: missing === 'cell metadata' ? undefined : {} }];
+    return JSON.stringify({ nbformat: 4, metadata: {}, cells, [missing]: undefined });
+  };
+  const write = (before, after) => () => checkNotebook({ kind: 'write', path: '/a.ipynb', before, after });
+  const [whole, broken] = [notebook(), notebook(key)];
+  for (const before of [null, whole]) expect(write(before, broken)).toThrow('nbformat, metadata and cells');
+  expect(write(null, whole)).not.toThrow();
+  expect(write(broken, broken)).not.toThrow();
 });
 
 describe('placeholders', () => {

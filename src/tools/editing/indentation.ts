@@ -6,6 +6,7 @@ interface Rule {
   tabSize: number;
   scale: number;
   shift: number;
+  usesTabs: boolean;
 }
 
 type Pair = readonly [model: string, file: string];
@@ -26,35 +27,42 @@ export function reindenter(oldLines: string[], fileLines: string[]): Reindent | 
     line.trim() === '' ? [] : [[indentOf(line), indentOf(fileLines[index] ?? '')]],
   );
   const usesTabs = pairs.some(([, file]) => file.includes('\t'));
-  const fit = (known: Pair[], tabSize: number, scale: number): Rule | undefined => {
-    const shifts = new Set(known.map(([model, file]) => widthOf(file, tabSize) - widthOf(model, tabSize) * scale));
-    const [shift = 0] = shifts;
-    return shifts.size === 1 && shift % (usesTabs ? tabSize : 1) === 0 ? { tabSize, scale, shift } : undefined;
-  };
-  const convert = (known: Pair[], { tabSize, scale, shift }: Rule): Reindent => {
-    const seen = new Map(known);
-    return (line) => {
-      if (line.trim() === '') return '';
-      const indent = indentOf(line);
-      const width = Math.max(0, Math.round(widthOf(indent, tabSize) * scale + shift));
-      const tabs = usesTabs ? Math.floor(width / tabSize) : 0;
-      return (seen.get(indent) ?? '\t'.repeat(tabs) + ' '.repeat(width - tabs * tabSize)) + line.slice(indent.length);
-    };
-  };
+  const ruleFor = (known: Pair[], tabSize: number, scale = 1): Rule | undefined =>
+    fittedRule(known, { tabSize, scale, usesTabs });
 
-  const unshifted = TAB_SIZES.map((tabSize) => fit(pairs, tabSize, 1)).find((rule) => rule?.shift === 0);
-  if (unshifted) return convert(pairs, unshifted);
+  const unshifted = TAB_SIZES.map((tabSize) => ruleFor(pairs, tabSize)).find((rule) => rule?.shift === 0);
+  if (unshifted) return following(unshifted, pairs);
   const startsAtText = /^\S/.test(oldLines[0] ?? '');
   for (const tabSize of TAB_SIZES) {
-    const shifted = fit(pairs, tabSize, 1);
-    if (shifted) return convert(pairs, shifted);
+    const shifted = ruleFor(pairs, tabSize);
+    if (shifted) return following(shifted, pairs);
     // Models often start at the first word, and leave out that line's indentation alone.
-    const ofRest = startsAtText ? fit(pairs.slice(1), tabSize, 1) : undefined;
+    const ofRest = startsAtText ? ruleFor(pairs.slice(1), tabSize) : undefined;
     if (ofRest?.shift === 0) {
-      const convertRest = convert(pairs.slice(1), ofRest);
-      return (line, index) => (index === 0 ? line && indentOf(fileLines[0] ?? '') + line : convertRest(line, index));
+      const reindentRest = following(ofRest, pairs.slice(1));
+      return (line, index) => (index === 0 ? line && indentOf(fileLines[0] ?? '') + line : reindentRest(line, index));
     }
   }
-  const scaled = fit(pairs, 4, 2) ?? fit(pairs, 4, 0.5);
-  return scaled && convert(pairs, scaled);
+  const scaled = ruleFor(pairs, 4, 2) ?? ruleFor(pairs, 4, 0.5);
+  return scaled && following(scaled, pairs);
+}
+
+/** Completes a rule with the one shift that fits every pair, if there is one. */
+function fittedRule(pairs: Pair[], rule: Omit<Rule, 'shift'>): Rule | undefined {
+  const { tabSize, scale, usesTabs } = rule;
+  const shifts = new Set(pairs.map(([model, file]) => widthOf(file, tabSize) - widthOf(model, tabSize) * scale));
+  const [shift = 0] = shifts;
+  return shifts.size === 1 && shift % (usesTabs ? tabSize : 1) === 0 ? { ...rule, shift } : undefined;
+}
+
+/** An indentation that is among the pairs is copied from the file. Any other is worked out by the rule. */
+function following({ tabSize, scale, shift, usesTabs }: Rule, pairs: Pair[]): Reindent {
+  const known = new Map(pairs);
+  return (line) => {
+    if (line.trim() === '') return '';
+    const indent = indentOf(line);
+    const width = Math.max(0, Math.round(widthOf(indent, tabSize) * scale + shift));
+    const tabs = usesTabs ? Math.floor(width / tabSize) : 0;
+    return (known.get(indent) ?? '\t'.repeat(tabs) + ' '.repeat(width - tabs * tabSize)) + line.slice(indent.length);
+  };
 }

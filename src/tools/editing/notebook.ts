@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
+import { parseJson } from '../../models/json.js';
 import type { WriteEffect } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
 import { type Change, type Replaced, replaceText } from './replace-text.js';
@@ -16,6 +17,10 @@ const outputSchema = z.object({
   evalue: z.string().optional(),
 });
 const cellSchema = z.object({ cell_type: z.string(), source: textSchema, outputs: z.array(outputSchema).catch([]) });
+const notebookSchema = z.object({ cells: z.array(cellSchema) });
+/** Without these keys Jupyter cannot read the file. */
+const metadata = z.looseObject({});
+const openableSchema = z.object({ nbformat: z.number(), metadata, cells: z.array(z.object({ metadata })) });
 
 type Cell = z.infer<typeof cellSchema>;
 
@@ -24,17 +29,21 @@ export function isNotebookPath(path: string): boolean {
 }
 
 function cellsOf(json: string): Cell[] | undefined {
-  try {
-    return z.array(cellSchema).parse(JSON.parse(json).cells);
-  } catch {
-    return undefined;
-  }
+  return notebookSchema.safeParse(parseJson(json)).data?.cells;
 }
 
 /** Refuses a write that would leave a notebook that cannot be opened. One that is broken may be mended in steps. */
 export function checkNotebook({ path, before, after }: WriteEffect): void {
-  if (!isNotebookPath(path) || cellsOf(after) || (before && !cellsOf(before))) return;
-  throw new Error('Nothing was changed: a notebook must be valid JSON with "cells", each with cell_type and source.');
+  if (!isNotebookPath(path)) return;
+  const loses = (holds: (json: string) => unknown): boolean => !holds(after) && (!before || Boolean(holds(before)));
+  if (!loses(cellsOf) && !loses(opensInJupyter)) return;
+  throw new Error(
+    'Nothing was changed: a notebook must be valid JSON with nbformat, metadata and cells, each with cell_type, metadata and source.',
+  );
+}
+
+function opensInJupyter(json: string): boolean {
+  return openableSchema.safeParse(parseJson(json)).success;
 }
 
 /** The cells as plain text, with the start of their output. Undefined if this is no notebook. */
