@@ -45,7 +45,7 @@ export const webFetchTool = defineTool({
 });
 
 function addressOf(written: string): URL {
-  const url = URL.canParse(written) ? new URL(written) : undefined;
+  const url = URL.parse(written);
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error('url must be a whole http:// or https:// address.');
   // Such an address also reads as if it led to the host before the @.
   if (url.username || url.password) throw new Error('url must not hold a user name or password.');

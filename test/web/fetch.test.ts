@@ -38,6 +38,11 @@ test('gives Markdown with whole links, and without scripts, styles, menus or inl
   expect((await get(url, { format: 'html' })).text).toBe(html);
 });
 
+test('links start where the page says', async () => {
+  const { url } = await page('<head><base target=_top href="/v2/"></head><a href="api.html">API</a>');
+  expect((await get(`${url}/docs/start`)).text).toBe(`[API](${url}/v2/api.html)`);
+});
+
 test.each([
   ['the header', iconv.encode('<p>日本語', 'shift_jis'), 'text/html; charset="Shift_JIS"', '日本語'],
   ['a meta tag', iconv.encode('<meta charset=koi8-r><p>Привет', 'koi8-r'), 'text/html', 'Привет'],
@@ -84,6 +89,7 @@ test('limits the size after decompression', async () => {
 test('names a failure', async () => {
   const { url } = await page('<p>No such page', 'text/html', 404);
   expect(await get(url)).toEqual({ text: 'HTTP 404 Not Found\nNo such page', status: 'error' });
+  await expect(get((await page('', 'image/png', 404)).url)).rejects.toThrow('HTTP 404');
   await expect(get((await site((response) => response.destroy())).url)).rejects.toThrow('other side closed');
 });
 

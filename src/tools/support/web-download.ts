@@ -57,7 +57,8 @@ async function follow(start: URL, init: RequestInit): Promise<Download | { moved
 
 async function read(url: URL, response: Response): Promise<Download> {
   const contentType = response.headers.get('content-type') ?? '';
-  if (BINARY_TYPE.test(contentType)) throw new Error(`it is ${contentType}, not text`);
+  const failure = response.ok ? undefined : `HTTP ${response.status} ${response.statusText}`.trim();
+  if (BINARY_TYPE.test(contentType)) throw new Error(failure ?? `it is ${contentType}, not text`);
   const chunks: Uint8Array[] = [];
   let size = 0;
   // Counted after decompression, which no header tells.
@@ -66,6 +67,5 @@ async function read(url: URL, response: Response): Promise<Download> {
     if (size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
     chunks.push(chunk);
   }
-  const failure = response.ok ? undefined : `HTTP ${response.status} ${response.statusText}`.trim();
   return { url, contentType, bytes: Buffer.concat(chunks), failure };
 }

@@ -22,5 +22,12 @@ export function textOf({ url, contentType, bytes }: Download, wantsHtml: boolean
   if (text.includes('\0')) throw new Error(`Could not read ${url}: it is binary, not text.`);
   if (!isHtml || wantsHtml) return text;
   // Not the library's streaming form, which can repeat the end of a page.
-  return htmlToMarkdown(text, { origin: url.href, clean: CLEANING, plugins: { filter: { exclude: NOT_CONTENT } } });
+  const origin = baseOf(text, url).href;
+  return htmlToMarkdown(text, { origin, clean: CLEANING, plugins: { filter: { exclude: NOT_CONTENT } } });
+}
+
+/** Where a page's relative links start. The library does not heed `<base>`. */
+function baseOf(html: string, url: URL): URL {
+  const base = /<base\s[^<>]*?\bhref\s*=\s*["']?([^\s"'<>]+)/i.exec(html)?.[1];
+  return URL.parse(base ?? '', url.href) ?? url;
 }
