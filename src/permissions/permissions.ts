@@ -36,6 +36,8 @@ export interface PermissionOptions {
   exclude?: readonly string[];
   /** If given, the only tools that may run, beside those of MCP servers. */
   coreTools?: readonly string[];
+  /** The names of the tools that the caller has added. */
+  ownTools?: readonly string[];
   saved?: SavedRules;
 }
 
@@ -200,7 +202,9 @@ export class Permissions {
   }
 
   #place(rules: readonly string[] | undefined, purpose: 'allow' | 'exclude'): PlacedRule[] {
-    return (rules ?? []).map((text) => placeRule(parseRule(text), this.workspace.folders, purpose));
+    return (rules ?? []).map((text) =>
+      placeRule(parseRule(text, this.options.ownTools), this.workspace.folders, purpose),
+    );
   }
 
   #policyFor(effects: readonly Effect[]): Policy {

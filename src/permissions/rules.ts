@@ -36,17 +36,18 @@ export function checkRule(text: string): string | undefined {
   return typeof rule === 'string' ? rule : undefined;
 }
 
-export function parseRule(text: string): Rule {
-  const rule = readRule(text);
+/** The name of one of the caller's `ownTools`, such as `read`, means that tool and is no alias. */
+export function parseRule(text: string, ownTools?: readonly string[]): Rule {
+  const rule = readRule(text, ownTools);
   if (typeof rule === 'string') throw new Error(rule);
   return rule;
 }
 
-function readRule(text: string): Rule | string {
+function readRule(text: string, ownTools: readonly string[] = []): Rule | string {
   const fault = (why: string): string => `The rule "${text}" is not valid: ${why}.`;
   const [, name, brackets] = /^([^\s(),]+)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
   if (name === undefined) return fault('write one tool name, or a name and a pattern such as Bash(git status)');
-  const tool = canonicalToolName(name);
+  const tool = ownTools.includes(name) ? name : canonicalToolName(name);
   const pattern = brackets?.trim();
   const kind = PATTERN_KINDS.get(tool);
   if (pattern === '') return fault('its brackets are empty');

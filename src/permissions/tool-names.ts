@@ -15,14 +15,18 @@ const ALIASES: Record<string, readonly string[]> = {
   skill: ['Skill', 'SkillTool'],
 };
 
-/** The name that the model sees for a name or alias in a rule. An unknown name stays as it is. */
+const SPELLINGS = Object.entries(ALIASES).flatMap(([tool, aliases]) =>
+  [tool, ...aliases].map((spelling) => ({ tool, spelling })),
+);
+
+/** The name that the model sees for a name or alias in a rule, in any letter case. An unknown name stays as it is. */
 export function canonicalToolName(name: string): string {
-  return Object.keys(ALIASES).find((tool) => ALIASES[tool]?.includes(name)) ?? name;
+  return SPELLINGS.find(({ spelling }) => spelling.toLowerCase() === name.toLowerCase())?.tool ?? name;
 }
 
 /** Rules give this name a meaning, even in a session that lacks the tool. So no caller's tool may take it. */
 export function isReservedName(name: string): boolean {
-  return Object.hasOwn(ALIASES, canonicalToolName(name));
+  return SPELLINGS.some(({ spelling }) => spelling === name);
 }
 
 export function isMcpName(name: string): boolean {

@@ -21,6 +21,18 @@ test('a function gets only arguments that fit, and its value goes to the model',
   expect(await resultOf(doubler(), { n: 'many' })).toMatch(/Invalid arguments.*expected number/s);
 });
 
+test('a rule names a built-in tool in any letter case, unless the caller has a tool of just that name', async () => {
+  const shell = () => scripted(use('run_shell_command', { command: 'mkdir made' }), 'Done.');
+  const [excluded, shadowed] = [shell(), shell()];
+  const own = createFunctionTool('bash', 'Bashes.', PARAMETERS, () => 'Bashed.');
+  await startQuery(excluded, { permissionMode: 'bypassPermissions', deniedTools: ['bash'] })('Go.');
+  await startQuery(shadowed, { additionalTools: [own], allowedTools: ['bash'] })('Go.');
+
+  expect(excluded.results()[0]).toContain('excluded');
+  expect(shadowed.results()[0]).toContain('denied');
+  expect(await resultOf(own, { n: 1 })).toBe('Bashed.');
+});
+
 test('a schema that cannot be checked is refused by the name of its tool', () => {
   const parameters = { ...PARAMETERS, not: { required: ['m'] } };
   expect(() => createFunctionTool('odd', '', parameters, () => '')).toThrow('Invalid parameters of odd');

@@ -47,6 +47,7 @@ export function openSession(
     mode: MODES[options.permissionMode ?? 'default'],
     allow: options.allowedTools,
     exclude: options.deniedTools,
+    ownTools: options.additionalTools?.map(({ schema }) => schema.name),
     sandbox: options.sandbox,
     saved: new SavedRuleStore(settings, workspace.folders[0] ?? cwd),
   });
