@@ -8,7 +8,8 @@ export interface LocalServer {
 }
 
 const USUAL_PLACES = PRESETS.flatMap(({ name, baseUrl, local }) => (local && baseUrl ? [{ name, baseUrl }] : []));
-const PROBE_TIMEOUT_MS = 1000;
+// A closed port answers at once. This covers loading the HTTP client on a busy computer.
+const PROBE_TIMEOUT_MS = 3000;
 
 /**
  * The servers on this computer that list at least one chat model. No key is sent.
