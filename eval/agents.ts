@@ -3,6 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { provideFromNpm } from '../scripts/provision/npm.js';
+import { PI, QWEN } from '../scripts/provision/peers.js';
 import type { Files } from './tasks/task.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -38,31 +39,21 @@ async function deckhand({ scratch }: AgentSetting): Promise<Agent> {
 }
 
 async function pi({ baseUrl, model }: AgentSetting): Promise<Agent> {
-  const name = '@mariozechner/pi-coding-agent';
   const provider = { baseUrl, api: 'openai-completions', apiKey: 'none', models: [{ id: model }] };
   return {
-    readOnly: { '/agent': await provideFromNpm({ label: 'pi', name, version: '0.73.1' }, process.env) },
-    args: [`/agent/node_modules/${name}/dist/cli.js`, '--provider', 'proxy', '--model', model, '--print'],
-    env: { PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1', PI_TELEMETRY: '0' },
-    homeFiles: {
-      '.pi/agent/models.json': JSON.stringify({ providers: { proxy: provider } }),
-      '.pi/agent/settings.json': JSON.stringify({ enableInstallTelemetry: false }),
-    },
+    readOnly: { '/agent': await provideFromNpm(PI, process.env) },
+    args: [`/agent/node_modules/${PI.name}/dist/cli.js`, '--provider', 'proxy', '--model', model, '--print'],
+    env: PI.env,
+    homeFiles: { ...PI.homeFiles, '.pi/agent/models.json': JSON.stringify({ providers: { proxy: provider } }) },
   };
 }
 
 async function qwen(): Promise<Agent> {
-  const name = '@qwen-code/sdk';
-  const settings = {
-    general: { enableAutoUpdate: false },
-    privacy: { usageStatisticsEnabled: false },
-    telemetry: { enabled: false },
-  };
   return {
-    readOnly: { '/agent': await provideFromNpm({ label: 'qwen-sdk', name, version: '0.1.14' }, process.env) },
-    args: [`/agent/node_modules/${name}/dist/cli/cli.js`, '--auth-type', 'openai', '--yolo', '--prompt'],
-    env: { QWEN_CODE_DISABLE_PRECONNECT: '1' },
-    homeFiles: { '.qwen/settings.json': JSON.stringify(settings) },
+    readOnly: { '/agent': await provideFromNpm(QWEN, process.env) },
+    args: [`/agent/node_modules/${QWEN.name}/dist/cli/cli.js`, '--auth-type', 'openai', '--yolo', '--prompt'],
+    env: QWEN.env,
+    homeFiles: QWEN.homeFiles,
   };
 }
 
