@@ -1,18 +1,28 @@
 import { execFileSync } from 'node:child_process';
-import { lstatSync, readFileSync, symlinkSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
+import { openByPath } from '../knowledge/open-by-path.js';
 import { call, say, together } from '../support/model-server.js';
 import { writeFiles } from '../support/scratch.js';
 import { useWorkbench } from './support/workbench.js';
+
+// The git that the settings name notes how it is called.
+const gitFolder = mkdtempSync(join(tmpdir(), 'deckhand-git-'));
+writeFileSync(join(gitFolder, 'git'), '#!/bin/sh\necho "$@" >> "$0.log"\nexec git "$@"\n', { mode: 0o755 });
+afterAll(() => rmSync(gitFolder, { recursive: true }));
 
 const bench = useWorkbench({
   extensions: [join(import.meta.dirname, '../knowledge/save-spoiler')],
   settings: {
     'deckhand.permissionMode': 'auto-edit',
     'typescript.disableAutomaticTypeAcquisition': true,
-    'git.enabled': false,
+    'git.path': join(gitFolder, 'git'),
+    'git.autoRepositoryDetection': false,
+    'git.decorations.enabled': false,
+    'workbench.editor.enablePreview': false,
     'editor.quickSuggestions': { other: 'off' },
     'terminal.integrated.defaultProfile.linux': 'bash',
     'terminal.integrated.gpuAcceleration': 'off',
@@ -42,6 +52,7 @@ const errorNotes = () => userTexts().filter((text) => text.includes('new errors'
 const tabs = () => bench.page.locator('.tabs-container .tab .label-name').allInnerTexts();
 const bytes = (name) => readFileSync(join(bench.folder, name));
 const lines = (name) => bench.page.locator(`.monaco-editor[data-uri$="${name}"] .view-lines`);
+const open = (name) => openByPath(bench, name);
 const chips = () => bench.panel.locator('.chip');
 
 let turns = 0;
@@ -59,26 +70,12 @@ function workUntilTold(answer) {
   let round = 0;
   const step = async () => {
     if (errorNotes().length > 0) return say(answer);
-    await sleep(2500);
+    await sleep(250 * round);
     bench.server.script(step);
     writeFiles(bench.folder, { 'round.txt': `Round ${++round}` });
     return call('read_file', { file_path: 'round.txt', limit: round });
   };
   return step;
-}
-
-/** By its whole path, as Quick Open may not have listed a new file yet. */
-async function open(name) {
-  const row = bench.quickInput.locator('.monaco-list-row .label-name').getByText(name, { exact: true }).first();
-  // It closes if the panel takes the focus late.
-  await vi.waitFor(async () => {
-    await bench.page.keyboard.press('F1');
-    await bench.quickInput.locator('.quick-input-box input').fill(join(bench.folder, name), { timeout: 5000 });
-    await row.click({ timeout: 10_000 });
-  }, SLOW);
-  await lines(name).click();
-  await bench.page.keyboard.press('Control+k');
-  await bench.page.keyboard.press('Enter');
 }
 
 async function typeAtEnd(name, text) {
@@ -87,9 +84,17 @@ async function typeAtEnd(name, text) {
   await bench.page.keyboard.type(text);
 }
 
-async function mention(query, option) {
-  await bench.input.pressSequentially(`@${query}`);
-  await bench.panel.getByRole('option', { name: option }).first().click();
+/** In one piece, or the list for its first letters could change under the click. */
+async function offered(query, name) {
+  await bench.input.focus();
+  await bench.page.keyboard.insertText(`@${query}`);
+  const option = bench.panel.getByRole('option', { name }).first();
+  await option.waitFor();
+  return option;
+}
+
+async function mention(query, name) {
+  await (await offered(query, name)).click();
 }
 
 test('a cold TypeScript server finds references, and a rename reaches every file', async () => {
@@ -175,19 +180,30 @@ test('only the errors that an edit introduced go back, from a cold server too', 
   await bench.answered('Told again.');
   expect(errorNotes()).toEqual([expect.stringMatching(/edits:\ncart\.ts:3: Expected 3 arguments[^\n]*$/)]);
   await bench.editor.runCommand('File: Revert File');
+});
 
-  // The JSON checker publishes only for tabs, and has never seen this file. It earns one more round, and no second.
+test('a checker that publishes only for tabs earns one more round, and no tab opens where none is needed', async () => {
+  // Its server is started first, as it has only 20 s to answer for the file that it has never seen.
+  await bench.openChat({ ...PROJECT, 'first.json': '{,}', 'plain.txt': 'a\n' });
+  await open('first.json');
+  await bench.page.locator('.squiggly-error').first().waitFor(SLOW);
   await bench.restart();
   await open('notes.txt');
   await turn([edit('broken.json', '"d": 4', '"d": oops'), say('Done.'), edit('broken.json', '"c": 3', '"c": ')]);
   expect(errorNotes()[0]).toMatch(/edits:\nbroken\.json:5: [^\n]*$/);
   await expect.poll(tabs).toEqual(['notes.txt']);
 
-  for (const step of [edit('notes.txt', 'Call', 'Use'), edit('legacy.ts', 'fine = 1', 'fine = 2')]) {
-    const start = Date.now();
-    await turn([step]);
-    expect(Date.now() - start, 'it must not sit out the 20 s').toBeLessThan(19_000);
-  }
+  // A file is waited for only while it has a tab.
+  let midTurn = [];
+  await turn([
+    together(edit('plain.txt', 'a', 'b'), edit('legacy.ts', 'fine = 1', 'fine = 2')),
+    navigate('symbols', 'legacy.ts'),
+    async () => {
+      midTurn = await tabs();
+      return call('read_file', { file_path: 'plain.txt' });
+    },
+  ]);
+  expect(midTurn).toEqual(['notes.txt']);
 });
 
 test('edits of open files change no other byte, and Ctrl+Z takes them back', async () => {
@@ -212,7 +228,7 @@ test('edits of open files change no other byte, and Ctrl+Z takes them back', asy
   for (const name of names) expect(bytes(name)).toEqual(encoded(2)[name]);
   expect([bench.read('ends.txt'), bench.read('shut.txt')]).toEqual(['a\r\nx\r\nb\r\nc\n', 'two\n']);
   expect(lstatSync(join(bench.folder, 'link.txt')).isSymbolicLink()).toBe(true);
-  expect(await tabs()).toEqual(['ends.txt', ...names]);
+  await expect.poll(tabs).toEqual(['ends.txt', ...names]);
   await bench.sees(lines('latin.txt')).toContain('n=2');
 
   await open('shut.txt');
@@ -267,6 +283,7 @@ test('chips, mentions, the quick fix and the menus attach what they name, and no
   await open('legacy.ts');
   await bench.page.locator('.squiggly-error').first().waitFor(SLOW);
   await bench.page.keyboard.press('F8');
+  await bench.page.locator('.marker-widget').waitFor();
   await bench.page.keyboard.press('Escape');
   await bench.page.keyboard.press('Control+.');
   await bench.page.locator('.action-widget').getByText('Fix with Deckhand').waitFor();
@@ -280,26 +297,28 @@ test('chips, mentions, the quick fix and the menus attach what they name, and no
 
   await bench.editor.runCommand('Terminal: Create New Terminal');
   await bench.page.locator('.terminal-command-decoration').first().waitFor();
-  // VS Code can drop output that comes together with the start of its command.
-  await bench.page.keyboard.type('sleep 2; echo $((6 * 7))-done\n');
-  await bench.page
-    .locator('.terminal-command-decoration.success, .codicon-terminal-decoration-success')
-    .first()
-    .waitFor();
+  // VS Code can drop output that comes together with the start of its command, so that waits for the mentions.
+  const command = 'until [ -e go ]; do sleep 0.1; done; echo $((6 * 7))-done';
+  await bench.page.keyboard.type(`${command}\n`);
   await mention('term', 'Terminal');
   await mention('diff', 'Git diff');
   await mention('prob', 'Problems');
   await mention('util', 'util.txt');
   await mention('lib', /^lib/);
   await mention('.env', '.env');
-  await bench.input.pressSequentially('@fine');
-  await bench.panel.getByRole('option', { name: 'fine' }).waitFor();
+  const symbol = await offered('fine', 'fine');
   await bench.editor.screenshot('knowledge-mentions');
-  await bench.panel.getByRole('option', { name: 'fine' }).click();
+  await symbol.click();
+  writeFiles(bench.folder, { go: '' });
+  await bench.page
+    .locator('.terminal-command-decoration.success, .codicon-terminal-decoration-success')
+    .first()
+    .waitFor();
   await turn([], () => bench.input.press('Enter'));
   const sent = userTexts().at(-1);
   expect(sent).toContain('"legacy.ts">\n(The user has this file open.)');
-  expect(sent).toContain('$ sleep 2; echo $((6 * 7))-done\n42-done\n[Exit code 0.]');
+  expect(sent).toContain(`$ ${command}\n42-done\n[Exit code 0.]`);
+  expect(readFileSync(join(gitFolder, 'git.log'), 'utf8')).toContain('diff --no-ext-diff');
   for (const text of ['+A new note.', 'Errors:\nlegacy.ts:1', '">\nuseful', '"lib/">\nlib/util.txt', 'fine = 1']) {
     expect(sent).toContain(text);
   }

@@ -1,17 +1,20 @@
 import * as vscode from 'vscode';
+import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import { tabsOf } from '../workspace/documents.js';
+
+const TEXT_EDITOR = 'default';
 
 /** Tabs behind the user's own, for language servers that look only at files that have one. */
 export class BackgroundTabs {
   readonly #opened = new Map<string, vscode.Uri>();
   #clicks: vscode.Disposable | undefined;
-  #work: Promise<unknown> = Promise.resolve();
+  readonly #work = new OneAtATime();
 
   open(uri: vscode.Uri): Promise<unknown> {
     return this.#inTurn(async () => {
       if (tabsOf(uri).length > 0) return;
       const options = { background: true, preserveFocus: true, preview: false };
-      await vscode.commands.executeCommand('vscode.open', uri, options);
+      await vscode.commands.executeCommand('vscode.openWith', uri, TEXT_EDITOR, options);
       this.#opened.set(uri.toString(), uri);
       this.#clicks ??= vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
         const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
@@ -37,7 +40,6 @@ export class BackgroundTabs {
 
   #inTurn(step: () => Promise<void>): Promise<unknown> {
     // A file may be gone by now, and a tab closed.
-    this.#work = this.#work.then(step).catch(() => undefined);
-    return this.#work;
+    return this.#work.run(step).catch(() => undefined);
   }
 }

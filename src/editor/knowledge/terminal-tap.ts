@@ -30,7 +30,9 @@ export function tapTerminals(): vscode.Disposable {
       }
     }),
     vscode.window.onDidEndTerminalShellExecution(({ execution, exitCode }) => {
-      if (last?.execution === execution) Object.assign(last.command, { ended: true, exitCode });
+      if (last?.execution !== execution) return;
+      // At the start, the line may only have been read off the screen.
+      Object.assign(last.command, { line: execution.commandLine.value || last.command.line, ended: true, exitCode });
     }),
     vscode.commands.registerCommand(LAST_TERMINAL_COMMAND, () => last?.command),
   );

@@ -18,7 +18,7 @@ export function pathOf(uri: vscode.Uri): string | undefined {
 }
 
 /** In a folder that was opened through a link, the real path would make a second document of one file. */
-function uriOf(path: string): vscode.Uri {
+export function uriOf(path: string): vscode.Uri {
   for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
     const folder = pathOf(uri);
     if (folder && isInside(folder, path)) return vscode.Uri.file(join(uri.fsPath, relative(folder, path)));

@@ -11,7 +11,7 @@ import { Search } from '../../../workspace/search/search.js';
 import { dirtyDocument, pathOf } from '../../workspace/documents.js';
 import { workspaceFolders } from '../../workspace/editor-workspace.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';
-import { problemsOf } from '../errors/check.js';
+import { problemsOf } from '../errors/findings.js';
 import { describeProblems } from '../errors/problems.js';
 import { holdsSecrets, isUnguarded } from '../secrecy.js';
 import { LAST_TERMINAL_COMMAND, type TerminalCommand } from '../terminal-tap.js';
@@ -26,6 +26,11 @@ const LISTING_MS = 15_000;
 const LINES_AROUND_PROBLEM = 5;
 /** Leaves room for the notes around a text. */
 const BODY_CHARS = MAX_ATTACHMENT_CHARS - 3000;
+
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): { git: { path: string } };
+}
 
 /** One that cannot be had says so in its place, and the message is sent all the same. */
 export async function attachmentsOf(chips: readonly Chip[]): Promise<Attachment[]> {
@@ -105,10 +110,16 @@ async function diffText(folders: string[]): Promise<string> {
   if (!vscode.workspace.isTrusted) throw new Error('git is not run in an untrusted workspace.');
   if (folders.length === 0) throw new Error('no folder is open.');
   const texts = folders.map(async (folder) => {
-    const diff = await gitDiff(folder).catch((error) => `(No diff: ${messageOf(error)})`);
+    const diff = await gitDiff(folder, editorsGit()).catch((error) => `(No diff: ${messageOf(error)})`);
     return `${folders.length > 1 ? `In ${folder}:\n` : ''}${diff || '(There are no uncommitted changes.)'}`;
   });
   return (await Promise.all(texts)).join('\n');
+}
+
+/** The Git extension follows `git.path`, and finds a git that is not on PATH. */
+function editorsGit(): string | undefined {
+  const extension = vscode.extensions.getExtension<GitExtension>('vscode.git');
+  return extension?.isActive && extension.exports.enabled ? extension.exports.getAPI(1).git.path : undefined;
 }
 
 async function terminalText(): Promise<string> {

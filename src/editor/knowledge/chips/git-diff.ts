@@ -13,13 +13,13 @@ const NO_SUBMODULES = ['--ignore-submodules=dirty', '--submodule=short'];
 type Settings = [key: string, value: string][];
 
 /** A folder's uncommitted changes, staged or not, without those of secrets files. Empty if there are none. */
-export async function gitDiff(folder: string): Promise<string> {
+export async function gitDiff(folder: string, program = 'git'): Promise<string> {
   const settings: Settings = [
     ['core.fsmonitor', ''],
     ['core.hooksPath', devNull],
     ['core.quotePath', 'false'],
   ];
-  const git = (...args: string[]): Promise<string> => run(folder, settings, args);
+  const git = (...args: string[]): Promise<string> => run(program, ['-C', folder, ...args], settings);
   await git('rev-parse', '--show-toplevel');
   // No flag turns filters off, so each is emptied by name.
   for (const key of (await git('config', '--list', '--name-only', '-z')).split('\0')) {
@@ -56,7 +56,7 @@ function named(title: string, names: string[]): string {
   return names.length > 0 ? `${title}: ${names.slice(0, MAX_NAMED).join(', ')}${more}` : '';
 }
 
-function run(folder: string, settings: Settings, args: string[]): Promise<string> {
+function run(program: string, args: string[], settings: Settings): Promise<string> {
   const env = {
     ...withoutModelKeys(process.env),
     GIT_OPTIONAL_LOCKS: '0',
@@ -73,7 +73,7 @@ function run(folder: string, settings: Settings, args: string[]): Promise<string
   // Windows looks for a program in the working folder first.
   const options = { cwd: homedir(), env, maxBuffer: MAX_OUTPUT_BYTES, timeout: GIT_MS, windowsHide: true };
   return new Promise((resolve, reject) => {
-    execFile('git', ['-C', folder, ...args], options, (error, output, complaint) => {
+    execFile(program, args, options, (error, output, complaint) => {
       if (!error || error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') resolve(output);
       else if (error.code === 'ENOENT') reject(new Error('git is not installed.'));
       else reject(new Error(error.killed ? 'git took too long.' : complaint.trim().split('\n')[0]));

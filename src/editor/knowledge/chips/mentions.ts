@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { Chip } from '../../../protocol/panel.js';
 import { displayPath } from '../../../workspace/paths.js';
@@ -6,8 +6,8 @@ import { Search } from '../../../workspace/search/search.js';
 import { documentsInTabs, pathOf } from '../../workspace/documents.js';
 import { workspaceFolders } from '../../workspace/editor-workspace.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';
+import { within } from '../deadlines.js';
 import { isUnguarded } from '../secrecy.js';
-import { within } from '../waiting.js';
 import { chipOf, pathChip } from './chip.js';
 import { type Candidate, rankPaths } from './rank-paths.js';
 
@@ -74,10 +74,11 @@ async function list(roots: string[]): Promise<Entry[]> {
   for (const path of paths) {
     for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
   }
+  // Among several roots, a key starts with its root's name. Slicing is much quicker than `relative`.
+  const bases = roots.map((root) => join(roots.length > 1 ? dirname(root) : root, sep));
   const entry = (kind: Entry['kind'], path: string): Entry => {
-    // Slicing is much quicker than working out a relative path.
-    const root = roots.find((folder) => path.startsWith(folder)) ?? '';
-    const route = path.slice((roots.length > 1 ? dirname(root) : root).length + 1);
+    const base = bases.find((folder) => path.startsWith(folder)) ?? path;
+    const route = path.slice(base.length);
     return { kind, path, key: route.toLowerCase().replaceAll('\\', '/') };
   };
   const entries = [...paths.map((path) => entry('file', path)), ...[...folders].map((path) => entry('folder', path))];

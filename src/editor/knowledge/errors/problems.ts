@@ -53,7 +53,7 @@ export function tracedTo(edits: Iterable<Edit>, problems: readonly Problem[]): P
   const written = new Set<string>();
   const names = new Set<string>();
   for (const { path, before, after } of edits) {
-    const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+    const [oldLines, newLines] = [trimmedLines(before), trimmedLines(after)];
     const [removed, added] = [without(oldLines, newLines), without(newLines, oldLines)];
     for (const line of added) written.add(`${path}\0${line}`);
     // A checker may blame a missing comma or bracket on the next line.
@@ -79,7 +79,7 @@ export function describeProblems(folders: readonly string[], problems: readonly 
   return lines.join('\n');
 }
 
-export function linesOf(text: string): string[] {
+export function trimmedLines(text: string): string[] {
   return text.split(/\r\n?|\n/).map((line) => line.trim());
 }
 

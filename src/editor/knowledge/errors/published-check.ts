@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { BackgroundTabs } from '../background-tabs.js';
 import { errorsIn, type Languages } from '../language/languages.js';
-import { type Documents, type Findings, problemsOf } from './check.js';
-import { introduced, linesOf, type Problem } from './problems.js';
+import { type Documents, type Findings, problemsOf } from './findings.js';
+import { introduced, type Problem, trimmedLines } from './problems.js';
 
 const MAX_TABS = 10;
 /** A checker may publish in parts: syntax first, or an empty list to begin with. */
@@ -107,5 +107,5 @@ export class PublishedCheck {
 
 function published(path: string, { document, asked }: Pick<Watch, 'document' | 'asked'>): Problem[] {
   const errors = errorsIn(document.uri).filter(({ source }) => !asked || source !== 'ts');
-  return errors.length === 0 ? [] : problemsOf(path, document.uri, errors, linesOf(document.getText()));
+  return errors.length === 0 ? [] : problemsOf(path, document.uri, errors, trimmedLines(document.getText()));
 }

@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
 import { isSecretsFile } from '../../../workspace/secret-files.js';
 import { documentAt, readsAs } from '../../workspace/documents.js';
+import { waitUntil } from '../deadlines.js';
 import type { TypeScriptServer } from '../language/typescript-server.js';
-import { waitUntil } from '../waiting.js';
-import type { Documents, Findings } from './check.js';
-import { type Edit, introduced, linesOf, type Problem } from './problems.js';
+import type { Documents, Findings } from './findings.js';
+import { type Edit, introduced, type Problem, trimmedLines } from './problems.js';
 
 const MAX_FILES = 30;
 const RELOAD_MS = 3000;
@@ -66,9 +66,11 @@ export class TypeScriptCheck {
 
   async #compare(edits: readonly Edit[]): Promise<Findings> {
     const baselines = [...this.#baselines];
-    if (!this.#typed) await Promise.all(edits.filter(({ path }) => this.#baselines.has(path)).map(reloaded));
-    const typed = this.#typed;
     const findings: Findings = { sure: [], unsure: [] };
+    const awaited = this.#typed ? [] : edits.filter(({ path }) => this.#baselines.has(path));
+    // A server that has only some of the edits finds errors that are not there.
+    if ((await Promise.all(awaited.map(reloaded))).includes(false)) return findings;
+    const typed = this.#typed;
     const files = baselines.map(async ([path, baseline]) => {
       const document = await documentAt(path);
       return Promise.all([baseline, document && this.#errorsIn(path, document)]);
@@ -80,7 +82,7 @@ export class TypeScriptCheck {
   }
 
   async #errorsIn(path: string, document: vscode.TextDocument): Promise<Problem[] | undefined> {
-    const lines = linesOf(document.getText());
+    const lines = trimmedLines(document.getText());
     return (await this.server.diagnostics(document))
       ?.filter(({ category }) => category === 'error')
       .filter(({ relatedInformation }) => !relatedInformation?.some(({ span }) => isSecretsFile(span?.file ?? '')))
@@ -94,8 +96,8 @@ export class TypeScriptCheck {
   }
 }
 
-/** A file that was written on disk reaches its document, and so the server, a moment later. */
-async function reloaded({ path, after }: Edit): Promise<void> {
+/** A file that was written on disk reaches its document, and so the server, a moment later. False if it has not. */
+async function reloaded({ path, after }: Edit): Promise<boolean> {
   const document = await documentAt(path);
-  await waitUntil(() => !document || document.isDirty || readsAs(document, after), Date.now() + RELOAD_MS);
+  return waitUntil(() => !document || document.isDirty || readsAs(document, after), Date.now() + RELOAD_MS);
 }

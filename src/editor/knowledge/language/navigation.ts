@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { fitting } from '../../../tools/support/search-scope.js';
 import type { PrepareContext, ToolOutput } from '../../../tools/tool.js';
 import { headOf } from '../../../workspace/cut-text.js';
+import { realPathOf } from '../../../workspace/files/real-path.js';
 import { displayPath, isInside } from '../../../workspace/paths.js';
 import { pathOf } from '../../workspace/documents.js';
 import { isUnguarded } from '../secrecy.js';
@@ -45,7 +46,8 @@ export class Navigation {
       if (text === '') continue;
       // A hover shows a constant's value and its comments. The editor's own standard library is no one's secret.
       const sources = await locate('Definition', { ...target, positions: [position] });
-      const guarded = sources.find(({ path }) => !this.#mayQuote(path) && !isInside(vscode.env.appRoot, path));
+      const editorFolder = realPathOf(vscode.env.appRoot);
+      const guarded = sources.find(({ path }) => !this.#mayQuote(path) && !isInside(editorFolder, path));
       if (!guarded) return { text: headOf(text, MAX_HOVER_CHARS) };
       if (this.context.isHidden?.(guarded.path)) break;
       return { text: `It is defined at ${this.#name(guarded)}, which needs read_file.` };

@@ -1,4 +1,5 @@
 // Finds names and applies a server's edits in a file's own text, whatever its line ends.
+import { literalSource } from '../../../permissions/wildcards.js';
 
 /** Zero-based, in UTF-16 units, as language servers count. */
 export interface Place {
@@ -13,10 +14,6 @@ export interface Replacement {
 
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_$]`;
 
-export function escaped(name: string): string {
-  return name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /** `Cart.total()` means `total`, inside `Cart`. */
 export function splitName(symbol: string): { name: string; owner: string | undefined } {
   const parts = symbol
@@ -28,7 +25,7 @@ export function splitName(symbol: string): { name: string; owner: string | undef
 
 export function placesOf(name: string, text: string): Place[] {
   if (name === '') return [];
-  const pattern = new RegExp(`(?<!${NAME_CHARACTER})${escaped(name)}(?!${NAME_CHARACTER})`, 'gu');
+  const pattern = new RegExp(`(?<!${NAME_CHARACTER})${literalSource(name)}(?!${NAME_CHARACTER})`, 'gu');
   return text
     .split(/\r\n?|\n/)
     .flatMap((content, line) => [...content.matchAll(pattern)].map(({ index }) => ({ line, character: index })));

@@ -1,13 +1,14 @@
 import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { literalSource } from '../../../permissions/wildcards.js';
 import { displayPath } from '../../../workspace/paths.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { documentAt } from '../../workspace/documents.js';
 import { BackgroundTabs } from '../background-tabs.js';
-import { within } from '../waiting.js';
+import { within } from '../deadlines.js';
 import type { Languages } from './languages.js';
-import { escaped, placesOf, splitName } from './source-text.js';
+import { placesOf, splitName } from './source-text.js';
 
 const ANSWER_MS = 60_000;
 const START_MS = 15_000;
@@ -91,7 +92,7 @@ export class Symbols {
   async filesWith(name: string, like?: string): Promise<string[]> {
     const extension = extname(like ?? '');
     const glob = SCRIPTS.test(extension) ? '*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}' : extension && `*${extension}`;
-    const pattern = `(?-i)(^|\\W)${escaped(name)}($|\\W)`;
+    const pattern = `(?-i)(^|\\W)${literalSource(name)}($|\\W)`;
     const query = { roots: this.workspace.folders, pattern, glob, limit: 5000, signal: AbortSignal.timeout(ANSWER_MS) };
     return [...new Set((await this.workspace.search.grep(query)).matches.map(({ path }) => path))];
   }

@@ -19,7 +19,8 @@ interface Response<Body> {
 
 /**
  * VS Code's own TypeScript server. It publishes errors only for tabs, and says nothing when a file stays clean.
- * Asked directly, it answers for any document, as that is at the time of asking.
+ * Asked directly, it answers for any document, as that is at the time of asking. The command that asks is
+ * undocumented: where it is missing or declines, TypeScript is treated like any other language.
  */
 export class TypeScriptServer {
   #available: Promise<boolean> | undefined;
@@ -46,7 +47,7 @@ export class TypeScriptServer {
   async diagnostics({ uri }: vscode.TextDocument): Promise<ServerDiagnostic[] | undefined> {
     const [syntax, meaning] = await Promise.all(
       ['syntacticDiagnosticsSync', 'semanticDiagnosticsSync'].map((name) =>
-        request<ServerDiagnostic[]>(name, { file: uri }),
+        this.#request<ServerDiagnostic[]>(name, { file: uri }),
       ),
     );
     return syntax?.body && meaning?.body && [...syntax.body, ...meaning.body];
@@ -54,11 +55,20 @@ export class TypeScriptServer {
 
   /** Until the project is known to be loaded, a stand-in answers that sees only part of it. */
   async isStandIn({ uri }: vscode.TextDocument, { line, character }: vscode.Position): Promise<boolean> {
-    const response = await request('quickinfo', { file: uri, line: line + 1, offset: character + 1 });
+    const response = await this.#request('quickinfo', { file: uri, line: line + 1, offset: character + 1 });
     return response?._serverType === 'syntax';
   }
-}
 
-function request<Body>(name: string, args: object): Thenable<Response<Body> | undefined> {
-  return vscode.commands.executeCommand<Response<Body>>(REQUEST, name, args).then(undefined, () => undefined);
+  async #request<Body>(name: string, args: object): Promise<Response<Body> | undefined> {
+    try {
+      const response = await vscode.commands.executeCommand<Response<Body> | undefined>(REQUEST, name, args);
+      // The command passes on only the requests of its own list, and gives nothing for others.
+      if (response === undefined) this.#available = Promise.resolve(false);
+      return response;
+    } catch {
+      // The command goes when the user switches to the native TypeScript server.
+      this.#available = undefined;
+      return undefined;
+    }
+  }
 }

@@ -2,9 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const POLL_MS = 50;
 
-/** Ends when `isDone`, the time is up or `signal` fires, whichever is first. */
-export async function waitUntil(isDone: () => boolean, deadline: number, signal?: AbortSignal): Promise<void> {
-  while (!isDone() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
+/** False if the time is up or `signal` fires first. */
+export async function waitUntil(isDone: () => boolean, deadline: number, signal?: AbortSignal): Promise<boolean> {
+  while (!isDone()) {
+    if (Date.now() >= deadline || signal?.aborted) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
 }
 
 /** Undefined if the answer takes longer. */
