@@ -3,15 +3,20 @@
 /** How far up and right a program can still redraw. */
 const ROWS = 100;
 const COLUMNS = 4096;
+/** How much of each end of a chunk tells whether it is binary. */
 const SAMPLE_CHARS = 512;
 
 /** Colours, the CR of a CRLF and codes that do nothing. Dropping them first keeps plain text in long runs. */
-const INERT = /\x1b\[[\d;:]*m|\r(?=\n)|[\x00-\x06\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]+/g;
+const INERT = /\x1b\[[\d;:]*m|\r(\n)|[\x00-\x06\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]+/g;
+/** A CSI sequence with its parameters and letter, a string such as a title, another escape, or a lone code. */
 const CONTROL =
   /\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]|[\x07\x08\r\x1b]/g;
 const UNFINISHED_CONTROL = /\x1b(?:\[[0-?]*[ -/]*|[\]P_^][^\x07\x1b\n]*\x1b?|[ -/]*)$/;
 
-/** Turns a program's output into the text that a terminal would end up showing, in bounded memory. */
+/**
+ * Turns a program's output into the text that a terminal would end up showing, in bounded memory. Merely stripping the
+ * codes would keep every frame of a progress bar, and a terminal emulator would wrap long lines and expand tabs.
+ */
 export class TerminalText {
   private rows = [''];
   private row = 0;
@@ -37,7 +42,8 @@ export class TerminalText {
       return;
     }
     this.unfinished = UNFINISHED_CONTROL.exec(whole.slice(-COLUMNS))?.[0] ?? '';
-    const text = whole.slice(0, whole.length - this.unfinished.length).replace(INERT, '');
+    // With a group to put back V8 builds one string. With '' it chains a piece for each match, which swells the heap.
+    const text = whole.slice(0, whole.length - this.unfinished.length).replace(INERT, '$1');
     let start = 0;
     for (const control of text.matchAll(CONTROL)) {
       this.print(text.slice(start, control.index));
