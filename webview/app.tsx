@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
 import { editsInReview } from './approvals/review-bar.js';
+import { BoxTexts, BoxTextsContext, useOrphanRescue, type WebviewState } from './box-texts.js';
 import { Announcer } from './chat/announcer.js';
 import { Conversation } from './chat/conversation.js';
 import { Welcome } from './chat/welcome.js';
@@ -11,8 +12,8 @@ import { lastChangedTurn, promptsOf } from './transcript/queries.js';
 import { useKeyboardHome } from './use-keyboard-home.js';
 import { useSession } from './use-session.js';
 
-export function App(): JSX.Element {
-  const { transcript, loads, status } = useSession();
+export function App({ state }: { state: WebviewState }): JSX.Element {
+  const { chatId, transcript, loads, status } = useSession();
   const [sent, setSent] = useState(0);
   const input = useRef<HTMLTextAreaElement>(null);
   useKeyboardHome(input);
@@ -20,13 +21,16 @@ export function App(): JSX.Element {
   const { items, phase, figures } = transcript;
   const busy = phase === 'busy';
   const prompt = status?.prompts[0];
-  const state = {
+  const facts = {
     busy,
     promptsInPanel: prompt !== undefined,
     hasReviewBar: editsInReview(items).length > 0,
+    canRetry: !busy && status?.canRetry === true,
     lastChangedTurn: lastChangedTurn(items),
   };
-  const chatState = useMemo(() => state, Object.values(state));
+  const chatState = useMemo(() => facts, Object.values(facts));
+  const boxTexts = useMemo(() => (chatId === undefined ? undefined : new BoxTexts(state, chatId)), [chatId]);
+  useOrphanRescue(boxTexts, items);
 
   // These keep their identity, so that a stream does not draw the composer.
   const latestItems = useRef(items);
@@ -37,11 +41,13 @@ export function App(): JSX.Element {
   return (
     <main class="panel" data-phase={phase}>
       <ChatStateContext.Provider value={chatState}>
-        {items.length > 0 || busy ? (
-          <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
-        ) : (
-          <div class="welcome">{loads > 0 && status && <Welcome needsModel={status.model === null} />}</div>
-        )}
+        <BoxTextsContext.Provider value={boxTexts}>
+          {items.length > 0 || busy ? (
+            <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
+          ) : (
+            <div class="welcome">{loads > 0 && status && <Welcome needsModel={status.model === null} />}</div>
+          )}
+        </BoxTextsContext.Provider>
       </ChatStateContext.Provider>
       <Dock transcript={transcript} status={status} sent={sent} />
       <Composer input={input} busy={busy} status={status} figures={figures} prompts={prompts} onSend={onSend} />

@@ -6,7 +6,13 @@ export interface ChatState {
   /** A question stands above the input, and not in a dialog. */
   promptsInPanel: boolean;
   hasReviewBar: boolean;
+  canRetry: boolean;
   lastChangedTurn?: number;
 }
 
-export const ChatStateContext = createContext<ChatState>({ busy: false, promptsInPanel: false, hasReviewBar: false });
+export const ChatStateContext = createContext<ChatState>({
+  busy: false,
+  promptsInPanel: false,
+  hasReviewBar: false,
+  canRetry: false,
+});

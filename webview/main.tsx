@@ -1,10 +1,11 @@
 import './styles/panel.css';
 import { render } from 'preact';
 import { App } from './app.js';
+import type { WebviewState } from './box-texts.js';
 import { type Post, PostContext } from './host.js';
 import { registerToolkit } from './toolkit.js';
 
-declare function acquireVsCodeApi(): { postMessage: Post };
+declare function acquireVsCodeApi(): WebviewState & { postMessage: Post };
 
 const vscode = acquireVsCodeApi();
 const post: Post = (message) => vscode.postMessage(message);
@@ -15,7 +16,7 @@ window.addEventListener('focus', () => post({ type: 'focusChanged', focused: tru
 window.addEventListener('blur', () => post({ type: 'focusChanged', focused: false }));
 render(
   <PostContext.Provider value={post}>
-    <App />
+    <App state={vscode} />
   </PostContext.Provider>,
   document.getElementById('root') as HTMLElement,
 );

@@ -5,6 +5,8 @@ import { EMPTY_TRANSCRIPT, fold, replay } from './transcript/fold.js';
 import type { Transcript } from './transcript/view.js';
 
 interface Session {
+  /** Absent until the first transcript. */
+  chatId?: string;
   transcript: Transcript;
   /** How many transcripts the host has sent. Each is drawn afresh. */
   loads: number;
@@ -28,8 +30,10 @@ export function useSession(): Session {
 
 function receive(session: Session, message: HostMessage): Session {
   switch (message.type) {
-    case 'transcript':
-      return { ...session, transcript: replay(message.events, message.running), loads: session.loads + 1 };
+    case 'transcript': {
+      const { chatId, events, running } = message;
+      return { ...session, chatId, transcript: replay(events, running), loads: session.loads + 1 };
+    }
     case 'events':
       return { ...session, transcript: message.events.reduce(fold, session.transcript) };
     case 'status': {

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 export class Log implements vscode.Disposable {
   readonly #channel = vscode.window.createOutputChannel('Deckhand', { log: true });
 
-  write(level: 'info' | 'error', line: string): void {
+  write(level: 'info' | 'warn' | 'error', line: string): void {
     try {
       this.#channel[level](line);
     } catch {

@@ -33,6 +33,13 @@ export interface PanelPrompt {
   choices: string[];
 }
 
+export interface ListedChange {
+  path: string;
+  label: string;
+  /** Absent from an edit until its turn ends. */
+  lines?: { added: number; removed: number };
+}
+
 export interface PanelStatus {
   mode: PermissionMode;
   sandbox: boolean;
@@ -52,12 +59,14 @@ export interface PanelStatus {
   /** Without the slash. */
   commands: { name: string; description: string }[];
   /** The files in which changes of this chat stand. */
-  changes: { path: string; label: string; added: number; removed: number }[];
+  changes: ListedChange[];
+  /** The last turn left work to take up again. It did not if, say, its prompt went back to the input. */
+  canRetry: boolean;
 }
 
 export type HostMessage =
   /** Replaces the transcript. Unless `running`, whatever the events leave open was cut off. */
-  | { type: 'transcript'; events: SessionEvent[]; running: boolean }
+  | { type: 'transcript'; chatId: string; events: SessionEvent[]; running: boolean }
   | { type: 'events'; events: SessionEvent[] }
   /** Only the fields that changed. The first one has them all. */
   | { type: 'status'; status: Partial<PanelStatus> }
@@ -99,7 +108,10 @@ export const panelMessageSchema = z.discriminatedUnion('type', [
   message('ready', {}),
   /** During work, it is queued. Text that starts with a command's name runs that command. */
   message('send', { draft: draftSchema }),
-  message('draft', { draft: draftSchema }),
+  /** What is in the input. Images are left out while they stay the same. */
+  message('draft', { draft: draftSchema.partial({ images: true }) }),
+  /** Text whose own box has gone. */
+  message('addToInput', { text: z.string() }),
   /** Takes a queued message back into the input. */
   message('unqueue', { id: z.string() }),
   /** Goes back to before an earlier message, and sends `text` in its place. */

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
+import { pasteInto } from '../panel/support/paste.js';
 import { call, refuse, say, together } from '../support/model-server.js';
 import { useWorkbench } from './support/workbench.js';
 
@@ -16,6 +17,11 @@ const said = () =>
     .messages.filter(({ role }) => role === 'user')
     .map(({ content }) => content);
 const historyRow = (text) => bench.quickInput.locator('.monaco-list-row', { hasText: text });
+
+function unsentImages() {
+  const folder = resolve(bench.editor.home, '../../data/User/globalStorage/deckhand.deckhand/unsent-images');
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
 
 async function useHistory(text, action) {
   await historyRow(text).hover();
@@ -99,6 +105,45 @@ test('an earlier message can be edited, with its files undone, and a failed turn
   await bench.input.press('ArrowUp');
   await expect.poll(() => bench.input.inputValue()).toBe('Leave c.');
   await bench.input.fill('');
+});
+
+test('a reload keeps a pasted image and an edited prompt, and puts a typed reason into the input', async () => {
+  bench.server.script(say('Hello.'), edit('e.txt', 'one', 'two'), say('A picture.'));
+  await bench.openChat({ 'e.txt': 'one\n' });
+  await bench.panel.getByLabel('Permission mode').selectOption('default');
+  await bench.ask('Hi.');
+  await bench.answered('Hello.');
+  await bench.panel.getByRole('article', { name: 'You' }).hover();
+  await bench.button('Edit Prompt').click();
+  await bench.panel.getByLabel('Edited prompt').fill('Hi there.');
+  await bench.ask('Edit e.');
+  await bench.diff.waitFor();
+  await bench.panel.getByLabel('Reason for rejecting').fill('Not like that.');
+  await pasteInto(bench.input, ['image/png', 40, 40]);
+  await expect.poll(unsentImages).toHaveLength(1);
+
+  await bench.editor.reload();
+  await expect.poll(() => bench.input.inputValue()).toBe('Not like that.');
+  expect(await bench.panel.getByLabel('Edited prompt').inputValue()).toBe('Hi there.');
+  await bench.editor.screenshot('after-reload');
+  await bench.button('Cancel').click();
+  await bench.input.press('Enter');
+  await bench.answered('A picture.');
+  expect(JSON.stringify(said())).toMatch(/Not like that\..*data:image\/png/);
+  await expect.poll(unsentImages).toEqual([]);
+});
+
+test('a link opens with the escapes in its query as they are', async () => {
+  const url = `${bench.server.url}/models?q=a%26b%2Bc`;
+  bench.server.script(say(`See [the list](${url}).`));
+  await bench.openChat({});
+  await bench.ask('Where?');
+  await bench.answered('the list');
+  const opening = bench.page.context().waitForEvent('page');
+  await bench.log.getByRole('link').click();
+  const tab = await opening;
+  await expect.poll(() => tab.url()).toBe(url);
+  await tab.close();
 });
 
 test('slash commands: help, one from a file, and compact', async () => {

@@ -185,3 +185,39 @@ test('an earlier prompt is sent again when idle, with undo only where files chan
     true,
   ]);
 });
+
+test.each([
+  ['edit', 'Reason for rejecting', 'Reject Edit', { reason: 'Half a thought' }],
+  ['plan', 'Feedback on the plan', 'Keep Planning', { reason: 'Half a thought' }],
+  ['questions', 'Other answer', 'Submit', { answers: ['', 'Half a thought'] }],
+])('what is typed at the %s outlasts a reload of the panel, and is sent once', async (scene, box, button, answer) => {
+  await panel.open(SCENES[scene]);
+  await panel.page.getByLabel(box).last().fill('Half a thought');
+  await panel.reload(SCENES[scene]);
+  await click(button);
+  await panel.show({});
+  expect(await panel.posted()).toMatchObject([answer]);
+});
+
+test.each([
+  ['the turn is stopped', () => panel.emit(end('interrupted'))],
+  ['the window reloads', () => panel.reload({ ...SCENES.edit, running: false })],
+  ['another chat is shown', () => panel.show({ ...SCENES.edit, chatId: 'another' })],
+])('a reason goes to the input if %s', async (_, loseBox) => {
+  await panel.open(SCENES.edit);
+  await panel.page.getByLabel('Reason for rejecting').fill('Half a thought');
+  await loseBox();
+  expect(await panel.posted()).toEqual([{ type: 'addToInput', text: 'Half a thought' }]);
+});
+
+test('an edited prompt is open again after a reload, until it is cancelled', async () => {
+  const box = panel.page.getByLabel('Edited prompt');
+  await panel.open(SCENES.undo);
+  await click('Edit Prompt');
+  await box.fill('Half a thought');
+  await panel.reload(SCENES.undo);
+  expect(await box.inputValue()).toBe('Half a thought');
+  await click('Cancel');
+  await panel.reload(SCENES.undo);
+  expect([await box.count(), await panel.posted()]).toEqual([0, []]);
+});

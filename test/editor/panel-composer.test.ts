@@ -1,29 +1,18 @@
 import { expect, test } from 'vitest';
 import { assistant, end, user } from '../panel/support/events.js';
 import { usePanel } from '../panel/support/page.js';
+import { pasteInto } from '../panel/support/paste.js';
 import { CHIP, MENTIONS } from '../panel/support/scenes.js';
 
 const panel = usePanel();
 const sent = (text, chips = []) => ({ type: 'send', draft: { text, chips, images: [] } });
+const paste = (...files) => pasteInto(panel.input, ...files);
 const options = () => panel.page.getByRole('listbox').getByRole('option').allInnerTexts();
 
 async function send(text) {
   await panel.input.fill(text);
   await panel.input.press('Enter');
 }
-
-/** Each file is [type, width, height], and one of no width holds no image. */
-const paste = (...files) =>
-  panel.input.evaluate(async (input, all) => {
-    const clipboardData = new DataTransfer();
-    for (const [type, width, height] of all) {
-      const content = width
-        ? await new OffscreenCanvas(width, height).getContext('2d').canvas.convertToBlob({ type })
-        : 'x';
-      clipboardData.items.add(new File([content], 'pasted', { type }));
-    }
-    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData, cancelable: true }));
-  }, files);
 
 test('Enter sends, but not with Shift, with nothing, or to confirm a composition', async () => {
   await panel.open();
@@ -56,7 +45,7 @@ test('during work Enter sends, a queued message can be taken back, and Stop is a
 test('the active chip is sent but not saved, and once removed stays away until it changes', async () => {
   await panel.open({ status: { activeChip: CHIP } });
   await panel.input.fill('one');
-  await expect.poll(() => panel.latest('draft')).toEqual({ type: 'draft', draft: sent('one').draft });
+  await expect.poll(() => panel.latest('draft')).toEqual({ type: 'draft', draft: { text: 'one', chips: [] } });
   await panel.input.press('Enter');
   await panel.button('Remove sum.js:1-3').click();
   await panel.status({ activeChip: { ...CHIP } });
@@ -122,6 +111,17 @@ test('a pasted image is scaled down, and others are refused with the cause', asy
   await paste(...Array(9).fill(['image/jpeg', 4, 4]));
   await expect.poll(() => panel.text('.refusal')).toContain('At most 8');
   expect(await panel.page.locator('.chip img').count()).toBe(8);
+});
+
+test('the host is sent the images of the input when they change, and not with each key', async () => {
+  await panel.open();
+  const saved = () => expect.poll(async () => (await panel.latest('draft'))?.draft);
+  await paste(['image/png', 4, 4]);
+  await saved().toMatchObject({ images: [{ mediaType: 'image/png' }] });
+  await panel.input.fill('Look');
+  await saved().toEqual({ text: 'Look', chips: [] });
+  await panel.button('Remove Image 1').click();
+  await saved().toEqual({ text: 'Look', chips: [], images: [] });
 });
 
 test('the arrows recall prompts, and never replace what was typed', async () => {

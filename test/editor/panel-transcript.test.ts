@@ -25,6 +25,15 @@ test('a summary and a subagent’s steps can be opened', async () => {
   expect(await panel.text('[data-call-id=a]')).toMatch(/Find them\..*Search/s);
 });
 
+test('a failed turn offers Retry only if it left work to take up', async () => {
+  const failure = { kind: 'other', message: 'In use.' };
+  await panel.open({ events: [user(), end('failed', { failure })] });
+  await panel.button('Retry').click();
+  expect(await panel.posted()).toEqual([{ type: 'retry' }]);
+  await panel.status({ canRetry: false });
+  expect(await panel.text('[data-kind=failed]')).toBe('In use.');
+});
+
 test('in 2,000 messages the view follows a stream, but stays where the user scrolled to', async () => {
   const turns = Array.from({ length: 1000 }, (_, turn) => [
     user(`Question ${turn}`, turn),

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { EMPTY_DRAFT, mergeDraft } from '../../webview/composer/draft.js';
+import { EMPTY_DRAFT, joinDrafts } from '../../src/protocol/draft.js';
 import { complete, matchingCommands, triggerAt } from '../../webview/composer/trigger.js';
 import { usageText } from '../../webview/format.js';
 import { isSubmitKey } from '../../webview/keys.js';
@@ -7,10 +7,10 @@ import { isSubmitKey } from '../../webview/keys.js';
 it.each([
   ['returned', '', 'returned'],
   ['', 'typed', 'typed'],
-  ['returned', 'typed', 'returned\ntyped'],
-  ['saved', 'saved and more', 'saved and more'],
-])('merges the draft "%s" with the typed "%s"', (returned, typed, merged) => {
-  expect(mergeDraft({ ...EMPTY_DRAFT, text: returned }, { ...EMPTY_DRAFT, text: typed }).text).toBe(merged);
+  ['returned', 'typed', 'returned\n\ntyped'],
+  ['no', 'now this', 'no\n\nnow this'],
+])('joins the draft "%s" with the typed "%s"', (returned, typed, merged) => {
+  expect(joinDrafts([returned, typed].map((text) => ({ ...EMPTY_DRAFT, text }))).text).toBe(merged);
 });
 
 it.each([
@@ -24,7 +24,7 @@ it.each([
 
 it('adds no chip or image twice', () => {
   const draft = { text: '', chips: [{ kind: 'file', ref: 'a' }], images: [{ data: 'AA' }] };
-  expect(mergeDraft(draft, structuredClone(draft))).toEqual(draft);
+  expect(joinDrafts([draft, structuredClone(draft)])).toEqual(draft);
 });
 
 it.each([

@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { Chats } from '../../src/editor/chat/chats.js';
-import { Drafts } from '../../src/editor/panel/drafts.js';
 import { Sender } from '../../src/editor/panel/sender.js';
-import { modelServer, say, stall } from '../support/model-server.js';
+import { Journal } from '../../src/store/journal.js';
+import { modelServer, refuse, say, stall } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
+import { storage } from './support/storage.js';
 
 vi.mock('vscode', () => ({
   EventEmitter: class {
@@ -44,11 +45,6 @@ const said = (chat) => chat.records.filter(({ type }) => type === 'user').map(({
 const until = (value) => expect.poll(value, { timeout: 20_000 });
 const image = { mediaType: 'image/png', data: 'AAAA' };
 
-function storage() {
-  const saved = new Map();
-  return { get: (key, otherwise) => saved.get(key) ?? otherwise, update: (key, value) => saved.set(key, value) };
-}
-
 function gate() {
   let open = () => {};
   const passed = new Promise((resolve) => {
@@ -74,7 +70,7 @@ async function window(...replies) {
     await until(() => server.requests.length).toBe(1);
     return chats.shown;
   };
-  return { server, chats, sender, returned, slow, start };
+  return { server, home, chats, sender, returned, slow, start };
 }
 
 test('a chat that is left while its message is prepared gets it once, and can still be stopped', async () => {
@@ -153,11 +149,29 @@ test('a long wait is named for as long as it lasts', async () => {
   expect([(await turn).outcome, chats.shown.waitingFor]).toEqual(['done', null]);
 });
 
-test('the input keeps its images until a reload, and then gets the queued text too', () => {
-  const state = storage();
-  const chips = [{ kind: 'file', label: 'a', ref: 'a' }];
-  const drafts = new Drafts(state, () => [draftOf('Queued.', { chips })]);
-  drafts.keep(draftOf('Typed.', { chips, images: [image] }));
-  expect(drafts.input.images).toEqual([image]);
-  expect(new Drafts(state, () => []).input).toEqual(draftOf('Queued.\n\nTyped.', { chips }));
+test('a prompt that another window kept out comes back, and Retry does not take up the turn before it', async () => {
+  const { chats, sender, returned, server, home } = await window(refuse(400, { message: 'Not today' }));
+  const chat = chats.shown;
+  await chat.send({ text: 'First.' });
+  expect(chat.canRetry).toBe(true);
+  const otherWindow = new Journal(home, chat.id, []);
+  otherWindow.acquire();
+  sender.send(chat, draftOf('Second.'));
+  await until(() => returned).toEqual([draftOf('Second.')]);
+  otherWindow.release();
+  sender.retry(chat);
+  expect([chat.canRetry, chat.running, server.requests.length]).toEqual([false, false, 1]);
+});
+
+test('a retry that fails can be retried, but not a compaction, also after the chat is opened again', async () => {
+  const no = refuse(400, { message: 'Not today' });
+  const { chats } = await window(no, no, say('Done.'), no);
+  const chat = chats.shown;
+  await chat.send({ text: 'First.' });
+  await chat.send();
+  expect(chat.canRetry).toBe(true);
+  await chat.send();
+  expect([(await chat.compact()).outcome, chat.canRetry]).toEqual(['failed', false]);
+  await chats.close(chat.id);
+  expect(chats.open(chat.id).canRetry).toBe(false);
 });

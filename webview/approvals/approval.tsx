@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useContext, useRef } from 'preact/hooks';
 import type { ApprovalMessage } from '../../src/protocol/panel.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
+import { useBoxTexts } from '../box-texts.js';
 import { ChatStateContext } from '../chat-state.js';
 import { usePost } from '../host.js';
 import { onSubmitKey } from '../keys.js';
@@ -18,9 +19,11 @@ interface ReviewProps {
 /** The way to answer a call that waits. None is a form, so that Enter in a field can never say yes. */
 export function Approval({ call, onAnswer }: { call: Call; onAnswer: () => void }): JSX.Element {
   const post = usePost();
+  const boxTexts = useBoxTexts();
   const { promptsInPanel } = useContext(ChatStateContext);
   const { id: callId, detail, reason } = call;
   const answer = (message: ApprovalMessage): void => {
+    boxTexts.forget(callId);
     onAnswer();
     post(message);
   };
@@ -28,6 +31,7 @@ export function Approval({ call, onAnswer }: { call: Call; onAnswer: () => void 
   if (detail?.kind === 'questions') {
     return (
       <Questions
+        callId={callId}
         questions={detail.questions}
         onAnswer={(answers) => answer({ type: 'answerQuestions', callId, answers })}
       />
@@ -48,7 +52,7 @@ export function Approval({ call, onAnswer }: { call: Call; onAnswer: () => void 
 function EditReview({ callId, answer }: ReviewProps): JSX.Element {
   const post = usePost();
   const { hasReviewBar } = useContext(ChatStateContext);
-  const [field, reject] = useRefusal('Reason for rejecting', (reason) =>
+  const [field, reject] = useRefusal(callId, 'Reason for rejecting', (reason) =>
     answer({ type: 'rejectEdit', callId, reason }),
   );
   return (
@@ -71,7 +75,7 @@ function EditReview({ callId, answer }: ReviewProps): JSX.Element {
 }
 
 function PlanReview({ callId, answer }: ReviewProps): JSX.Element {
-  const [field, keepPlanning] = useRefusal('Feedback on the plan', (reason) =>
+  const [field, keepPlanning] = useRefusal(callId, 'Feedback on the plan', (reason) =>
     answer({ type: 'answerPlan', callId, mode: null, reason }),
   );
   return (
@@ -97,7 +101,12 @@ function PlanReview({ callId, answer }: ReviewProps): JSX.Element {
 }
 
 /** A field for a reason, and the refusal that takes it along. Enter in the field refuses too. */
-function useRefusal(label: string, onRefuse: (reason: string | undefined) => void): [JSX.Element, () => void] {
+function useRefusal(
+  callId: string,
+  label: string,
+  onRefuse: (reason: string | undefined) => void,
+): [JSX.Element, () => void] {
+  const boxTexts = useBoxTexts();
   const input = useRef<HTMLInputElement>(null);
   const refuse = (): void => onRefuse(input.current?.value.trim() || undefined);
   const field = (
@@ -106,6 +115,8 @@ function useRefusal(label: string, onRefuse: (reason: string | undefined) => voi
       type="text"
       aria-label={label}
       placeholder={`${label} (optional)`}
+      defaultValue={boxTexts.get(callId)}
+      onInput={(event) => boxTexts.set(callId, event.currentTarget.value)}
       onKeyDown={onSubmitKey(refuse)}
     />
   );

@@ -14,6 +14,11 @@ export function pick({ multiSelect }: Question, choice: Choice, index: number, o
   return { ...choice, picked: on ? [...rest, index] : rest };
 }
 
+/** Typing in the box of "other" ticks it. */
+export function withOther(question: Question, choice: Choice, other: string): Choice {
+  return pick(question, { ...choice, other }, question.options.length, true);
+}
+
 export function answerOf({ options }: Question, { picked, other }: Choice): string {
   const texts = [...options.map(({ label }) => label), other.trim()];
   return texts.filter((text, index) => text && picked.includes(index)).join(', ');

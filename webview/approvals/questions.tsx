@@ -1,17 +1,29 @@
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Question } from '../../src/protocol/details.js';
+import { useBoxTexts } from '../box-texts.js';
 import { onSubmitKey } from '../keys.js';
 import { Button } from '../toolkit.js';
-import { answerOf, type Choice, NO_CHOICE, pick } from './choice.js';
+import { answerOf, type Choice, NO_CHOICE, pick, withOther } from './choice.js';
 
 interface QuestionsProps {
+  callId: string;
   questions: Question[];
   onAnswer: (answers: string[] | null) => void;
 }
 
-export function Questions({ questions, onAnswer }: QuestionsProps): JSX.Element {
-  const [choices, setChoices] = useState(questions.map(() => NO_CHOICE));
+export function Questions({ callId, questions, onAnswer }: QuestionsProps): JSX.Element {
+  const boxTexts = useBoxTexts();
+  const [choices, setChoices] = useState(() =>
+    questions.map((question, index) => {
+      const other = boxTexts.get(callId, index);
+      return other ? withOther(question, NO_CHOICE, other) : NO_CHOICE;
+    }),
+  );
+  const change = (index: number, choice: Choice): void => {
+    boxTexts.set(callId, choice.other, index);
+    setChoices((all) => all.with(index, choice));
+  };
   const answers = questions.map((question, index) => answerOf(question, choices[index] ?? NO_CHOICE));
   return (
     <div class="review questions">
@@ -20,7 +32,7 @@ export function Questions({ questions, onAnswer }: QuestionsProps): JSX.Element 
           key={index}
           question={question}
           choice={choices[index] ?? NO_CHOICE}
-          onChange={(choice) => setChoices((all) => all.with(index, choice))}
+          onChange={(choice) => change(index, choice)}
           onEnter={() => answers.every(Boolean) && onAnswer(answers)}
         />
       ))}
@@ -70,9 +82,7 @@ function QuestionField({ question, choice, onChange, onEnter }: FieldProps): JSX
           aria-label="Other answer"
           placeholder="Other"
           value={choice.other}
-          onInput={(event) =>
-            onChange(pick(question, { ...choice, other: event.currentTarget.value }, otherIndex, true))
-          }
+          onInput={(event) => onChange(withOther(question, choice, event.currentTarget.value))}
           onKeyDown={onSubmitKey(onEnter)}
         />
       </div>

@@ -5,6 +5,7 @@ import { Icon } from '../controls/icon.js';
 import { counted } from '../format.js';
 import { usePost } from '../host.js';
 import { Spinner } from '../toolkit.js';
+import { callsOf } from '../transcript/queries.js';
 import type { Call, CallState } from '../transcript/view.js';
 import { CallBody } from './call-body.js';
 import { denialOf } from './denial.js';
@@ -109,6 +110,6 @@ function outcomeOf(call: Call): string | undefined {
   if (state === 'denied') return denialOf(call).word;
   if (state === 'cancelled' || state === 'interrupted') return state;
   if (state === 'ok' && detail?.kind === 'plan') return 'approved';
-  const steps = subagent?.items.flat().flatMap((item) => (item.type === 'reply' ? item.calls : [])).length;
+  const steps = subagent && callsOf(subagent.items).length;
   return steps ? counted(steps, 'step') : detail && summaryOf(detail);
 }

@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
+import { useContext } from 'preact/hooks';
 import { type Failure, isFixedBySetUp } from '../../src/protocol/failure.js';
+import { ChatStateContext } from '../chat-state.js';
 import { Notice } from '../controls/notice.js';
 import { durationText, exactUsageText, usageText } from '../format.js';
 import { usePost } from '../host.js';
@@ -28,15 +30,18 @@ export function EndingView({ ending, endsChat }: { ending: Ending; endsChat: boo
 
 function Failed({ failure, endsChat }: { failure: Failure; endsChat: boolean }): JSX.Element {
   const post = usePost();
+  const { canRetry } = useContext(ChatStateContext);
   const needsSetUp = isFixedBySetUp(failure);
   return (
     <Notice kind="failed" icon="error" text={failure.message}>
-      {endsChat && (
+      {endsChat && (needsSetUp || canRetry) && (
         <>
           {needsSetUp && <Button onPress={() => post({ type: 'setUp' })}>Set Up</Button>}
-          <Button guarded appearance={needsSetUp ? 'secondary' : 'primary'} onPress={() => post({ type: 'retry' })}>
-            Retry
-          </Button>
+          {canRetry && (
+            <Button guarded appearance={needsSetUp ? 'secondary' : 'primary'} onPress={() => post({ type: 'retry' })}>
+              Retry
+            </Button>
+          )}
         </>
       )}
     </Notice>

@@ -6,6 +6,7 @@ import { CallCard } from '../calls/call-card.js';
 import { Disclosure } from '../controls/disclosure.js';
 import { Notice } from '../controls/notice.js';
 import { Markdown } from '../markdown/markdown.js';
+import { callsOf } from '../transcript/queries.js';
 import type { Call, Item, Reply, Thread } from '../transcript/view.js';
 import { TurnChangesView } from '../undo/turn-changes.js';
 import { undoText } from '../undo/undo-text.js';
@@ -89,7 +90,7 @@ function AllSteps({ thread, running }: { thread: Thread; running: boolean }): JS
 
 /** What a subagent is doing, with all that waits for the user. */
 function RecentSteps({ thread }: { thread: Thread }): JSX.Element {
-  const calls = thread.items.flat().flatMap((item) => (item.type === 'reply' ? item.calls : []));
+  const calls = callsOf(thread.items);
   const shown = calls.filter((call, index) => call.state === 'waiting' || index >= calls.length - RECENT_CALLS);
   return (
     <div class="subagent">

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { visibleText } from '../../src/protocol/visible-text.js';
+import { useBoxTexts } from '../box-texts.js';
 import { ChatStateContext } from '../chat-state.js';
 import { IconButton } from '../controls/buttons.js';
 import { Disclosure } from '../controls/disclosure.js';
@@ -13,7 +14,8 @@ import type { UserItem } from '../transcript/view.js';
 
 export function PromptView({ prompt }: { prompt: UserItem }): JSX.Element {
   const article = useRef<HTMLElement>(null);
-  const [editing, setEditing] = useState(false);
+  const boxTexts = useBoxTexts();
+  const [editing, setEditing] = useState(() => prompt.id !== undefined && boxTexts.get(prompt.id) !== undefined);
   const close = (): void => {
     article.current?.focus({ preventScroll: true });
     setEditing(false);
@@ -53,19 +55,29 @@ function PromptEditor({ turn, original, onClose }: EditorProps): JSX.Element {
   const post = usePost();
   const { busy, lastChangedTurn = -1 } = useContext(ChatStateContext);
   const input = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useState(original);
+  const boxTexts = useBoxTexts();
+  const [text, setText] = useState(boxTexts.get(turn) ?? original);
   const [undoFiles, setUndoFiles] = useState(false);
-  useLayoutEffect(() => input.current?.focus(), []);
+  // A box that a reload brings back must not take the keyboard.
+  useLayoutEffect(() => void (text === original && input.current?.focus()), []);
+  const change = (typed: string): void => {
+    boxTexts.set(turn, typed === original ? '' : typed);
+    setText(typed);
+  };
+  const close = (): void => {
+    boxTexts.forget(turn);
+    onClose();
+  };
 
   const canUndo = lastChangedTurn >= turn;
   const disabled = busy || !text.trim();
   const resend = (): void => {
     if (disabled) return;
-    onClose();
+    close();
     post({ type: 'resend', turn, text, undoFiles: canUndo && undoFiles });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape' && !isComposing(event)) onClose();
+    if (event.key === 'Escape' && !isComposing(event)) close();
     else onSubmitKey(resend)(event);
   };
   return (
@@ -75,7 +87,7 @@ function PromptEditor({ turn, original, onClose }: EditorProps): JSX.Element {
         dir="auto"
         aria-label="Edited prompt"
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={(event) => change(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       {canUndo && (
@@ -89,7 +101,7 @@ function PromptEditor({ turn, original, onClose }: EditorProps): JSX.Element {
         <Button guarded disabled={disabled} onPress={resend}>
           Send Again
         </Button>
-        <Button appearance="secondary" onPress={onClose}>
+        <Button appearance="secondary" onPress={close}>
           Cancel
         </Button>
       </div>

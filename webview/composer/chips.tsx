@@ -6,7 +6,6 @@ import { visibleText } from '../../src/protocol/visible-text.js';
 import { IconButton } from '../controls/buttons.js';
 import { Icon } from '../controls/icon.js';
 import { Picture } from '../controls/pictures.js';
-import { isSameChip } from './draft.js';
 
 export const CHIP_ICONS: Record<Chip['kind'], string> = {
   file: 'file',
@@ -20,9 +19,9 @@ export const CHIP_ICONS: Record<Chip['kind'], string> = {
 
 /** The editor's chip, and a way to keep it away until it changes. */
 export function useActiveChip(chip: Chip | null | undefined): [Chip | undefined, () => void] {
-  const [removed, setRemoved] = useState<Chip | null>();
-  useLayoutEffect(() => setRemoved(undefined), [chip?.kind, chip?.ref]);
-  return [chip && !isSameChip(chip, removed) ? chip : undefined, () => setRemoved(chip)];
+  const [removed, setRemoved] = useState<string>();
+  useLayoutEffect(() => setRemoved(undefined), [chip?.ref]);
+  return [chip && chip.ref !== removed ? chip : undefined, () => setRemoved(chip?.ref)];
 }
 
 interface ChipsProps {
@@ -39,7 +38,7 @@ export function Chips({ chips, images, onRemoveChip, onRemoveImage }: ChipsProps
       {chips.map((chip) => {
         const label = visibleText(chip.label);
         return (
-          <li key={`${chip.kind} ${chip.ref}`} class="chip" data-kind={chip.kind} title={chip.description ?? label}>
+          <li key={chip.ref} class="chip" data-kind={chip.kind} title={chip.description ?? label}>
             <Icon name={CHIP_ICONS[chip.kind]} />
             <span class="clipped">{label}</span>
             <IconButton icon="close" label={`Remove ${label}`} onPress={() => onRemoveChip(chip)} />

@@ -1,13 +1,13 @@
 import type { JSX, RefObject } from 'preact';
 import { memo } from 'preact/compat';
 import { useState } from 'preact/hooks';
+import { uniqueChips } from '../../src/protocol/draft.js';
 import type { Chip, PanelStatus } from '../../src/protocol/panel.js';
 import { IconButton } from '../controls/buttons.js';
 import { useHostMessages, usePost } from '../host.js';
 import { isComposing, onSubmitKey } from '../keys.js';
 import type { Figures } from '../transcript/view.js';
 import { Chips, useActiveChip } from './chips.js';
-import { isSameChip, withChips } from './draft.js';
 import { MAX_IMAGES, TOO_MANY_IMAGES } from './images.js';
 import { Meter } from './meter.js';
 import { ModelPicker, ModePicker, SandboxToggle, UNTRUSTED } from './pickers.js';
@@ -40,7 +40,7 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
     if (message.type === 'draft') suggestions.close();
   });
 
-  const withActive = (chips: Chip[]): Chip[] => withChips(activeChip ? [activeChip] : [], chips);
+  const withActive = (chips: Chip[]): Chip[] => (activeChip ? uniqueChips([activeChip, ...chips]) : chips);
   const sendNow = (): void => {
     const { text, chips, images } = draft.latest();
     input.current?.focus();
@@ -69,8 +69,8 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
   };
   const followCaret = (): void => suggestions.trigger && suggestions.update();
   const removeChip = (chip: Chip): void => {
-    if (isSameChip(chip, activeChip)) removeActiveChip();
-    draft.change({ chips: draft.latest().chips.filter((other) => !isSameChip(chip, other)) });
+    if (chip.ref === activeChip?.ref) removeActiveChip();
+    draft.change({ chips: draft.latest().chips.filter(({ ref }) => ref !== chip.ref) });
     input.current?.focus();
   };
 

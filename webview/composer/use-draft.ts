@@ -1,11 +1,9 @@
 import { useRef, useState } from 'preact/hooks';
+import { EMPTY_DRAFT, joinDrafts } from '../../src/protocol/draft.js';
 import type { Draft } from '../../src/protocol/panel.js';
 import { useHostMessages, usePost } from '../host.js';
-import { EMPTY_DRAFT, mergeDraft } from './draft.js';
 
 const SAVE_AFTER_MS = 150;
-// Each save carries the images along.
-const SAVE_WITH_IMAGES_AFTER_MS = 1000;
 
 export interface DraftEditor {
   shown: Draft;
@@ -21,18 +19,21 @@ export function useDraft(): DraftEditor {
   const post = usePost();
   const [shown, show] = useState(EMPTY_DRAFT);
   const latest = useRef(shown);
+  const savedImages = useRef(shown.images);
   const timer = useRef<number>();
 
   const save = (): void => {
     clearTimeout(timer.current);
     timer.current = undefined;
-    post({ type: 'draft', draft: latest.current });
+    const { images, ...rest } = latest.current;
+    post({ type: 'draft', draft: images === savedImages.current ? rest : latest.current });
+    savedImages.current = images;
   };
   const change = (fields: Partial<Draft>): void => {
     latest.current = { ...latest.current, ...fields };
     show(latest.current);
     // Not put off by further keys, so that a long run of typing is saved as it goes.
-    timer.current ??= setTimeout(save, latest.current.images.length > 0 ? SAVE_WITH_IMAGES_AFTER_MS : SAVE_AFTER_MS);
+    timer.current ??= setTimeout(save, SAVE_AFTER_MS);
   };
   const clear = (): void => {
     change(EMPTY_DRAFT);
@@ -40,7 +41,7 @@ export function useDraft(): DraftEditor {
   };
 
   useHostMessages((message) => {
-    if (message.type === 'draft') change(mergeDraft(message.draft, latest.current));
+    if (message.type === 'draft') change(joinDrafts([message.draft, latest.current]));
   });
   return { shown, latest: () => latest.current, change, clear };
 }

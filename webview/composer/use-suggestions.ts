@@ -1,9 +1,9 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { uniqueChips } from '../../src/protocol/draft.js';
 import type { Chip, PanelStatus } from '../../src/protocol/panel.js';
 import { useHostMessages, usePost } from '../host.js';
 import { hasModifier } from '../keys.js';
-import { withChips } from './draft.js';
 import { complete, matchingCommands, type Trigger, triggerAt } from './trigger.js';
 import type { DraftEditor } from './use-draft.js';
 
@@ -63,7 +63,7 @@ export function useSuggestions(
     const { text, caret } = complete(input.current.value, trigger, label);
     input.current.value = text;
     input.current.setSelectionRange(caret, caret);
-    draft.change({ text, chips: withChips(draft.latest().chips, chip ? [chip] : []) });
+    draft.change({ text, chips: uniqueChips(draft.latest().chips.concat(chip ?? [])) });
     close();
   };
 

@@ -9,19 +9,21 @@ import { usePost } from '../host.js';
 
 export const ChatChanges = memo(({ changes, busy }: Pick<PanelStatus, 'changes'> & { busy: boolean }): JSX.Element => {
   const post = usePost();
+  const known = changes.flatMap(({ lines }) => lines ?? []);
+  const total = known.length === changes.length ? lineCountsText(known) : '';
   const extra = (
     <>
-      <span class="figure">{`${counted(changes.length, 'file')} ${lineCountsText(changes)}`}</span>
+      <span class="figure">{`${counted(changes.length, 'file')} ${total}`}</span>
       <IconButton icon="diff-multiple" label="Open All Changes" onPress={() => post({ type: 'showChanges' })} />
     </>
   );
   return (
     <Disclosure kind="chat-changes" title="Changes" extra={extra}>
       <ul class="files">
-        {changes.map(({ path, label, ...lines }) => (
+        {changes.map(({ path, label, lines }) => (
           <li key={path} class="row">
             <PathButton label={label} onPress={() => post({ type: 'showChanges', path })} />
-            <span class="figure">{lineCountsText([lines])}</span>
+            <span class="figure">{lines && lineCountsText([lines])}</span>
             <IconButton
               guarded
               icon="discard"

@@ -11,6 +11,10 @@ export function openReply(items: Items): Reply | undefined {
   return step?.type === 'reply' ? step : undefined;
 }
 
+export function callsOf(items: Items): Call[] {
+  return items.flat().flatMap((item) => (item.type === 'reply' ? item.calls : []));
+}
+
 /** Those of subagents too. */
 export function waitingCalls(items: Items): Call[] {
   return (openReply(items)?.calls ?? []).flatMap((call) => {

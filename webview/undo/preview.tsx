@@ -12,8 +12,8 @@ import { Button } from '../toolkit.js';
 import type { TurnChanges } from '../transcript/view.js';
 
 export const ACTIONS = { undo: 'Undo', redo: 'Redo' };
-
-const MAX_UNFOLDED = 5;
+/** With more files than this, a list starts folded. */
+export const MAX_UNFOLDED = 5;
 
 interface PreviewProps {
   changes: TurnChanges;

@@ -8,11 +8,10 @@ import { Disclosure } from '../controls/disclosure.js';
 import { counted } from '../format.js';
 import { usePost } from '../host.js';
 import type { TurnChanges } from '../transcript/view.js';
-import { ACTIONS, Paths, Preview } from './preview.js';
+import { ACTIONS, MAX_UNFOLDED, Paths, Preview } from './preview.js';
 
 type Direction = UndoEntry['direction'];
 
-const MAX_UNFOLDED = 5;
 const UNDONE = { partly_undone: 'Partly undone', undone: 'Undone' };
 const DIRECTIONS = { standing: ['undo'], partly_undone: ['undo', 'redo'], undone: ['redo'] } as const;
 

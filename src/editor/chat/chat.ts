@@ -9,8 +9,8 @@ import type { ChatChange, UndoResult, UndoScope } from '../../protocol/undo.js';
 import { Journal } from '../../store/journal.js';
 import { workspaceFolders } from '../workspace/editor-workspace.js';
 import { type ChatServices, type EditorSession, openEditorSession } from './editor-session.js';
-import { joinPrompts, MessageQueue } from './message-queue.js';
 import { OpenEvents } from './open-events.js';
+import { joinPrompts, SendQueue } from './send-queue.js';
 
 const TELL_WAIT_AFTER_MS = 500;
 
@@ -24,9 +24,9 @@ export class Chat {
   readonly #events = new vscode.EventEmitter<SessionEvent>();
   readonly onEvent = this.#events.event;
   readonly #changed = new vscode.EventEmitter<void>();
-  /** Fires when the mode, the sandbox, `unsent` or `waitingFor` changes. */
+  /** Fires when the mode, the sandbox, `unsent`, `canRetry` or `waitingFor` changes. */
   readonly onDidChange = this.#changed.event;
-  readonly queue = new MessageQueue(() => this.#changed.fire());
+  readonly queue = new SendQueue(() => this.#changed.fire());
   readonly #journal: Journal;
   readonly #open = new OpenEvents();
   #settings: ChatSettings;
@@ -36,6 +36,8 @@ export class Chat {
   /** Handed to the engine, and not yet in the journal. */
   #unstored: Draft[] = [];
   #waitingFor: string | null = null;
+  /** The last turn has stored no prompt and took up none: it was a compaction, or it failed first. */
+  #lastTurnHadNoPrompt = false;
 
   constructor(
     readonly id: string,
@@ -59,6 +61,14 @@ export class Chat {
   /** The messages that a reload would lose, oldest first. */
   get unsent(): Draft[] {
     return [...this.#unstored, ...this.queue.messages.map(({ draft }) => draft)];
+  }
+
+  /** Whether the last turn left work to take up again. Without any, the model would go on with an earlier task. */
+  get canRetry(): boolean {
+    const last = this.records.findLast(
+      (record) => record.type === 'user' || (record.type === 'turn_end' && record.outcome !== 'failed'),
+    );
+    return last?.type === 'user' && !this.#lastTurnHadNoPrompt;
   }
 
   /** What holds the turn up, if that is neither the model nor a tool. */
@@ -111,30 +121,20 @@ export class Chat {
     return this.session[direction](scope);
   }
 
-  /** Without a prompt, it takes up the last turn again. */
-  send(prompt?: Prompt): Promise<TurnEndEntry> {
-    return this.runTurn((session) => session.send(prompt));
+  /** Without a prompt, it takes up the last turn again. `draft` is the prompt as the user left it in the input. */
+  send(prompt?: Prompt, draft?: Draft): Promise<TurnEndEntry> {
+    this.#lastTurnHadNoPrompt = prompt !== undefined;
+    return this.#runTurn((session) => session.send(prompt), draft);
   }
 
-  /**
-   * Runs a turn, and another for a message that was queued too late to join it. `draft` is what `start` sends.
-   * Whatever has not reached the journal by the end goes back to the user.
-   */
-  async runTurn(start: (session: Session) => Promise<TurnEndEntry>, draft?: Draft): Promise<TurnEndEntry> {
-    const stops = this.#stops;
-    try {
-      if (draft) this.#setUnstored([draft]);
-      let end = await start(this.#busySession());
-      while (end.outcome === 'done' && stops === this.#stops && this.queue.messages.length > 0) {
-        end = await this.#busySession().send(this.#takeQueued());
-      }
-      return end;
-    } finally {
-      const { unsent } = this;
-      this.#setUnstored([]);
-      this.queue.take();
-      for (const left of unsent.toReversed()) this.services.giveBack(left);
-    }
+  resend(turn: number, prompt: Prompt, draft: Draft): Promise<TurnEndEntry> {
+    this.#lastTurnHadNoPrompt = true;
+    return this.#runTurn((session) => session.resend(turn, prompt), draft);
+  }
+
+  compact(focus: string | undefined): Promise<TurnEndEntry> {
+    this.#lastTurnHadNoPrompt = true;
+    return this.#runTurn((session) => session.compact(focus));
   }
 
   stop(): void {
@@ -149,6 +149,28 @@ export class Chat {
     await this.#engine?.close();
     this.#events.dispose();
     this.#changed.dispose();
+  }
+
+  /**
+   * Runs a turn, and another for a message that was queued too late to join it. `draft` is what `start` sends.
+   * Whatever has not reached the journal by the end goes back to the user.
+   */
+  async #runTurn(start: (session: Session) => Promise<TurnEndEntry>, draft?: Draft): Promise<TurnEndEntry> {
+    const stops = this.#stops;
+    try {
+      this.#setUnstored(draft ? [draft] : []);
+      let end = await start(this.#busySession());
+      while (end.outcome === 'done' && stops === this.#stops && this.queue.messages.length > 0) {
+        this.#lastTurnHadNoPrompt = true;
+        end = await this.#busySession().send(this.#takeQueued());
+      }
+      return end;
+    } finally {
+      const { unsent } = this;
+      this.#setUnstored([]);
+      this.queue.take();
+      for (const left of unsent.toReversed()) this.services.giveBack(left);
+    }
   }
 
   #busySession(): Session {
@@ -199,11 +221,15 @@ export class Chat {
 
   #onEvent(event: SessionEvent): void {
     if (event.type === 'turn_start' || event.type === 'turn_end') this.#running = event.type === 'turn_start';
-    if (event.type === 'user' && !event.parentCallId) this.#setUnstored([]);
+    if (event.type === 'user' && !event.parentCallId) {
+      this.#lastTurnHadNoPrompt = false;
+      this.#setUnstored([]);
+    }
     const approvedPlan = event.type === 'tool_result' && event.status === 'ok' && event.detail?.kind === 'plan';
     if (approvedPlan) this.change({ mode: this.session.permissions.mode });
     const [level, line] = logLineOf(event) ?? [];
-    if (line) this.services.log.write(level === 'error' ? level : 'info', `[${this.id.slice(0, 8)}] ${line}`);
+    // VS Code hides the debug level by default.
+    if (level) this.services.log.write(level === 'debug' ? 'info' : level, `[${this.id.slice(0, 8)}] ${line}`);
     this.#open.add(event);
     this.#events.fire(event);
   }

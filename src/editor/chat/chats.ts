@@ -58,7 +58,10 @@ export class Chats implements vscode.Disposable {
     const open = this.#open.get(id);
     if (open) return open;
     const chat = new Chat(id, settings, this.services);
-    chat.onDidChange(() => (chat === this.#shown ? this.show(chat) : this.#changed.fire()));
+    chat.onDidChange(() => {
+      if (chat === this.#shown) this.#remember(chat);
+      this.#changed.fire();
+    });
     this.#open.set(id, chat);
     return chat;
   }

@@ -1,21 +1,21 @@
 import * as vscode from 'vscode';
-import type { SessionEvent } from '../../protocol/events.js';
 import type { PanelStatus } from '../../protocol/panel.js';
 import type { Chat } from '../chat/chat.js';
+import { ChangeList } from './change-list.js';
 import type { PanelLink } from './panel-link.js';
 import type { PanelServices } from './services.js';
 import type { SlashCommands } from './slash-commands.js';
 
-type Fetched = Pick<PanelStatus, 'model' | 'windowTokens' | 'commands' | 'changes'>;
+type Fetched = Pick<PanelStatus, 'model' | 'windowTokens' | 'commands'>;
 
 const WINDOW_TIMEOUT_MS = 10_000;
 
 /** Keeps one loaded panel up to date with the shown chat. The panel holds no truth: it is sent all that it shows. */
 export class Feed implements vscode.Disposable {
   readonly #subscriptions: vscode.Disposable;
-  readonly #fetched: Fetched = { model: null, windowTokens: null, commands: [], changes: [] };
+  readonly #fetched: Fetched = { model: null, windowTokens: null, commands: [] };
   readonly #latestFetch = new Map<keyof Fetched, Promise<unknown>>();
-  #following: { chat: Chat; subscription: vscode.Disposable } | undefined;
+  #following: { chat: Chat; changes: ChangeList; subscription: vscode.Disposable } | undefined;
   #started = false;
 
   constructor(
@@ -28,9 +28,10 @@ export class Feed implements vscode.Disposable {
       chats.onDidChange(() => this.#follow()),
       approvals.onDidChange(() => this.#postStatus()),
       knowledge.onDidChangeActiveChip(() => this.#postStatus()),
-      models.onDidChange(() =>
-        Promise.all([this.#fetch('model', models.name()), this.#fetch('windowTokens', Promise.resolve(null))]),
-      ),
+      models.onDidChange(() => {
+        void this.#fetch('model', models.name());
+        void this.#fetch('windowTokens', Promise.resolve(null));
+      }),
     );
   }
 
@@ -56,49 +57,36 @@ export class Feed implements vscode.Disposable {
     const chat = this.services.chats.shown;
     if (this.#following?.chat !== chat) {
       this.#following?.subscription.dispose();
+      const changes = new ChangeList(chat);
       let { records } = chat;
       const subscription = chat.onEvent((event) => {
-        // The user went back to an earlier message, or another window added to this chat.
-        const replaced = records !== chat.records && event.type !== 'turn_end';
-        if (replaced) this.#postTranscript(chat);
-        else this.link.postEvent(event);
-        records = chat.records;
-        this.#react(chat, event);
+        // The user went back to an earlier message, or another window added to this chat. An end may not be stored.
+        if (records !== chat.records && event.type !== 'turn_end') {
+          records = chat.records;
+          this.#postTranscript(chat);
+        } else this.link.postEvent(event);
+        this.#postStatusIf(changes.follow(event));
+        if (event.type === 'assistant')
+          void this.#fetch(
+            'windowTokens',
+            this.#windowTokens().catch(() => null),
+          );
       });
-      this.#following = { chat, subscription };
-      this.#fetched.changes = [];
+      this.#following = { chat, changes, subscription };
       this.#postTranscript(chat);
-      this.#refreshChanges(chat);
+      this.#postStatusIf(changes.count());
       this.refreshCommands();
     }
     this.#postStatus();
   }
 
   #postTranscript(chat: Chat): void {
-    this.link.post({ type: 'transcript', events: chat.transcript(), running: chat.running });
+    this.link.post({ type: 'transcript', chatId: chat.id, events: chat.transcript(), running: chat.running });
   }
 
-  #react(chat: Chat, event: SessionEvent): void {
-    const edited = event.type === 'tool_result' && event.detail?.kind === 'diff';
-    if (edited || event.type === 'checkpoint' || event.type === 'undo') this.#refreshChanges(chat);
-    if (event.type !== 'assistant') return;
-    const window = this.services.models
-      .model()
-      .then((model) => model.contextWindow?.(AbortSignal.timeout(WINDOW_TIMEOUT_MS)));
-    void this.#fetch(
-      'windowTokens',
-      window.then(
-        (tokens) => tokens ?? null,
-        () => null,
-      ),
-    );
-  }
-
-  #refreshChanges(chat: Chat): void {
-    const changes = chat
-      .changes()
-      .then((all) => all.map(({ diff: { path, label, added, removed } }) => ({ path, label, added, removed })));
-    void this.#fetch('changes', changes);
+  async #windowTokens(): Promise<number | null> {
+    const model = await this.services.models.model();
+    return (await model.contextWindow?.(AbortSignal.timeout(WINDOW_TIMEOUT_MS))) ?? null;
   }
 
   /** An answer that a later question has overtaken is dropped. */
@@ -113,10 +101,14 @@ export class Feed implements vscode.Disposable {
     }
   }
 
+  #postStatusIf(changed: Promise<boolean>): void {
+    changed.then((yes) => yes && this.#postStatus(), this.services.report);
+  }
+
   #postStatus(): void {
     if (!this.#started) return;
     const { chats, approvals, knowledge } = this.services;
-    const { id, mode, settings, queue, waitingFor } = chats.shown;
+    const { id, mode, settings, queue, waitingFor, canRetry } = chats.shown;
     this.link.postStatus({
       ...this.#fetched,
       mode,
@@ -125,6 +117,8 @@ export class Feed implements vscode.Disposable {
       activeChip: knowledge.activeChip(),
       queued: queue.messages.map(({ id, draft }) => ({ id, text: draft.text })),
       waitingFor,
+      canRetry,
+      changes: this.#following?.changes.files ?? [],
       prompts: approvals.promptsOf(id),
     });
   }

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { EMPTY_DRAFT, joinDrafts } from '../../protocol/draft.js';
 import {
   type Chip,
   type Draft,
@@ -8,11 +10,12 @@ import {
 } from '../../protocol/panel.js';
 import type { Chat } from '../chat/chat.js';
 import { CHAT_VIEW } from '../names.js';
-import { Drafts, joinDrafts } from './drafts.js';
+import { Drafts } from './drafts.js';
 import { Feed } from './feed.js';
+import { ImageFiles } from './image-files.js';
 import { openFile } from './open-file.js';
 import { PanelLink } from './panel-link.js';
-import { loadPanelPage } from './panel-page.js';
+import { panelPage } from './panel-page.js';
 import { Sender } from './sender.js';
 import type { PanelServices } from './services.js';
 
@@ -27,7 +30,8 @@ export class ChatPanel implements vscode.Disposable {
 
   constructor(private readonly services: PanelServices) {
     const { context, chats, approvals } = services;
-    this.#drafts = new Drafts(context.workspaceState, () => [...chats.unsent, ...this.#sender.preparing]);
+    const images = new ImageFiles(join(context.globalStorageUri.fsPath, 'unsent-images'), services.report);
+    this.#drafts = new Drafts(context.workspaceState, images, () => [...chats.unsent, ...this.#sender.preparing]);
     this.#sender = new Sender(services, {
       post: (message) => this.#post(message),
       giveBack: (draft) => this.addToDraft(draft),
@@ -55,7 +59,9 @@ export class ChatPanel implements vscode.Disposable {
       this.#view = undefined;
       setFocused(false);
     });
-    loadPanelPage(webview, this.services.context.extensionUri);
+    const folder = vscode.Uri.joinPath(this.services.context.extensionUri, 'dist', 'webview');
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
+    webview.html = panelPage(webview.asWebviewUri(folder).toString(), webview.cspSource);
     this.#showBadge();
   }
 
@@ -71,7 +77,7 @@ export class ChatPanel implements vscode.Disposable {
   }
 
   addToInput(chips: Chip[]): Promise<void> {
-    this.addToDraft({ text: '', chips, images: [] });
+    this.addToDraft({ ...EMPTY_DRAFT, chips });
     return this.reveal();
   }
 
@@ -108,6 +114,8 @@ export class ChatPanel implements vscode.Disposable {
         return chat.stop();
       case 'draft':
         return this.#drafts.keep(message.draft);
+      case 'addToInput':
+        return this.addToDraft({ ...EMPTY_DRAFT, text: message.text });
       case 'typing':
         return typing.noteKey();
       case 'focusChanged':
@@ -138,7 +146,8 @@ export class ChatPanel implements vscode.Disposable {
       case 'openFile':
         return openFile(message.path, message.line);
       case 'openLink':
-        return /^https?:\/\//i.test(message.url) && vscode.env.openExternal(vscode.Uri.parse(message.url));
+        // As a string, since a Uri would decode the escapes in its query.
+        return /^https?:\/\//i.test(message.url) && vscode.commands.executeCommand('vscode.open', message.url);
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
       default:

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { Session } from '../../engine/session.js';
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { Draft, HostMessage } from '../../protocol/panel.js';
 import type { Chat } from '../chat/chat.js';
@@ -32,7 +31,7 @@ export class Sender {
   ) {
     const compact = async (chat: Chat, focus: string): Promise<void> => {
       if (chat.running) throw new Error('Stop the turn, or let it end, before /compact.');
-      void this.#run(chat, (session) => session.compact(focus || undefined));
+      void this.#seeThrough(chat, chat.compact(focus || undefined));
     };
     this.slash = new SlashCommands({ home: services.home, report: services.report, post: host.post, compact });
   }
@@ -50,13 +49,13 @@ export class Sender {
       const prompt = { text, attachments: await knowledge.attachmentsOf(draft.chips), images: draft.images };
       return () => {
         if (chat.running) chat.queue.add(draft, prompt);
-        else void this.#run(chat, (session) => session.send(prompt), draft);
+        else void this.#seeThrough(chat, chat.send(prompt, draft));
       };
     });
   }
 
   retry(chat: Chat): void {
-    if (!chat.running) void this.#run(chat, (session) => session.send());
+    if (!chat.running && chat.canRetry) void this.#seeThrough(chat, chat.send());
   }
 
   resend(chat: Chat, turn: number, text: string, undoFiles: boolean): void {
@@ -74,7 +73,7 @@ export class Sender {
       const prompt = { text, attachments: earlier.attachments, images: earlier.images };
       return () => {
         mustBeIdle();
-        void this.#run(chat, (session) => session.resend(turn, prompt), draft);
+        void this.#seeThrough(chat, chat.resend(turn, prompt, draft));
       };
     });
   }
@@ -103,8 +102,8 @@ export class Sender {
     });
   }
 
-  async #run(chat: Chat, start: (session: Session) => Promise<TurnEndEntry>, draft?: Draft): Promise<void> {
-    const end = await chat.runTurn(start, draft).catch(this.services.report);
+  async #seeThrough(chat: Chat, turn: Promise<TurnEndEntry>): Promise<void> {
+    const end = await turn.catch(this.services.report);
     this.services.chats.release(chat);
     if (end && end.outcome !== 'interrupted' && !this.host.shows(chat.id))
       await this.#announce(chat, end).catch(this.services.report);

@@ -1,15 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import type { Browser } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
-import { loadPanelPage } from '../../../src/editor/panel/panel-page.js';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchBrowser } from '../../editor/support/browser.js';
-import { THEMES, themeStyles } from './themes.js';
+import { servePanel, showPanel } from './serve.js';
 
-vi.mock('vscode', () => ({ Uri: { joinPath: (...parts) => parts.join('/') } }));
-
-// Every request is answered inside the browser, so nothing listens here.
-const ORIGIN = 'http://127.0.0.1';
-const TYPES = { js: 'text/javascript', css: 'text/css', ttf: 'font/ttf' };
 const CHATTER = ['ready', 'typing', 'focusChanged', 'draft', 'findMentions'];
 
 const STATUS = {
@@ -28,31 +21,25 @@ const STATUS = {
     { name: 'helpers', description: 'A command of your own' },
   ],
   changes: [],
+  canRetry: true,
 };
-
-/** The extension's own page, with its policy, as VS Code would dress it. */
-function pageHtml(theme) {
-  const webview = { cspSource: ORIGIN, asWebviewUri: (path) => path };
-  loadPanelPage(webview, ORIGIN);
-  const classes = theme === 'vscode-high-contrast-light' ? `${theme} vscode-high-contrast` : theme;
-  return webview.html
-    .replace('</head>', `<link rel="stylesheet" href="/theme.css"></head>`)
-    .replace('<body>', `<body class="${classes}" data-vscode-theme-kind="${theme}">`);
-}
 
 /** The built panel in a plain browser, with the test in the host's place. */
 export function usePanel() {
   let browser: Browser;
   let errors = [];
   const panel = {
-    async open(scene = {}, { theme = THEMES[0], width = 350 } = {}) {
-      await panel.page.setViewportSize({ width, height: 700 });
+    async open(scene = {}, looks = {}) {
       await panel.page.mouse.move(0, 0);
-      await panel.page.goto(`${ORIGIN}/?${theme}`);
+      await showPanel(panel.page, looks);
       await panel.show(scene);
     },
-    show: ({ events = [], running = false, status = {} }) =>
-      panel.host({ type: 'status', status: { ...STATUS, ...status } }, { type: 'transcript', events, running }),
+    show: ({ events = [], chatId = 'chat', running = false, status = {} }) =>
+      panel.host({ type: 'status', status: { ...STATUS, ...status } }, { type: 'transcript', chatId, events, running }),
+    async reload(scene) {
+      await panel.page.reload();
+      await panel.show(scene);
+    },
     /** Returns once the messages are drawn. */
     host: (...messages) =>
       panel.page.evaluate(async (all) => {
@@ -78,19 +65,7 @@ export function usePanel() {
     const page = await browser.newPage();
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-    await page.addInitScript(() => {
-      window.posted = [];
-      window.acquireVsCodeApi = () => ({ postMessage: (message) => window.posted.push(structuredClone(message)) });
-    });
-    await page.route('**/*', async (route) => {
-      const { pathname, search } = new URL(route.request().url());
-      if (pathname === '/') return route.fulfill({ contentType: 'text/html', body: pageHtml(search.slice(1)) });
-      const body =
-        pathname === '/theme.css'
-          ? themeStyles(new URL(page.url()).search.slice(1))
-          : await readFile(new URL(`../../..${pathname}`, import.meta.url));
-      return route.fulfill({ contentType: TYPES[pathname.split('.').at(-1)], body });
-    });
+    await servePanel(page);
     panel.page = page;
   });
   afterEach(() => {

@@ -30,7 +30,11 @@ const questions = [
   { question: 'Which runner?', options: [{ label: 'Vitest', description: 'Already installed' }, { label: 'Jest' }] },
   { question: 'Which cases?', multiSelect: true, options: [{ label: 'Zero' }, { label: 'Negative' }] },
 ];
-const changes = ['src/sum.js', 'test/deeply/nested/folder/sum.test.js'].map(fileDiff);
+const changes = ['src/sum.js', 'test/deeply/nested/folder/sum.test.js'].map((label) => ({
+  path: `/project/${label}`,
+  label,
+  lines: { added: 1, removed: 1 },
+}));
 const edited = (id, label) => result(id, 'ok', { subject: label, detail: { kind: 'diff', files: [fileDiff(label)] } });
 const summary = (id, subject, text, more) =>
   result(id, 'ok', { subject, detail: { kind: 'summary', summary: text }, ...more });
@@ -128,7 +132,7 @@ export const SCENES = {
   },
   working: {
     running: true,
-    status: { changes, windowTokens: null },
+    status: { changes: [changes[0], { ...changes[1], lines: undefined }], windowTokens: null },
     events: [user('Go.', 1), ...todoRound, { type: 'compacting' }],
     async act(panel) {
       await panel.input.fill('Look at @su');

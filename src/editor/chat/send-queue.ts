@@ -10,7 +10,7 @@ export interface QueuedMessage {
 }
 
 /** Messages sent during a turn, until the model gets them or the user takes them back. */
-export class MessageQueue {
+export class SendQueue {
   messages: readonly QueuedMessage[] = [];
   #filled = new AbortController();
 
