@@ -21,8 +21,10 @@ const status = () => bench.page.locator('.part.statusbar');
 const right = () => bench.diff.locator('.editor.modified .lines-content > .view-lines');
 const press = (key) => bench.page.keyboard.press(key);
 const lineOf = (side, text) => bench.diff.locator(`.editor.${side} .view-line`, { hasText: text }).first();
-// Longer than the time in which a second press counts as a held key.
-const letGo = () => sleep(900);
+// Longer than the time in which a second answer counts as a double click.
+const pause = () => sleep(400);
+/** A hunk command ends by moving the cursor, which must not overtake the next click. */
+const cursorAt = (line) => bench.sees(status()).toContain(`Ln ${line},`);
 
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await bench.editor.runCommand('Deckhand: Stop');
@@ -61,15 +63,19 @@ test('hunks are stepped through and rejected, and what is left is written byte f
   await bench.editor.screenshot('review-hunks');
 
   await press('Alt+F5');
-  await bench.sees(status()).toContain('Hunk 2 of');
+  await cursorAt(4);
   await bench.editor.runCommand('Deckhand: Reject Hunk');
   await bench.sees(right()).toContain('BBB');
-  await bench.sees(status()).toContain('Ln 6,');
+  await cursorAt(6);
   await press('Control+Alt+Z');
   await bench.sees(right()).toContain('CCC');
+  await cursorAt(8);
+  await press('Control+Home');
+  await cursorAt(1);
   await lineOf('original', 'DDD').click();
   await bench.editor.runCommand('Deckhand: Reject Hunk');
   await bench.sees(right()).toContain('DDD');
+  await cursorAt(8);
   await lineOf('modified', 'aaa').click();
   await press('End');
   await bench.page.keyboard.type('!');
@@ -98,6 +104,7 @@ test('typing in a proposal outlasts its tab, a save changes nothing in it, and w
   await sleep(AUTO_SAVE_MS);
   await press('Control+S');
   await bench.editor.runCommand('View: Close All Editors');
+  await expect.poll(() => tabs().count()).toBe(0);
   await bench.button('Open Diff').click();
   await lineOf('modified', 'x=20').click();
   await press('Control+Alt+Enter');
@@ -135,21 +142,8 @@ test('a round is one review in one tab, which neither a held key nor Accept All 
   await lineOf('modified', 'THREE').click();
   await press('Control+Alt+Z');
   await bench.sees(right()).toContain('three');
-  await bench.page.keyboard.down('Control');
-  await bench.page.keyboard.down('Alt');
-  let held = true;
-  const next = bench
-    .sees(right())
-    .toContain('B')
-    .finally(() => {
-      held = false;
-    });
-  while (held) await Promise.all([bench.page.keyboard.down('Enter'), sleep(40)]);
-  await next;
-  for (const key of ['Enter', 'Alt', 'Control']) await bench.page.keyboard.up(key);
-  await letGo();
+  await holdAcceptKeyInto('b.txt');
   await expect.poll(() => bench.read('a.txt')).toBe('one\ntwo\nthree\nfour\nFIVE\n');
-  expect(bench.read('b.txt')).toBe('b\n');
 
   await press('Alt+F5');
   await bench.sees(tabs()).toBe('c.txt (new file 3 of 4)');
@@ -157,10 +151,12 @@ test('a round is one review in one tab, which neither a held key nor Accept All 
   await bench.sees(bench.quickInput).toMatch(/b\.txt\s*\+1 −1/);
   await bench.pick('b.txt');
   await bench.sees(tabs()).toBe('b.txt (proposed edit 2 of 4)');
+  expect(bench.read('b.txt')).toBe('b\n');
   await bench.titleButton('Accept All Edits').click();
   await bench.sees(tabs()).toBe('.vscode/tasks.json (new file 4 of 4, guarded file)');
   await bench.sees(bench.toasts).toContain('can run code by itself');
   await bench.editor.screenshot('review-guarded');
+  await pause();
   await bench.editor.runCommand('Deckhand: Reject Edit');
   await bench.answered('Done.');
   expect([bench.read('b.txt'), bench.read('c.txt'), bench.exists('.vscode')]).toEqual(['B\n', 'new\n', false]);
@@ -187,6 +183,10 @@ test('a diff opens beside someone who types, and the edit of another chat is sho
   const mine = bench.page.locator('.monaco-editor[data-uri^=untitled] .view-lines');
   await mine.click();
   await bench.page.keyboard.type('12 34');
+  // The chip of a selection shows that Deckhand has had the keys.
+  await press('Shift+Home');
+  await bench.sees(bench.panel.locator('.chip')).toContain('Untitled');
+  await press('End');
   typing = true;
   await bench.sees(right()).toContain('A');
   await bench.page.keyboard.type(' 56');
@@ -197,6 +197,7 @@ test('a diff opens beside someone who types, and the edit of another chat is sho
   await bench.restart();
   await bench.editor.runCommand('Deckhand: Accept Edit');
   await bench.sees(right()).toContain('A');
+  await pause();
   expect(bench.read('a.txt')).toBe('a\n');
   await bench.editor.runCommand('Deckhand: Accept Edit');
   await expect.poll(() => bench.read('a.txt')).toBe('A\n');
@@ -230,6 +231,20 @@ test('the changes of a chat open in one tab, and a file can be reverted', async 
   expect(bench.read('a.txt')).toBe('FIRST\n');
 });
 
+test('a file that has an editor of its own kind is reviewed as text', async () => {
+  const notebook = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 });
+  bench.server.script(edit('logo.svg', 'red', 'blue'), write('made.ipynb', notebook), say('Done.'));
+  await bench.openChat({ 'logo.svg': '<svg fill="red"/>\n' });
+  await bench.ask('Go.');
+  await bench.sees(right()).toContain('blue');
+  await bench.titleButton('Accept Edit').click();
+  await bench.sees(right()).toContain('nbformat');
+  await bench.button('Accept Edit').click();
+  await bench.answered('Done.');
+  expect([bench.read('logo.svg'), bench.read('made.ipynb')]).toEqual(['<svg fill="blue"/>\n', notebook]);
+  await expect.poll(() => tabs().count()).toBe(0);
+});
+
 test('a reload closes the tabs of a review, also one that was typed in', async () => {
   bench.server.script(edit('a.txt', 'a', 'A'));
   await bench.openChat({ 'a.txt': 'a\n' });
@@ -243,6 +258,19 @@ test('a reload closes the tabs of a review, also one that was typed in', async (
   await expect.poll(() => tabs().count()).toBe(0);
   expect([await bench.modal.count(), bench.read('a.txt')]).toEqual([0, 'a\n']);
 });
+
+/** Repeats the key until it has reached the diff of `name`. It runs in the page, so the test's own pace adds no gaps. */
+function holdAcceptKeyInto(name) {
+  return bench.page.evaluate(async (name) => {
+    const key = { code: 'Enter', keyCode: 13, ctrlKey: true, altKey: true, bubbles: true, cancelable: true };
+    for (;;) {
+      const target = document.activeElement;
+      const isHandled = !target.dispatchEvent(new KeyboardEvent('keydown', key));
+      if (isHandled && target.closest('.monaco-editor')?.dataset.uri?.includes(name)) return;
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  }, name);
+}
 
 function notes() {
   return right()

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { visibleText } from '../../../protocol/visible-text.js';
 import { withoutBom } from '../../../workspace/files/encoding.js';
 import { mergeChanges } from '../../../workspace/files/merge.js';
+import { uriOf } from '../../workspace/documents.js';
 import type { FileEdits } from './file-edits.js';
 import type { PendingCall } from './pending-call.js';
 import { Proposal } from './proposal.js';
@@ -32,7 +33,7 @@ export class FileReview {
   }
 
   get label(): string {
-    return visibleText(vscode.workspace.asRelativePath(this.edits.path));
+    return visibleText(vscode.workspace.asRelativePath(uriOf(this.edits.path)));
   }
 
   get title(): string {

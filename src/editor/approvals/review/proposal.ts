@@ -77,7 +77,8 @@ export class Proposal {
     if (this.tabs.length === 0) await this.store();
     const line = this.hunks[0]?.right.start ?? 0;
     const selection = this.tabs.length === 0 ? new vscode.Range(line, 0, line, 0) : undefined;
-    const all = { ...options, preview: false, selection };
+    // Without `override`, an SVG or a notebook opens in its own kind of editor, which shows no text.
+    const all = { ...options, preview: false, selection, override: false };
     await new Promise((resolve, reject) => {
       // The command never ends if its tab is closed or covered while the diff is being computed.
       let appeared = this.visibleIn !== undefined;
