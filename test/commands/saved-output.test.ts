@@ -44,7 +44,12 @@ test.each([
   ['a password with marks', 'Qz7x(Qz7x,Qz7x);Qz7x<Qz7x'],
 ])('no cut of the output or of its file shows a part of %s', async (_, secret) => {
   const across = (column) => `${'word '.repeat(Math.max(2, (column - secret.length / 2) / 5))}${secret} `;
-  const lines = [across(5000), across(2000) + 'word '.repeat(9000), across(300), `${secret} ${'word '.repeat((11_000 - secret.length / 2) / 5)}`];
+  const lines = [
+    across(5000),
+    across(2000) + 'word '.repeat(9000),
+    across(300),
+    `${secret} ${'word '.repeat((11_000 - secret.length / 2) / 5)}`,
+  ];
   const results = await lookAtSaved({ '.env': `KEY=${secret}`, log: lines.join('\n') }, 'cat log', (path) => [
     call('read_file', { file_path: path }),
     call('read_file', { file_path: path, offset: 1 }),
