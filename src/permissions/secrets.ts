@@ -1,5 +1,6 @@
 import type { Effect } from '../protocol/effects.js';
 import { isSecretsFile } from '../workspace/secret-files.js';
+import type { Masking } from '../workspace/shell/stream-mask.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { SecretFinder } from './secret-finder.js';
 import { MIN_SECRET_LENGTH, secretValuesIn, secretVariables } from './secret-values.js';
@@ -64,6 +65,10 @@ export class Secrets {
     const masked = this.#values[which].reduce((rest, value) => rest.replaceAll(value, MASK), text);
     this.#hasMasked ||= masked !== text;
     return masked;
+  }
+
+  masking(which: 'keys' | 'all'): Masking {
+    return { values: () => this.#values[which], mask: (text) => this.mask(text, which) };
   }
 
   /** Masks every string in plain data. */

@@ -35,9 +35,9 @@ export const runShellCommandTool = defineTool({
       effects: [
         { kind: 'command', command, directory, ...(sandbox && outside_sandbox && { outsideSandbox: outside_sandbox }) },
       ],
-      async run({ signal, showOutput, confinement, notify }): Promise<ToolOutput> {
+      async run({ signal, showOutput, confinement, masking, notify }): Promise<ToolOutput> {
         if (signal.aborted) return { text: 'Stopped before it started.', status: 'cancelled' };
-        const running = await shell.start(command, directory, confinement);
+        const running = await shell.start(command, directory, { confinement, masking });
         const result = await running.wait({ timeout: is_background ? BACKGROUND_START_MS : limit, signal, showOutput });
         const report = (stopNote?: string): Promise<CommandReport> =>
           reportCommand(workspace, running, notify, stopNote);

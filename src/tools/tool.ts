@@ -4,6 +4,7 @@ import type { ToolDetail } from '../protocol/details.js';
 import type { Effect, WriteEffect } from '../protocol/effects.js';
 import type { Image } from '../protocol/entries.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
+import type { Masking } from '../workspace/shell/stream-mask.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { SeenFiles } from './support/seen-files.js';
 
@@ -27,6 +28,8 @@ export interface RunContext {
   approval: Allowed | undefined;
   /** Set if a command may run only in the sandbox. */
   confinement?: Confinement | undefined;
+  /** For output that is cut or saved on its way. What a tool returns is masked in any case. */
+  masking: Masking;
   callId: string;
   /** Tells the user something that the model does not see. */
   notify(text: string): void;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, truncateSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, together } from '../support/model-server.js';
@@ -42,7 +42,7 @@ async function lookAtSaved(files, command, looks) {
 test.each([
   ['a long token', `eyJ${'Qz7x'.repeat(200)}`],
   ['a password with marks', 'Qz7x(Qz7x,Qz7x);Qz7x<Qz7x'],
-])('no cut of the output or of its file shows a part of %s', async (_, secret) => {
+])('no cut of output, a read or a search shows a part of %s', async (_, secret) => {
   const across = (column) => `${'word '.repeat(Math.max(2, (column - secret.length / 2) / 5))}${secret} `;
   const lines = [
     across(5000),
@@ -52,9 +52,9 @@ test.each([
   ];
   const results = await lookAtSaved({ '.env': `KEY=${secret}`, log: lines.join('\n') }, 'cat log', (path) => [
     call('read_file', { file_path: path }),
-    call('read_file', { file_path: path, offset: 1 }),
-    call('grep_search', { path, pattern: '^word' }),
-    call('grep_search', { path, pattern: 'x word' }),
+    call('read_file', { file_path: 'log', offset: 1 }),
+    call('grep_search', { path: 'log', pattern: '^word' }),
+    call('grep_search', { path: 'log', pattern: 'x word' }),
   ]);
   expect(results).toEqual(results.map(() => expect.stringContaining('word word')));
   expect(results[1]).toContain('[secret hidden]');
@@ -71,6 +71,30 @@ test("a secrets file's past values stay hidden where its diff is seen without th
   ]);
   for (const result of results.slice(0, 2)) expect(result).toMatch(/\n? {4}Message\n.*\+last$/s);
   expect(results[2]).toMatch(/\n4:\+first$/);
+  expect(results.join()).not.toContain('Qz7x');
+});
+
+test('a secret with spaces shows neither across a cut nor in the saved file', async () => {
+  const secret = 'Qz7x horse battery Qz7x';
+  const log = `${'word '.repeat(998)}${secret} ${'word '.repeat(9000)}`;
+  const { results } = await run(scratchFolder({ '.env': `PASSWORD="${secret}"`, log }), 'cat log');
+  const saved = readFileSync(/ is in (\S+)\]/.exec(results[0])[1], 'utf8');
+  expect(results[0]).not.toContain('Qz7x');
+  expect(saved).toBe(log.replace(secret, '[secret hidden]'));
+});
+
+test.each([
+  ['a secret', 'key Qz7x-0123', '456789-Qz7x, and Q', /^key\n.*\n\[secret hidden\], and Q$/],
+  ["a secrets file's diff", 'diff --git a/.env b/.env\n@@ -1 +1 @@\n', '-TOKEN=Qz7x-old-value\n', /\n-\*+$/],
+])('%s stays hidden across two reads of a background command', async (_, first, second, shown) => {
+  const root = scratchFolder({ '.env': 'KEY=Qz7x-0123456789-Qz7x', first, second });
+  const command = 'cat first; until [ -e go ]; do sleep 0.05; done; cat second';
+  const { results } = await runTask(root, [
+    call('run_shell_command', { command, is_background: true }),
+    call('write_file', { file_path: 'go', content: '' }),
+    call('background_command', { id: 1, wait: 20_000 }),
+  ]);
+  expect(`${results[0]}\n${results[2]}`).toMatch(shown);
   expect(results.join()).not.toContain('Qz7x');
 });
 

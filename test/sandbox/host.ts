@@ -5,6 +5,8 @@ import { Shell } from '../../src/workspace/shell/shell.js';
 
 const root = process.argv[2];
 const shell = new Shell({ env: process.env, outputFolder: homedir() });
-await shell.start('sleep 60', root, new Permissions({ folders: [root], shell }, { mode: 'yolo' }).confinement());
+await shell.start('sleep 60', root, {
+  confinement: new Permissions({ folders: [root], shell }, { mode: 'yolo' }).confinement(),
+});
 console.log('started');
 setTimeout(() => {}, 60_000);

@@ -104,8 +104,9 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   const showOutput = (output: string): void =>
     emit({ type: 'tool_output', callId: call.id, output: secrets.mask(output) });
   const notify = (text: string): void => context.record({ type: 'notice', text });
+  const masking = secrets.masking(ready.decision.showsSecrets ? 'keys' : 'all');
   const { status = 'ok', ...output } = await ready
-    .run({ signal: context.halt.stopped, callId: call.id, writes, approval, confinement, showOutput, notify })
+    .run({ signal: context.halt.stopped, callId: call.id, writes, approval, confinement, masking, showOutput, notify })
     // It may have made a secrets file, and printed it.
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));
   const shown = maskOutput(output, ready.decision.showsSecrets, secrets);

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { headOf, tailOf } from '../cut-text.js';
 import { newOutputFile } from './saved-output.js';
-import { SecretDiffs } from './secret-diffs.js';
+import type { SecretDiffs } from './secret-diffs.js';
 
 const HEAD_CHARS = 5000;
 const TAIL_CHARS = 11_000;
@@ -10,7 +10,7 @@ const SAVED_MIB = 16;
 
 /** Keeps the head and tail of a text in memory and, once it is too long to show, the text itself in a capped file. */
 export class OutputCapture {
-  private readonly secretDiffs = new SecretDiffs();
+  private readonly startsInDiff: boolean;
   private head = '';
   private tail = '';
   private length = 0;
@@ -18,14 +18,19 @@ export class OutputCapture {
   private room = SAVED_MIB * 2 ** 20;
   private failure: string | undefined;
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly secretDiffs: SecretDiffs,
+  ) {
+    this.startsInDiff = secretDiffs.isOpen;
+  }
 
   add(text: string): void {
     const wasShort = this.length <= SHOWN_CHARS;
     this.length += text.length;
-    if (wasShort) this.head = (this.head + text).slice(0, SHOWN_CHARS);
-    // The tail, and a read of the file, can start below a diff's header.
+    // The tail, a read of the file and a background command's next output can start below a diff's header.
     const safe = this.secretDiffs.hide(text);
+    if (wasShort) this.head = (this.head + (this.startsInDiff ? safe : text)).slice(0, SHOWN_CHARS);
     if (this.length > SHOWN_CHARS) this.save(wasShort ? this.tail + safe : safe);
     this.tail = (safe.length > SHOWN_CHARS ? safe : this.tail + safe).slice(-SHOWN_CHARS);
   }

@@ -4,6 +4,8 @@ import { constants } from 'node:os';
 import type { Enclosure } from '../sandbox/enclosure.js';
 import { OutputCapture } from './output-capture.js';
 import type { ProcessTrees } from './process-trees.js';
+import { SecretDiffs } from './secret-diffs.js';
+import { type Masking, StreamMask } from './stream-mask.js';
 import { TerminalText } from './terminal-text.js';
 
 /** How long to wait for the output's end when something that the command left running holds it open. */
@@ -16,6 +18,7 @@ export interface CommandParts {
   trees: ProcessTrees;
   outputFolder: string;
   enclosure?: Enclosure | undefined;
+  masking?: Masking | undefined;
 }
 
 export interface WaitOptions {
@@ -31,7 +34,9 @@ export class RunningCommand {
   /** It was ended by us. */
   stopped = false;
   private capture: OutputCapture;
-  private readonly terminal = new TerminalText((text) => this.capture.add(text));
+  private readonly secretDiffs = new SecretDiffs();
+  private readonly mask: StreamMask;
+  private readonly terminal = new TerminalText((text) => this.capture.add(this.mask.pass(text)));
   private changed = false;
   private readonly drained: Promise<unknown>;
   private readonly finished: Promise<void>;
@@ -40,7 +45,8 @@ export class RunningCommand {
     readonly id: number,
     private readonly parts: CommandParts,
   ) {
-    this.capture = new OutputCapture(parts.outputFolder);
+    this.mask = new StreamMask(parts.masking);
+    this.capture = new OutputCapture(parts.outputFolder, this.secretDiffs);
     this.drained = Promise.all(parts.streams.map((stream) => this.read(stream)));
     this.finished = new Promise((resolve) => {
       parts.child.once('exit', (code, signal) => {
@@ -86,8 +92,9 @@ export class RunningCommand {
   /** The bounded output since the last call. */
   takeOutput(): string {
     this.terminal.flush();
+    if (this.stopped || !this.parts.streams.some((stream) => stream.readable)) this.capture.add(this.mask.end());
     const output = this.capture.summary();
-    this.capture = new OutputCapture(this.parts.outputFolder);
+    this.capture = new OutputCapture(this.parts.outputFolder, this.secretDiffs);
     return output;
   }
 

@@ -14,6 +14,11 @@ export class SecretDiffs {
   private inChange = false;
   private atLineStart = true;
 
+  /** The next piece would come without its header. */
+  get isOpen(): boolean {
+    return this.inSecretsFile;
+  }
+
   hide(text: string): string {
     if (text === '') return text;
     const continues = !this.atLineStart;

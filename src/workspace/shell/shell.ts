@@ -10,6 +10,7 @@ import type { ProcessTrees } from './process-trees.js';
 import { RunningCommand } from './running-command.js';
 import { removeOldOutput } from './saved-output.js';
 import { chooseShell, describeShell, launchOf, type ShellProgram, windowsProgram } from './shell-program.js';
+import type { Masking } from './stream-mask.js';
 import { WindowsTrees } from './windows-trees.js';
 
 export interface ShellOptions {
@@ -17,6 +18,12 @@ export interface ShellOptions {
   env: NodeJS.ProcessEnv;
   /** For long output. Made when first needed. */
   outputFolder: string;
+}
+
+interface StartOptions {
+  /** With this it runs in the sandbox, or not at all: that is a SandboxFailure. */
+  confinement?: Confinement | undefined;
+  masking?: Masking;
 }
 
 /** Runs one session's commands, each in a fresh shell, and owns every process that they start. */
@@ -49,12 +56,11 @@ export class Shell {
     return (await this.loadSandbox()).obstacle(folders);
   }
 
-  /** With `confinement` it runs in the sandbox, or not at all: that is a SandboxFailure. */
-  async start(command: string, directory: string, confinement?: Confinement): Promise<RunningCommand> {
+  async start(command: string, directory: string, options: StartOptions = {}): Promise<RunningCommand> {
     const pipe = await this.pipes.open();
     try {
       if (this.closing) throw new Error('the session is closed');
-      return await this.launch(command, directory, pipe, confinement);
+      return await this.launch(command, directory, pipe, options);
     } catch (error) {
       pipe?.reader.destroy();
       if (error instanceof SandboxFailure && !this.closing) throw error;
@@ -98,7 +104,7 @@ export class Shell {
     command: string,
     directory: string,
     pipe: OutputPipe | undefined,
-    confinement: Confinement | undefined,
+    { confinement, masking }: StartOptions,
   ): Promise<RunningCommand> {
     // Errors keep their place among the other output only if both share a channel.
     const script = pipe || this.program.kind === 'powershell' ? command : `exec 2>&1; ${command}`;
@@ -126,7 +132,7 @@ export class Shell {
     }
     const streams = pipe ? [pipe.reader] : ([child.stdout, child.stderr] as Socket[]);
     const { trees, outputFolder } = this;
-    const running = new RunningCommand(id, { child, streams, trees, outputFolder, enclosure });
+    const running = new RunningCommand(id, { child, streams, trees, outputFolder, enclosure, masking });
     this.commands.set(id, running);
     if (!enclosure || (await enclosure.started(child))) return running;
     await running.stop();
