@@ -1,13 +1,16 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
+import { findProgram } from '../../workspace/shell/shell-program.js';
 
 /** VS Code's own ripgrep, whose place differs between builds and versions, or else the one on PATH. */
 export async function findRipgrep(): Promise<string> {
-  const program = process.platform === 'win32' ? 'rg.exe' : 'rg';
   const packages = ['ripgrep/bin', `ripgrep-universal/bin/${process.platform}-${process.arch}`];
   const places = ['node_modules', 'node_modules.asar.unpacked'].flatMap((modules) =>
-    packages.map((folder) => join(vscode.env.appRoot, modules, '@vscode', folder, program)),
+    packages.map((folder) => join(vscode.env.appRoot, modules, '@vscode', folder)),
   );
-  return places.find(existsSync) ?? program;
+  const name = process.platform === 'win32' ? 'rg.exe' : 'rg';
+  const program = findProgram(name, [...places, ...(process.env.PATH?.split(delimiter) ?? [])]);
+  if (!program)
+    throw new Error('This editor has no ripgrep where VS Code keeps it. Install ripgrep, so that rg is on PATH.');
+  return program;
 }
