@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { call, say, stall, together } from '../support/model-server.js';
 import { useWorkbench } from './support/workbench.js';
 
@@ -119,7 +119,11 @@ test('a command can be denied, or allowed for this chat and no wider', async () 
 });
 
 test('a modal waits while the user types, and a stray key does not approve it', async () => {
-  bench.server.script(shell('touch ran'), say('Done.'));
+  const onceTyping = async () => {
+    await vi.waitUntil(async () => (await bench.input.inputValue()).includes('meanwhile'), 30_000);
+    return shell('touch ran');
+  };
+  bench.server.script(onceTyping, say('Done.'));
   await bench.openChat(PROJECT);
   await bench.ask('Go.');
   const typed = 'and meanwhile I go on typing a few more words';

@@ -7,6 +7,7 @@ import type { Page } from 'playwright-core';
 import { type CodeServer, provideCodeServer, startCodeServer } from '../../../scripts/provision/code-server.js';
 import { extensionsFolder } from '../../../scripts/provision/profile.js';
 import { launchBrowser } from './browser.js';
+import { runCommand } from './quick-input.js';
 
 const PROJECT = fileURLToPath(new URL('../../..', import.meta.url));
 const ACTION_MS = 45_000;
@@ -25,31 +26,17 @@ function isolatedEnvironment(folder) {
   };
 }
 
+function addressOf(project, server) {
+  if (!project) return new URL('/?ew=true', server.urlOf('')).href;
+  return server.urlOf(project).replace('?folder', project.endsWith('.code-workspace') ? '?workspace' : '?folder');
+}
+
 async function workbenchReady(page) {
   const marks = ['code/didStartWorkbench', 'code/didLoadExtensions'];
   await page.waitForFunction((names) => names.every((name) => performance.getEntriesByName(name).length > 0), marks, {
     timeout: LOAD_MS,
     polling: 100,
   });
-}
-
-/** The palette lists commands as they were when it opened, and closes if anything takes the focus: so try again. */
-async function runCommand(page, title) {
-  const palette = page.locator('.quick-input-widget');
-  const row = palette.locator('.monaco-list-row .label-name').getByText(title, { exact: true }).first();
-  const deadline = Date.now() + ACTION_MS;
-  for (;;) {
-    try {
-      await page.keyboard.press('F1');
-      await palette.locator('.quick-input-box input').fill(`>${title}`, { timeout: 10_000 });
-      await row.waitFor({ timeout: 10_000 });
-      break;
-    } catch (cause) {
-      if (Date.now() > deadline) throw new Error(`The palette does not offer "${title}".`, { cause });
-      if (await palette.isVisible()) await page.keyboard.press('Escape');
-    }
-  }
-  await row.click();
 }
 
 /**
@@ -87,8 +74,9 @@ export async function startEditor({
 
   try {
     await Promise.all([mkdir(join(folder, 'home')), mkdir(join(folder, 'tmp'))]);
-    for (const extension of extensions)
+    for (const extension of extensions) {
       await cp(extension, join(extensionsFolder(folder), basename(extension)), { recursive: true });
+    }
     server = await startCodeServer(program, {
       folder,
       vsix,
@@ -110,7 +98,7 @@ export async function startEditor({
     get panel() {
       return page.frameLocator('iframe.webview').frameLocator('#active-frame');
     },
-    /** Closes the last window and opens a fresh one on `project`. */
+    /** Closes the last window and opens a fresh one on `project`: a folder, a workspace file or nothing. */
     async open(project) {
       await closeWindow();
       const permissions = ['clipboard-read', 'clipboard-write'];
@@ -123,26 +111,21 @@ export async function startEditor({
       context.setDefaultNavigationTimeout(LOAD_MS);
       page = await context.newPage();
       page.on('dialog', (leavePrompt) => leavePrompt.accept());
-      await page.goto(
-        project
-          ? server.urlOf(project).replace(/folder(?==.*\.code-workspace$)/, 'workspace')
-          : new URL('/?ew=true', server.urlOf('')).href,
-      );
+      await page.goto(addressOf(project, server));
       await workbenchReady(page);
     },
     /** Takes the whole title as the palette shows it, such as "Deckhand: Open Chat". */
-    runCommand: (title) => runCommand(page, title),
+    runCommand: (title) => runCommand(page, title, ACTION_MS),
     async reload() {
       await Promise.all([
         page.waitForEvent('load', { timeout: LOAD_MS }),
-        runCommand(page, 'Developer: Reload Window'),
+        runCommand(page, 'Developer: Reload Window', ACTION_MS),
       ]);
       await workbenchReady(page);
     },
     async screenshot(name) {
       const path = join(PROJECT, 'test-results', process.env.DECKHAND_CODE_SERVER_VERSION ?? '', `${name}.png`);
-      await page.screenshot({ path });
-      return path;
+      await page?.screenshot({ path });
     },
     close,
   };

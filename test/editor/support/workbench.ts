@@ -6,6 +6,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { startModelServer } from '../../support/model-server.js';
 import { writeFiles } from '../../support/scratch.js';
 import { startEditor } from './editor.js';
+import { clickRow, quickInputOf } from './quick-input.js';
 
 // Longer than the time in which Deckhand takes an answer for a stray key.
 const READING_MS = 700;
@@ -13,15 +14,18 @@ const READING_MS = 700;
 /** One editor and one scripted model for a test file, with the things that a user does in them. */
 export function useWorkbench({ env = (server) => server.env, ...options } = {}) {
   const projects = realpathSync(mkdtempSync(join(tmpdir(), 'deckhand-test-')));
+  // A failed test may leave a modal or a turn behind, which must not fail the next one too.
+  let isWindowFit = false;
   const bench = {
     async open(files = {}) {
       bench.folder = mkdtempSync(join(projects, 'project-'));
       writeFiles(bench.folder, files);
       await bench.editor.open(bench.folder);
+      isWindowFit = true;
     },
     /** With `files`, in a window on them: a fresh one the first time, and the same one afterwards. */
     async openChat(files) {
-      if (files && bench.folder) return bench.restart(files);
+      if (files && isWindowFit) return bench.restart(files);
       if (files) await bench.open(files);
       await bench.editor.runCommand('Deckhand: Open Chat');
       await bench.input.waitFor();
@@ -43,21 +47,17 @@ export function useWorkbench({ env = (server) => server.env, ...options } = {}) 
       await bench.input.press('Enter');
     },
     async answerModal(name) {
-      await bench.modal.waitFor();
+      const answered = await bench.modal.elementHandle();
       await sleep(READING_MS);
       await bench.modal.getByRole('button', { name, exact: true }).click();
+      await answered.waitForElementState('hidden');
     },
-    async pick(label) {
-      const row = bench.quickInput.locator('.monaco-list-row', { hasText: label }).first();
-      await row.waitFor();
-      // A list that has just opened is laid out again, and reuses its rows for other items.
-      await sleep(READING_MS);
-      await row.click();
-    },
+    pick: (label) => clickRow(bench.quickInput.locator('.monaco-list-row', { hasText: label }).locator('.label-name')),
     async type(expectedPrompt, text) {
+      const field = bench.quickInput.locator('input[type=text], input[type=password]');
       await bench.quickInput.getByText(expectedPrompt).first().waitFor();
-      await bench.quickInput.locator('input[type=text], input[type=password]').fill(text);
-      await bench.page.keyboard.press('Enter');
+      await field.fill(text);
+      await field.press('Enter');
     },
     /** Waits until the transcript shows `text` and the turn has ended. */
     async answered(text) {
@@ -89,7 +89,7 @@ export function useWorkbench({ env = (server) => server.env, ...options } = {}) 
       return bench.page.locator('.monaco-diff-editor');
     },
     get quickInput() {
-      return bench.page.locator('.quick-input-widget');
+      return quickInputOf(bench.page);
     },
     get toasts() {
       return bench.page.locator('.notifications-toasts');
@@ -101,8 +101,10 @@ export function useWorkbench({ env = (server) => server.env, ...options } = {}) 
     bench.editor = await startEditor({ ...options, env: env(bench.server) });
   });
   afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail')
-      await bench.editor.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 60)}`);
+    if (task.result?.state === 'fail') {
+      isWindowFit = false;
+      await bench.editor.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 60)}`).catch(console.warn);
+    }
     bench.server.reset();
   });
   afterAll(async () => {
