@@ -21,13 +21,31 @@ const saved = () => JSON.parse(readFileSync(savedPath(), 'utf8'));
 const editorFolder = () => resolve(bench.editor.home, '../..');
 const userSettings = () => join(editorFolder(), 'data/User/settings.json');
 const modelButton = () => bench.panel.locator('.model-picker');
-const pickExactly = (label) => bench.quickInput.locator('.label-name').getByText(label, { exact: true }).click();
 const host = () => new URL(bench.server.url).host;
 
 function change(path, edit) {
   const data = JSON.parse(readFileSync(path, 'utf8'));
   edit(data);
   writeFileSync(path, JSON.stringify(data, null, 2));
+}
+
+/** By the keyboard, as a list reuses its rows for other items under a click. */
+async function pickExactly(label) {
+  const named = (rows) => bench.quickInput.locator(`${rows} .label-name`).getByText(label, { exact: true });
+  await named('.monaco-list-row').waitFor();
+  await bench.quickInput.locator('.quick-input-box input').fill(label);
+  await named('.monaco-list-row.focused').waitFor();
+  await bench.page.keyboard.press('Enter');
+}
+
+/** The editor's locks and temporary files come and go. */
+function holdsKey(path) {
+  try {
+    return readFileSync(path).includes(KEY);
+  } catch (error) {
+    if (error.code === 'ENOENT') return false;
+    throw error;
+  }
 }
 
 /** The rows are drawn anew when the server's list comes, so a click waits for that. */
@@ -96,7 +114,7 @@ test('the key is in no file of Deckhand or of the editor', () => {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
   expect(files).toEqual(expect.arrayContaining([savedPath(), userSettings(), expect.stringMatching(/\.jsonl$/)]));
-  expect(files.filter((path) => readFileSync(path).includes(KEY))).toEqual([]);
+  expect(files.filter(holdsKey)).toEqual([]);
 });
 
 test('the picker changes the model, the effort and the provider in the middle of a chat', async () => {
@@ -176,6 +194,16 @@ test("a model from VS Code gets the prompt, the tools and a call's result, and i
   await bench.editor.screenshot('vscode-model');
 });
 
+test("Copilot's own errors are told apart: no quota, a reply cut off or empty, and what a retry mends", async () => {
+  await bench.ask('quota');
+  await bench.answered('blocked or over its quota. Wait, or choose another. No requests are left.');
+  for (const fault of ['cut', 'empty', 'busy', 'garbled']) {
+    await bench.ask(fault);
+    await bench.answered(`Past ${fault}.`);
+    if (fault === 'cut') await bench.sees(bench.log).toContain('The reply was cut off');
+  }
+});
+
 test('a server on this computer is offered and gets no key, and the chat says what to do once it is gone', async () => {
   await bench.editor.runCommand('Deckhand: Set Up Model');
   await bench.pick(`running at ${local.url}`);
@@ -194,9 +222,7 @@ test('removing a profile deletes its key', async () => {
   await choose(host());
   await bench.sees(modelButton()).toContain('scripted-large');
   await bench.editor.runCommand('Deckhand: Remove Profile');
-  await bench.quickInput.getByPlaceholder('Choose a profile').fill(host());
-  await expect.poll(() => bench.quickInput.locator('.monaco-list-row').count()).toBe(1);
-  await bench.page.keyboard.press('Enter');
+  await pickExactly(host());
   await bench.sees(bench.modal).toContain(host());
   await bench.answerModal('Remove');
   await expect.poll(() => Object.keys(saved().profiles)).not.toContain(host());

@@ -3,11 +3,16 @@ import { isObject, parseJson } from '../../models/json.js';
 import type { Message, Model, ModelRequest, ReplyPart } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
 import { messageOf } from '../../protocol/failure.js';
+import { withToken } from '../cancellation.js';
 
 const JUSTIFICATION =
   'Deckhand sends your messages, and the files and output that a task needs, to the model you chose.';
 const TOO_LONG = /exceeds? (the )?token limit|context.(length|window)|too (long|many tokens)/i;
-const BUSY = /rate.limit|overloaded/i;
+const BUSY = /rate.?limit|overloaded/i;
+// Copilot ends these replies with a plain error, which only its words tell from a failure.
+const OUT_OF_TOKENS = 'Response too long.';
+const EMPTY_REPLY = 'Response contained no choices.';
+const BROKEN_REPLY = /Invalid JSON for tool call|Stream terminated/;
 
 /** A model that VS Code provides. The API reports no usage, so the engine estimates it. */
 export class VsCodeModel implements Model {
@@ -25,7 +30,7 @@ export class VsCodeModel implements Model {
   async stream(request: ModelRequest, emit: (part: ReplyPart) => void, signal: AbortSignal): Promise<void> {
     if (request.messages.some((message) => message.role !== 'assistant' && message.images?.length)) {
       // TolerantModel answers this with placeholders and a notice.
-      const complaint = "Images are not supported in VS Code 1.100's interface to models.";
+      const complaint = 'Images are not supported with the models that VS Code provides.';
       throw new ModelError('refused', complaint, { complaint });
     }
     const tools = request.tools.map(({ name, description, parameters }) => ({
@@ -34,38 +39,31 @@ export class VsCodeModel implements Model {
       inputSchema: parameters,
     }));
     const options = { justification: JUSTIFICATION, ...(tools.length > 0 && { tools }) };
-    const source = new vscode.CancellationTokenSource();
-    const cancel = (): void => source.cancel();
-    signal.addEventListener('abort', cancel);
     let calls = 0;
     let begun = false;
+    signal.throwIfAborted();
     try {
-      signal.throwIfAborted();
-      const response = await this.chat.sendRequest(messagesOf(request), options, source.token);
-      for await (const part of response.stream) {
-        begun = true;
-        if (part instanceof vscode.LanguageModelTextPart) emit({ type: 'text', text: part.value });
-        else if (part instanceof vscode.LanguageModelToolCallPart)
-          emit({
-            type: 'call',
-            index: calls++,
-            id: part.callId,
-            name: part.name,
-            arguments: JSON.stringify(part.input),
-          });
-        else emit({ type: 'alive' });
-      }
+      await withToken(signal, async (token) => {
+        const response = await this.chat.sendRequest(messagesOf(request), options, token);
+        for await (const part of response.stream) {
+          begun = true;
+          if (part instanceof vscode.LanguageModelTextPart) emit({ type: 'text', text: part.value });
+          else if (part instanceof vscode.LanguageModelToolCallPart) {
+            const { callId: id, name, input } = part;
+            emit({ type: 'call', index: calls++, id, name, arguments: JSON.stringify(input) });
+          } else emit({ type: 'alive' });
+        }
+      });
       emit({ type: 'end' });
     } catch (error) {
-      throw this.#explain(error, begun);
-    } finally {
-      signal.removeEventListener('abort', cancel);
-      source.dispose();
+      const said = messageOf(error);
+      if (said !== OUT_OF_TOKENS && said !== EMPTY_REPLY) throw this.#explain(error, begun);
+      emit({ type: 'end', outOfTokens: said === OUT_OF_TOKENS });
     }
   }
 
   #explain(error: unknown, begun: boolean): ModelError {
-    const { code, cause } = Object(error);
+    const { code, name, cause } = Object(error);
     const said = [error, cause].filter(Boolean).map(messageOf).join(' ');
     if (code === 'NoPermissions') {
       const advice = 'Retry and choose Allow, or give access in the Accounts menu.';
@@ -73,10 +71,11 @@ export class VsCodeModel implements Model {
     }
     if (code === 'NotFound')
       return new ModelError('not_found', `VS Code no longer provides ${this.id}. Choose another.`);
-    if (code === 'Blocked') {
+    if (code === 'Blocked' || name === 'ChatQuotaExceeded') {
       return new ModelError('no_quota', `${this.id} is blocked or over its quota. Wait, or choose another. ${said}`);
     }
-    if (BUSY.test(said)) return new ModelError('overloaded', `${this.id} is busy: ${said}`);
+    if (BUSY.test(`${name} ${said}`)) return new ModelError('overloaded', `${this.id} is busy: ${said}`);
+    if (BROKEN_REPLY.test(said)) return new ModelError('broken_reply', `The reply of ${this.id} broke off: ${said}`);
     if (TOO_LONG.test(said))
       return new ModelError('context_full', `The chat does not fit ${this.id}. Start a new chat. ${said}`);
     return new ModelError('refused', `${this.id} failed: ${said}`, { complaint: begun ? undefined : said });

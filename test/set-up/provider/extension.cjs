@@ -11,11 +11,27 @@ const MODEL = {
   capabilities: { toolCalling: true },
 };
 
+const named = (error, name) => Object.assign(error, { name });
+// By the user's message. All but the first two are as Copilot throws them.
+const FAULTS = {
+  refuse: () => vscode.LanguageModelError.NoPermissions('Refused.'),
+  block: () => vscode.LanguageModelError.Blocked('Used up.'),
+  quota: () => named(new vscode.LanguageModelError('No requests are left.'), 'ChatQuotaExceeded'),
+  cut: () => new Error('Response too long.'),
+  empty: () => new Error('Response contained no choices.'),
+  busy: () => named(new Error('Slow down.'), 'ChatRateLimited'),
+  garbled: () => new Error('Invalid JSON for tool call'),
+};
+let lastFault;
+
 async function respond(_model, messages, { tools }, progress) {
   const parts = messages.flatMap(({ content }) => content);
   const last = parts.at(-1);
-  if (last.value === 'refuse') throw vscode.LanguageModelError.NoPermissions('Refused.');
-  if (last.value === 'block') throw vscode.LanguageModelError.Blocked('Used up.');
+  // A note of Deckhand's may follow the word.
+  const asked = parts.map(({ value = '' }) => value.split(/\s/)[0]).findLast((word) => word in FAULTS);
+  if (asked && asked === lastFault) return progress.report(new vscode.LanguageModelTextPart(`Past ${asked}.`));
+  lastFault = asked;
+  if (asked) throw FAULTS[asked]();
   if (!(last instanceof vscode.LanguageModelToolResultPart))
     return progress.report(new vscode.LanguageModelToolCallPart('c1', 'read_file', { file_path: 'note.txt' }));
   const facts = [
