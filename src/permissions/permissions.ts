@@ -17,6 +17,7 @@ import { parseRule, SHELL_TOOL } from './rules.js';
 import { selfRunningPlaces } from './self-running.js';
 import type { FindUncovered } from './shell/deletions.js';
 import type { CommandFacts } from './shell/facts.js';
+import { DIALECT } from './shell/script.js';
 
 /** The rules that the user saved with "Always allow". */
 export interface SavedRules {
@@ -236,9 +237,8 @@ export class Permissions {
     const known = this.#commands.get(effect);
     if (known) return known;
     const { commandFacts } = await import('./shell/facts.js');
-    const dialect = process.platform === 'win32' ? 'powershell' : 'bash';
     const { folders } = this.workspace;
-    const facts = await commandFacts(effect, { dialect, folders, isHidden: this.hiddenFrom(SHELL_TOOL) });
+    const facts = await commandFacts(effect, { dialect: DIALECT, folders, isHidden: this.hiddenFrom(SHELL_TOOL) });
     this.#commands.set(effect, facts);
     return facts;
   }

@@ -1,3 +1,4 @@
+import { DIALECT } from '../../permissions/shell/script.js';
 import type { CommandEffect, Effect } from '../../protocol/effects.js';
 
 /** Whether a call could change files that its effects do not name. */
@@ -11,8 +12,7 @@ export async function mayWrite(effects: readonly Effect[], folders: readonly str
 
 async function onlyReads(command: CommandEffect, folders: readonly string[]): Promise<boolean> {
   const { commandFacts } = await import('../../permissions/shell/facts.js');
-  const dialect = process.platform === 'win32' ? 'powershell' : 'bash';
-  const { obstacle, parts, uses } = await commandFacts(command, { dialect, folders });
+  const { obstacle, parts, uses } = await commandFacts(command, { dialect: DIALECT, folders });
   const accesses = [...uses, ...parts.flatMap((part) => part.uses)].map(({ access }) => access);
   return !obstacle && parts.every(({ risk }) => !risk) && accesses.every((access) => access === 'read');
 }

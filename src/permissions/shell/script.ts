@@ -2,6 +2,9 @@
 
 export type Dialect = 'bash' | 'powershell';
 
+/** That of the shell which runs commands on this system. */
+export const DIALECT: Dialect = process.platform === 'win32' ? 'powershell' : 'bash';
+
 export interface Word {
   source: string;
   /** Without quotes and escapes. */
