@@ -9,7 +9,7 @@ let loading: Promise<App> | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const app = (): Promise<App> => {
-    loading ??= import('./editor/app.js').then(({ App }) => new App(context));
+    loading ??= loadApp(context);
     return loading;
   };
   // A reload brings back the tabs of reviews that ended with it, and the app closes them.
@@ -27,6 +27,12 @@ export function activate(context: vscode.ExtensionContext): void {
       vscode.commands.registerCommand(command, async (...args) => (await app()).run(command, args)),
     ),
   );
+}
+
+async function loadApp(context: vscode.ExtensionContext): Promise<App> {
+  const { loadWithCodeCache } = await import('./editor/code-cache.js');
+  const editor = (await loadWithCodeCache(context.asAbsolutePath('dist/editor.cjs'))) as { App: typeof App };
+  return new editor.App(context);
 }
 
 function isOurTab({ input, label }: vscode.Tab): boolean {

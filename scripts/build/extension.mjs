@@ -1,14 +1,6 @@
 import { node, shared, shellParser } from './shared.mjs';
 import { useVendorFiles } from './vendor.mjs';
 
-// Keeps the editor out of the stub's bundle, so that activation loads the stub alone.
-const lazyEditor = {
-  name: 'lazy-editor',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/editor\/app\.js$/ }, () => ({ path: './editor.cjs', external: true }));
-  },
-};
-
 // Otherwise each module that imports the API would require it anew, and copy its several hundred names.
 const oneVsCodeImport = {
   name: 'one-vscode-import',
@@ -20,6 +12,7 @@ const oneVsCodeImport = {
   },
 };
 
+// The stub loads the editor by its file's name, so that activation loads the stub alone.
 export const extension = {
   ...node,
   entryPoints: { extension: 'src/extension.ts', editor: 'src/editor/app.ts' },
@@ -27,7 +20,6 @@ export const extension = {
   outExtension: { '.js': '.cjs' },
   minify: true,
   plugins: [
-    lazyEditor,
     oneVsCodeImport,
     useVendorFiles,
     shellParser(`import { join } from 'node:path';

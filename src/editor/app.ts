@@ -8,7 +8,7 @@ import { Chats } from './chat/chats.js';
 import { showHistory } from './history/history-picker.js';
 import { Knowledge } from './knowledge/knowledge.js';
 import { Log } from './log.js';
-import { EditorMcp } from './mcp/editor-mcp.js';
+import type { EditorMcp } from './mcp/editor-mcp.js';
 import { Models } from './models/models.js';
 import type { Commands } from './names.js';
 import { notificationText } from './notification-text.js';
@@ -22,7 +22,7 @@ export class App {
   readonly #log = new Log();
   readonly #commands: Commands;
   readonly #chats: Chats;
-  readonly #mcp: EditorMcp;
+  #mcp: Promise<EditorMcp> | undefined;
 
   constructor(context: vscode.ExtensionContext) {
     const log = this.#log;
@@ -44,13 +44,28 @@ export class App {
       ask: (text, chips) => panel.ask(text, chips),
       runTask: (task) => tasks.run(task),
     });
-    const mcp = new EditorMcp(context, {
-      env: models.commandEnv,
-      confirm: (...question) => approvals.confirm(...question),
-      log: (line) => log.write('info', line),
-    });
+    const loadMcp = async (): Promise<EditorMcp> => {
+      const { EditorMcp } = await import('./mcp/editor-mcp.js');
+      const loaded = new EditorMcp(context, {
+        env: models.commandEnv,
+        confirm: (...question) => approvals.confirm(...question),
+        log: (line) => log.write('info', line),
+      });
+      context.subscriptions.push(loaded);
+      return loaded;
+    };
+    const mcp = (): Promise<EditorMcp> => (this.#mcp ??= loadMcp());
     const chats: Chats = new Chats(
-      { home, log, models, approvals, knowledge, mcp, unsaved, giveBack: (draft) => panel.addToDraft(draft) },
+      {
+        home,
+        log,
+        models,
+        approvals,
+        knowledge,
+        unsaved,
+        mcpTools: async (signal) => (await mcp()).tools(signal),
+        giveBack: (draft) => panel.addToDraft(draft),
+      },
       context.workspaceState,
     );
     const panel: ChatPanel = new ChatPanel({
@@ -65,11 +80,10 @@ export class App {
       report,
     });
     const tasks: TaskRunner = new TaskRunner({ chats, models, knowledge, panel, report });
-    context.subscriptions.push(log, models, typing, changesView, approvals, knowledge, mcp, chats, panel);
+    context.subscriptions.push(log, models, typing, changesView, approvals, knowledge, chats, panel);
 
     this.panel = panel;
     this.#chats = chats;
-    this.#mcp = mcp;
     this.#commands = {
       ...models.commands,
       ...approvals.commands,
@@ -80,7 +94,7 @@ export class App {
       runTask: (argument) => tasks.runCommand(argument),
       stop: () => chats.stopAll(),
       showChanges: async () => changesView.show(await chats.shown.changes()),
-      showMcpServers: () => mcp.showStatus(),
+      showMcpServers: async () => (await mcp()).showStatus(),
       showLog: () => log.show(),
     };
   }
@@ -96,7 +110,7 @@ export class App {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#chats.closeAll(), this.#mcp.close()]);
+    await Promise.all([this.#chats.closeAll(), this.#mcp?.then((mcp) => mcp.close())]);
   }
 
   #report(error: unknown): void {

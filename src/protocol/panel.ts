@@ -78,65 +78,72 @@ export type HostMessage =
   | { type: 'aside'; markdown: string }
   | { type: 'focus' };
 
-const message = <Type extends string, Shape extends z.ZodRawShape>(
-  type: Type,
-  shape: Shape,
-): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape });
-
 const callId = z.string();
 const reason = z.string().optional();
 /** A turn is known by the `id` of its `user` event. */
 const undoTarget = { turn: z.number(), direction: z.enum(['undo', 'redo']) };
 
-const approvalMessages = [
-  message('acceptEdit', { callId }),
-  message('rejectEdit', { callId, reason }),
+const APPROVAL_FIELDS = {
+  acceptEdit: { callId },
+  rejectEdit: { callId, reason },
   /** All edits that wait. With `fromNowOn` the chat also switches to auto-edit. */
-  message('acceptAllEdits', { fromNowOn: z.boolean() }),
-  message('rejectAllEdits', { reason }),
+  acceptAllEdits: { fromNowOn: z.boolean() },
+  rejectAllEdits: { reason },
   /** `path` picks one of the files of a call. */
-  message('openDiff', { callId, path: z.string().optional() }),
+  openDiff: { callId, path: z.string().optional() },
   /** A null mode keeps planning. */
-  message('answerPlan', { callId, mode: z.enum(['default', 'auto-edit']).nullable(), reason }),
+  answerPlan: { callId, mode: z.enum(['default', 'auto-edit']).nullable(), reason },
   /** One text for each question, or null to give no answer. */
-  message('answerQuestions', { callId, answers: z.array(z.string()).nullable() }),
+  answerQuestions: { callId, answers: z.array(z.string()).nullable() },
   /** A null choice denies. */
-  message('answerPrompt', { id: z.string(), choice: z.string().nullable() }),
-] as const;
+  answerPrompt: { id: z.string(), choice: z.string().nullable() },
+};
 
-export const panelMessageSchema = z.discriminatedUnion('type', [
-  message('ready', {}),
+/** What the panel can send: the fields of each type of message. */
+const FIELDS = {
+  ready: {},
   /** During work, it is queued. Text that starts with a command's name runs that command. */
-  message('send', { draft: draftSchema }),
+  send: { draft: draftSchema },
   /** What is in the input. Images are left out while they stay the same. */
-  message('draft', { draft: draftSchema.partial({ images: true }) }),
+  draft: { draft: draftSchema.partial({ images: true }) },
   /** Text whose own box has gone. */
-  message('addToInput', { text: z.string() }),
+  addToInput: { text: z.string() },
   /** Takes a queued message back into the input. */
-  message('unqueue', { id: z.string() }),
+  unqueue: { id: z.string() },
   /** Goes back to before an earlier message, and sends `text` in its place. */
-  message('resend', { turn: z.number(), text: z.string(), undoFiles: z.boolean() }),
-  message('findMentions', { query: z.string() }),
+  resend: { turn: z.number(), text: z.string(), undoFiles: z.boolean() },
+  findMentions: { query: z.string() },
   /** A key was pressed in the panel, so no modal may take the keyboard now. */
-  message('typing', {}),
-  message('focusChanged', { focused: z.boolean() }),
-  message('stop', {}),
-  message('retry', {}),
-  message('setUp', {}),
-  message('pickModel', {}),
-  message('setMode', { mode: z.enum(PERMISSION_MODES) }),
-  message('setSandbox', { on: z.boolean() }),
-  ...approvalMessages,
-  message('previewUndo', undoTarget),
-  message('undo', undoTarget),
+  typing: {},
+  focusChanged: { focused: z.boolean() },
+  stop: {},
+  retry: {},
+  setUp: {},
+  pickModel: {},
+  setMode: { mode: z.enum(PERMISSION_MODES) },
+  setSandbox: { on: z.boolean() },
+  ...APPROVAL_FIELDS,
+  previewUndo: undoTarget,
+  undo: undoTarget,
   /** Opens the chat's changes in the multi-file diff, or those of one file. */
-  message('showChanges', { path: z.string().optional() }),
-  message('revertFile', { path: z.string() }),
+  showChanges: { path: z.string().optional() },
+  revertFile: { path: z.string() },
   /** `path` may be relative to a workspace folder. `line` counts from 1. */
-  message('openFile', { path: z.string(), line: z.number().optional() }),
-  message('openLink', { url: z.string() }),
-  message('copy', { text: z.string() }),
-]);
+  openFile: { path: z.string(), line: z.number().optional() },
+  openLink: { url: z.string() },
+  copy: { text: z.string() },
+};
 
-export type PanelMessage = z.infer<typeof panelMessageSchema>;
-export type ApprovalMessage = z.infer<(typeof approvalMessages)[number]>;
+type MessageOf<Fields extends Record<string, z.ZodRawShape>> = {
+  [Type in keyof Fields & string]: z.infer<z.ZodObject<Fields[Type] & { type: z.ZodLiteral<Type> }>>;
+}[keyof Fields & string];
+
+export type PanelMessage = MessageOf<typeof FIELDS>;
+export type ApprovalMessage = MessageOf<typeof APPROVAL_FIELDS>;
+
+/** Undefined if it is no such message. Only the schema of its type is built, as the union of all would slow the opening. */
+export function parsePanelMessage(data: { type?: unknown } | undefined): PanelMessage | undefined {
+  const [type, fields] = Object.entries(FIELDS).find(([name]) => name === data?.type) ?? [];
+  const parsed = fields && z.object(fields).safeParse(data, { jitless: true }).data;
+  return parsed && ({ ...parsed, type } as PanelMessage);
+}

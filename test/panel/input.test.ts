@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { EMPTY_DRAFT, joinDrafts } from '../../src/protocol/draft.js';
+import { parsePanelMessage } from '../../src/protocol/panel.js';
 import { complete, matchingCommands, triggerAt } from '../../webview/composer/trigger.js';
 import { usageText } from '../../webview/format.js';
 import { isSubmitKey } from '../../webview/keys.js';
@@ -53,4 +54,17 @@ it.each([
   [{ costUsd: 0.00001 }, '1.2K in · 30 out · <$0.001'],
 ])('words the usage %o', (more, text) => {
   expect(usageText({ inputTokens: 1234, cachedTokens: 0, outputTokens: 30, ...more })).toBe(text);
+});
+
+it.each([
+  [{ type: 'ready', stray: 1 }, { type: 'ready' }],
+  [
+    { type: 'setMode', mode: 'plan' },
+    { type: 'setMode', mode: 'plan' },
+  ],
+  [{ type: 'setMode', mode: 'any' }, undefined],
+  [{ type: 'constructor' }, undefined],
+  [null, undefined],
+])('the host reads %o as %o', (data, message) => {
+  expect(parsePanelMessage(data)).toEqual(message);
 });

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { aroundRuns } from '../../engine/around-runs.js';
 import type { Incoming } from '../../engine/incoming.js';
 import { Session } from '../../engine/session.js';
 import { Permissions } from '../../permissions/permissions.js';
@@ -11,14 +10,10 @@ import { outputFolder } from '../../store/home.js';
 import type { Journal } from '../../store/journal.js';
 import { SavedRuleStore } from '../../store/saved-rules.js';
 import { SettingsFile } from '../../store/settings.js';
-import { askUserQuestionTool } from '../../tools/ask-user-question.js';
-import { BUILTIN_TOOLS } from '../../tools/builtin.js';
-import { exitPlanModeTool } from '../../tools/exit-plan-mode.js';
 import type { Tool } from '../../tools/tool.js';
 import type { Approvals } from '../approvals/approvals.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Log } from '../log.js';
-import type { EditorMcp } from '../mcp/editor-mcp.js';
 import type { Models } from '../models/models.js';
 import { editorWorkspace } from '../workspace/editor-workspace.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
@@ -30,8 +25,8 @@ export interface ChatServices {
   models: Models;
   approvals: Approvals;
   knowledge: Knowledge;
-  mcp: EditorMcp;
   unsaved: UnsavedEdits;
+  mcpTools(signal: AbortSignal): Promise<Tool[]>;
   /** Puts a message that the model never got back into the input. */
   giveBack(draft: Draft): void;
 }
@@ -58,7 +53,7 @@ export interface EditorSession {
 
 /** The engine with the editor as its host, for the workspace's present folders and level of trust. */
 export function openEditorSession(owner: SessionOwner, services: ChatServices): EditorSession {
-  const { home, models, approvals, knowledge, mcp, unsaved } = services;
+  const { home, models, approvals, knowledge, unsaved, mcpTools } = services;
   const { id, journal, mode, sandbox } = owner;
   const trusted = vscode.workspace.isTrusted;
   const workspace = editorWorkspace(outputFolder(home, id), unsaved, models.commandEnv);
@@ -69,14 +64,14 @@ export function openEditorSession(owner: SessionOwner, services: ChatServices): 
   const permissions = new Permissions(workspace, { mode, sandbox, exclude, undoable: true, saved });
   const known = knowledge.forSession(workspace);
 
-  const trustedTools = (): Tool[] => [
-    ...aroundRuns(BUILTIN_TOOLS, async (_, call, context) => {
-      if (call.effects.some(({ kind }) => kind === 'command')) await approvals.offerToSave(id, context.signal);
-      return call.run(context);
-    }),
-    exitPlanModeTool(permissions),
-  ];
-  const own = trusted ? trustedTools() : BUILTIN_TOOLS;
+  // Loaded by the first turn, so that opening the chat does not wait for their schemas.
+  let own: Promise<Tool[]> | undefined;
+  const tools = async (signal: AbortSignal): Promise<Tool[]> => {
+    own ??= import('./session-tools.js').then(({ sessionTools }) =>
+      sessionTools({ trusted, permissions, beforeCommand: (stopped) => approvals.offerToSave(id, stopped) }),
+    );
+    return [...(await own), ...known.tools, ...(await owner.waitFor('MCP servers', mcpTools(signal)))];
+  };
 
   const incoming: Incoming = async (moment, signal) => {
     // A message of the user's does not wait for slow diagnostics.
@@ -95,12 +90,7 @@ export function openEditorSession(owner: SessionOwner, services: ChatServices): 
     permissions,
     approver: approvals.approverFor(owner),
     journal,
-    tools: async (signal) => [
-      ...own,
-      askUserQuestionTool,
-      ...known.tools,
-      ...(await owner.waitFor('MCP servers', mcp.tools(signal))),
-    ],
+    tools,
     incoming,
     checkpoints: { home },
     trusted,

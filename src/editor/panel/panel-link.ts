@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { HostMessage, PanelStatus } from '../../protocol/panel.js';
@@ -25,7 +24,7 @@ export class PanelLink {
 
   postStatus(status: PanelStatus): void {
     const changed = Object.entries(status).filter(
-      ([key, value]) => !isDeepStrictEqual(this.#status[key as keyof PanelStatus], value),
+      ([key, value]) => JSON.stringify(this.#status[key as keyof PanelStatus]) !== JSON.stringify(value),
     );
     this.#status = status;
     if (changed.length > 0) this.post({ type: 'status', status: Object.fromEntries(changed) });

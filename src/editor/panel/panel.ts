@@ -1,13 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { EMPTY_DRAFT, joinDrafts } from '../../protocol/draft.js';
-import {
-  type Chip,
-  type Draft,
-  type HostMessage,
-  type PanelMessage,
-  panelMessageSchema,
-} from '../../protocol/panel.js';
+import { type Chip, type Draft, type HostMessage, type PanelMessage, parsePanelMessage } from '../../protocol/panel.js';
 import type { Chat } from '../chat/chat.js';
 import { CHAT_VIEW } from '../names.js';
 import { Drafts } from './drafts.js';
@@ -49,7 +43,7 @@ export class ChatPanel implements vscode.Disposable {
     const { webview } = view;
     this.#view = view;
     webview.onDidReceiveMessage((data) => {
-      const { data: message } = panelMessageSchema.safeParse(data);
+      const message = parsePanelMessage(data);
       if (message) this.#handle(message, webview).catch(this.services.report);
     });
     view.onDidChangeVisibility(() => view.visible || setFocused(false));

@@ -16,9 +16,6 @@ const CONTINUE = 'Continue in Chat';
 const SET_UP = 'Set Up';
 const RETRY = 'Retry';
 
-// A caller cannot choose the mode: only the user widens permissions.
-const argumentSchema = z.strictObject({ prompt: z.string().optional(), selection: z.boolean().default(true) });
-
 interface TaskServices {
   chats: Chats;
   models: Models;
@@ -42,9 +39,9 @@ export class TaskRunner {
 
   /** The argument of a key binding or another extension is a prompt, or `{ prompt, selection }`. */
   runCommand(argument: unknown): Promise<TaskResult | undefined> {
-    const { data, error } = argumentSchema.safeParse(
-      typeof argument === 'string' ? { prompt: argument } : (argument ?? {}),
-    );
+    // A caller cannot choose the mode: only the user widens permissions.
+    const schema = z.strictObject({ prompt: z.string().optional(), selection: z.boolean().default(true) });
+    const { data, error } = schema.safeParse(typeof argument === 'string' ? { prompt: argument } : (argument ?? {}));
     if (error) throw new Error(`Run Task takes a prompt, or { prompt, selection }. ${z.prettifyError(error)}`);
     const chip = data.selection ? this.services.knowledge.activeChip() : null;
     return this.run({ prompt: data.prompt, chips: chip ? [chip] : [] });
