@@ -133,17 +133,15 @@ test('a reload keeps a pasted image and an edited prompt, and puts a typed reaso
   await expect.poll(unsentImages).toEqual([]);
 });
 
-test('a link opens with the escapes in its query as they are', async () => {
-  const url = `${bench.server.url}/models?q=a%26b%2Bc`;
+test('a link is handed to VS Code with the escapes in its query as they are', async () => {
+  const url = 'https://docs.test/search?q=a%26b%2Bc';
   bench.server.script(say(`See [the list](${url}).`));
   await bench.openChat({});
   await bench.ask('Where?');
   await bench.answered('the list');
-  const opening = bench.page.context().waitForEvent('page');
   await bench.log.getByRole('link').click();
-  const tab = await opening;
-  await expect.poll(() => tab.url()).toBe(url);
-  await tab.close();
+  await bench.sees(bench.modal).toContain(url);
+  await bench.answerModal('Cancel');
 });
 
 test('slash commands: help, one from a file, and compact', async () => {
@@ -223,7 +221,7 @@ test('a chat goes on out of sight, says when it ends, and the history finds, ren
   await useHistory('Slow task.', 'Rename');
   await bench.type('Rename Chat', 'Arctic');
   await historyRow('Arctic').waitFor();
-  await bench.page.keyboard.type('walrus');
+  await bench.quickInput.locator('input[type=text]').fill('walrus');
   await historyRow('Terminal task.').waitFor({ state: 'hidden' });
   await useHistory('Arctic', 'Export as Markdown');
   await bench.sees(bench.page.locator('.editor-instance .view-lines')).toMatch(/# Arctic.*walrus/s);

@@ -81,7 +81,10 @@ function pick(items: Item[], folder: string): Promise<{ item: Item; button?: vsc
     const { signal } = search;
     const found =
       text.length < MIN_SEARCH_CHARS ? [] : await chatsThatMention(text, folder, await findRipgrep(), signal);
-    if (!signal.aborted) picker.items = items.map((item) => ({ ...item, alwaysShow: found.includes(item.chat.id) }));
+    const isFound = (item: Item): boolean => found.includes(item.chat.id);
+    // New items make VS Code draw the rows again, which loses a click on its way and the row that was chosen.
+    if (signal.aborted || picker.items.every((item) => Boolean(item.alwaysShow) === isFound(item))) return;
+    picker.items = items.map((item) => ({ ...item, alwaysShow: isFound(item) }));
   });
   return new Promise<Awaited<ReturnType<typeof pick>>>((resolve) => {
     picker.onDidAccept(() => resolve(picker.selectedItems[0] && { item: picker.selectedItems[0] }));
