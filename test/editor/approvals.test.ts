@@ -35,10 +35,8 @@ test('a modal shows all of a request and why, and Always Allow saves a rule that
   await bench.answerModal('Deny');
   await bench.sees(bench.modal).toContain('/page?q=1');
   await bench.answerModal('Deny');
-  await bench.sees(bench.modal).toMatch(/of 200 lines.*\n {2}echo line-1 .*line-200/s);
-  await bench.editor.screenshot('prompt-long');
-  await bench.answerModal('Answer in Chat');
-  await bench.sees(prompt()).toContain('line-200');
+  await bench.sees(prompt()).toMatch(/of 200 lines.*\n {2}echo line-1 .*line-200/s);
+  expect(await bench.modal.count()).toBe(0);
   await bench.editor.screenshot('prompt-long-in-chat');
   await bench.button('Deny').click();
   await bench.sees(bench.modal).toMatch(/Always Allow saves for this project: .*mkdir/);

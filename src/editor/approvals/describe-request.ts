@@ -2,7 +2,7 @@ import type { ApprovalRequest } from '../../protocol/approval.js';
 import type { Effect } from '../../protocol/effects.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
 
-// About what a dialog of the operating system shows on a small screen. Those do not scroll.
+// About what a dialog shows on a small screen. Those of the operating system and of VS Code 1.100 do not scroll.
 const SHORT_LINES = 20;
 const SHORT_CHARS = 1200;
 
@@ -30,7 +30,7 @@ export function describeRequest(request: ApprovalRequest, warnings: string[] = [
   return { title, detail: (isLong(subject) ? [about, subject] : [subject, about]).join('\n\n') };
 }
 
-function isLong(text: string): boolean {
+export function isLong(text: string): boolean {
   return text.length > SHORT_CHARS || text.split('\n').length > SHORT_LINES;
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { untilAborted } from '../../protocol/abort.js';
 import { OneAtATime } from '../../protocol/one-at-a-time.js';
-import type { Question } from './describe-request.js';
+import { isLong, type Question } from './describe-request.js';
 import type { TypingWatch } from './typing-watch.js';
 
 // A modal takes the keyboard, so an answer this soon was a key meant for something else.
@@ -21,8 +21,8 @@ export class Modals {
   constructor(private readonly typing: TypingWatch) {}
 
   /**
-   * Resolves to undefined for `refusal` or Escape, and to ANSWER_IN_CHAT without a modal if the user is in a terminal.
-   * Code cannot dismiss a modal, so after `signal` its answer is dropped.
+   * Resolves to undefined for `refusal` or Escape, and to ANSWER_IN_CHAT without a modal if the user is in a terminal
+   * or the question would not fit. Code cannot dismiss a modal, so after `signal` its answer is dropped.
    */
   ask(question: Question, choices: string[], refusal: string, signal: AbortSignal): Promise<string | undefined> {
     const buttons = [ANSWER_IN_CHAT, ...choices].map((title) => ({ title }));
@@ -38,7 +38,7 @@ export class Modals {
   ): Promise<string | undefined> {
     for (let again = ''; ; again = ASKED_AGAIN) {
       await this.typing.untilQuiet(signal);
-      if (this.typing.isInTerminal) return ANSWER_IN_CHAT;
+      if (this.typing.isInTerminal || isLong(detail)) return ANSWER_IN_CHAT;
       const openedAt = performance.now();
       const options = { modal: true, detail: again + withFirmIndents(detail) };
       const choice = await vscode.window.showWarningMessage(title, options, ...items);
