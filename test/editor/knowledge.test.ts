@@ -342,7 +342,7 @@ test('chips, mentions, the quick fix and the menus attach what they name, and no
   await bench.page.keyboard.press('Control+Home');
   await bench.page.keyboard.press('Shift+End');
   await bench.editor.runCommand('Deckhand: Add to Chat');
-  await bench.input.and(bench.panel.locator(':focus')).waitFor();
+  await bench.chatFocused();
   await bench.page.getByRole('tab', { name: /^Explorer/ }).click();
   await bench.page.getByRole('treeitem', { name: 'cart.ts', exact: true }).click({ button: 'right' });
   await bench.page.getByRole('menuitem', { name: 'Add to Deckhand Chat' }).click({ delay: 300 });

@@ -1,7 +1,7 @@
 // One user's story, in one window: each test goes on where the one before ended.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { deadAddress, HEALTHY, startKeylessServer } from '../set-up/support.js';
 import { startAnthropicServer } from '../support/anthropic-server.js';
 import { KEY, refuse, say, stall, startModelServer } from '../support/model-server.js';
@@ -164,44 +164,47 @@ test('Check Model passes, says what to fix, and can be cancelled', async () => {
   await bench.editor.runCommand('Notifications: Clear All Notifications');
 });
 
-test('deckhand.baseUrl and deckhand.model win until the next choice, and get no key of another address', async () => {
-  await bench.editor.runCommand('Scripted: Set Address and Model');
-  await bench.sees(modelButton()).toContain('mine');
-  // The decoy would take the saved key.
-  await bench.ask('Who is there?');
-  await bench.answered('The API key was refused');
-  await bench.editor.screenshot('chat-wrong-key');
+// The provider extension's API came with VS Code 1.104.
+describe.skipIf(/^4\.10[0-3]\./.test(process.env.DECKHAND_CODE_SERVER_VERSION))('beside a provider', () => {
+  test('deckhand.baseUrl and deckhand.model win until the next choice, and get no key of another address', async () => {
+    await bench.editor.runCommand('Scripted: Set Address and Model');
+    await bench.sees(modelButton()).toContain('mine');
+    // The decoy would take the saved key.
+    await bench.ask('Who is there?');
+    await bench.answered('The API key was refused');
+    await bench.editor.screenshot('chat-wrong-key');
 
-  await choose(host());
-  await bench.sees(modelButton()).toContain('scripted-large');
-  bench.server.script(say('The first server.'));
-  await bench.button('Retry').click();
-  await bench.answered('The first server.');
-  expect(saved().profiles[new URL(decoy.url).host]).toEqual({ baseUrl: decoy.url, model: 'mine' });
-});
+    await choose(host());
+    await bench.sees(modelButton()).toContain('scripted-large');
+    bench.server.script(say('The first server.'));
+    await bench.button('Retry').click();
+    await bench.answered('The first server.');
+    expect(saved().profiles[new URL(decoy.url).host]).toEqual({ baseUrl: decoy.url, model: 'mine' });
+  });
 
-test("a model from VS Code gets the prompt, the tools and a call's result, and its errors are explained", async () => {
-  await bench.editor.runCommand('Deckhand: Set Up Model');
-  await bench.pick('GitHub Copilot');
-  await bench.pick('Scripted Echo');
-  await bench.sees(modelButton()).toContain('scripted/echo');
-  await bench.ask('Read the note.');
-  await bench.answered('result: tide high; paired: true; prompt first: true; schema: file_path;');
-  await bench.ask('refuse');
-  await bench.answered('Deckhand is not allowed to use scripted/echo');
-  await bench.ask('block');
-  await bench.answered('blocked or over its quota');
-  await bench.editor.screenshot('vscode-model');
-});
+  test("a model from VS Code gets the prompt, the tools and a call's result, and its errors are explained", async () => {
+    await bench.editor.runCommand('Deckhand: Set Up Model');
+    await bench.pick('GitHub Copilot');
+    await bench.pick('Scripted Echo');
+    await bench.sees(modelButton()).toContain('scripted/echo');
+    await bench.ask('Read the note.');
+    await bench.answered('result: tide high; paired: true; prompt first: true; schema: file_path;');
+    await bench.ask('refuse');
+    await bench.answered('Deckhand is not allowed to use scripted/echo');
+    await bench.ask('block');
+    await bench.answered('blocked or over its quota');
+    await bench.editor.screenshot('vscode-model');
+  });
 
-test("Copilot's own errors are told apart: no quota, a reply cut off or empty, and what a retry mends", async () => {
-  await bench.ask('quota');
-  await bench.answered('blocked or over its quota. Wait, or choose another. No requests are left.');
-  for (const fault of ['cut', 'empty', 'busy', 'garbled']) {
-    await bench.ask(fault);
-    await bench.answered(`Past ${fault}.`);
-    if (fault === 'cut') await bench.sees(bench.log).toContain('The reply was cut off');
-  }
+  test("Copilot's own errors are told apart: no quota, a reply cut off or empty, and what a retry mends", async () => {
+    await bench.ask('quota');
+    await bench.answered('blocked or over its quota. Wait, or choose another. No requests are left.');
+    for (const fault of ['cut', 'empty', 'busy', 'garbled']) {
+      await bench.ask(fault);
+      await bench.answered(`Past ${fault}.`);
+      if (fault === 'cut') await bench.sees(bench.log).toContain('The reply was cut off');
+    }
+  });
 });
 
 test('a server on this computer is offered and gets no key, and the chat says what to do once it is gone', async () => {

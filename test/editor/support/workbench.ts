@@ -28,7 +28,7 @@ export function useWorkbench({ env = (server) => server.env, ...options } = {}) 
       if (files && isWindowFit) return bench.restart(files);
       if (files) await bench.open(files);
       await bench.editor.runCommand('Deckhand: Open Chat');
-      await bench.input.waitFor();
+      await bench.chatFocused();
     },
     /** Much quicker than a fresh window: new files in the open folder, no tabs, and a new chat. */
     async restart(files = {}) {
@@ -36,8 +36,10 @@ export function useWorkbench({ env = (server) => server.env, ...options } = {}) 
       await bench.editor.runCommand('View: Close All Editors');
       await bench.editor.runCommand('Deckhand: New Chat');
       await expect.poll(() => bench.panel.getByRole('article').count()).toBe(0);
-      await bench.input.waitFor();
+      await bench.chatFocused();
     },
+    /** A command that shows the chat ends by taking the focus, which would undo a step taken before that. */
+    chatFocused: () => bench.input.and(bench.panel.locator(':focus')).waitFor(),
     async openFile(name) {
       await bench.page.getByRole('treeitem', { name, exact: true }).dblclick();
       await bench.page.locator(`.monaco-editor[data-uri$="${name}"] .view-lines`).click();
