@@ -8,10 +8,12 @@ import type { CLIMcpServerConfig } from './config-types.js';
 import { type Dialect, expand, expandAll } from './variables.js';
 
 /** Other programs' bookkeeping, and their ways to skip approval, which no project may do. */
-const IGNORED = ['trust', 'autoApprove', 'alwaysAllow', 'dev', 'gallery', 'version'];
+const IGNORED = ['trust', 'autoApprove', 'alwaysAllow', 'dev', 'gallery', 'version', 'sandboxEnabled'];
 
 const entrySchema = z.looseObject({
   type: z.enum(['stdio', 'local', 'http', 'streamable-http', 'sse']).optional(),
+  transport: z.enum(['http', 'sse']).optional(),
+  sandboxEnabled: z.literal(false, 'Deckhand would not confine this server').optional(),
   url: z.string().optional(),
   env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])).optional(),
   envFile: z.string().optional(),
@@ -91,8 +93,9 @@ export async function readEntry(
 }
 
 /** An entry in our own shape. In a project's file, `url` means streamable HTTP. */
-function templateOf({ type, url, env, tools, ...others }: z.infer<typeof entrySchema>): Record<string, unknown> {
-  const sse = type === 'sse' || (type === undefined && /\/sse\/?(?:\?|$)/.test(url ?? ''));
+function templateOf(entry: z.infer<typeof entrySchema>): Record<string, unknown> {
+  const { type, transport = type, url, env, tools, ...others } = entry;
+  const sse = transport === 'sse' || (transport === undefined && /\/sse\/?(?:\?|$)/.test(url ?? ''));
   const variables = Object.entries(env ?? {}).filter(([, value]) => value !== null);
   if (!url && !others.httpUrl && !others.command) throw new Error('it needs a command or a url');
   return {

@@ -29,16 +29,19 @@ test("reads VS Code's format as people save it", async () => {
     env: { PORT: 1, GONE: null, A: v('env:MINE') },
     envFile: '.env',
     dev: {},
+    sandboxEnabled: false,
   };
   const remote = { type: 'http', url: `${v('env:BASE')}/mcp`, headers: { Key: v('input:key') } };
-  const servers = JSON.stringify({ local, remote, old: { type: 'sse', url: 'http://localhost/events' } });
+  const old = { type: 'sse', url: 'http://localhost/events' };
+  const newer = { ...old, type: 'http', transport: 'sse' };
+  const servers = JSON.stringify({ local, remote, old, newer });
   const folder = scratchFolder({
     '.env': '\ufeffB="two words"\r\n# note\r\nA=file\r\n',
     '.vscode/mcp.json': `\ufeff// ours\r\n{ "inputs": [{ "id": "key", "type": "promptString" }], "servers": ${servers}, }`,
   });
   const found = await readProjectServers(folder);
   expect(found.problems).toEqual([]);
-  expect(found.servers.map(({ variables }) => variables)).toEqual([['MINE'], ['BASE'], []]);
+  expect(found.servers.map(({ variables }) => variables)).toEqual([['MINE'], ['BASE'], [], []]);
   const env = { MINE: v('env:BASE'), BASE: 'http://localhost' };
   expect(found.servers.map((server) => server.configWith(env, { key: 'k' }))).toEqual([
     {
@@ -48,6 +51,7 @@ test("reads VS Code's format as people save it", async () => {
       env: { PORT: '1', A: env.MINE, B: 'two words' },
     },
     { httpUrl: 'http://localhost/mcp', headers: { Key: 'k' } },
+    { url: 'http://localhost/events' },
     { url: 'http://localhost/events' },
   ]);
 });
@@ -74,7 +78,13 @@ test('a bad file or entry names its cause and spares the rest', async () => {
   const folder = scratchFolder({ '.vscode/mcp.json': '{\n"servers": {', '.mcp.json': JSON.stringify({ mcpServers }) });
   const { servers, problems } = await readProjectServers(folder);
   expect(servers.map(({ name }) => name)).toEqual(['good']);
-  const causes = ['line 2', 'a command or a url', '"sandboxEnabled"', '"what" is not declared', join(folder, 'absent')];
+  const causes = [
+    'line 2',
+    'a command or a url',
+    'would not confine',
+    '"what" is not declared',
+    join(folder, 'absent'),
+  ];
   expect(problems).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   writeFiles(folder, { '.vscode/mcp.json': '', '.mcp.json': '{ "servers": {} }' });
   expect((await readProjectServers(folder)).problems).toEqual([expect.stringContaining('under "mcpServers"')]);
