@@ -21,7 +21,8 @@ export class ChangesView implements vscode.Disposable {
     if (path !== undefined) {
       const [left, right] = this.#sidesOf(first).map((side) => side ?? this.#snapshots.of(path, ''));
       const title = `${visibleText(first.diff.label)} (changes of this chat)`;
-      return vscode.commands.executeCommand('vscode.diff', left, right, title);
+      // Without `override`, an SVG or a notebook opens in its own kind of editor.
+      return vscode.commands.executeCommand('vscode.diff', left, right, title, { override: false });
     }
     await closeTabs(isOfAllFiles);
     const rows = wanted.map((change) => [vscode.Uri.file(change.diff.path), ...this.#sidesOf(change)]);
