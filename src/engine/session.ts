@@ -2,6 +2,7 @@ import { ModelError } from '../models/model-error.js';
 import type { Permissions } from '../permissions/permissions.js';
 import type { Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
+import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import { aroundRuns } from './around-runs.js';
 import { Halt } from './halt.js';
@@ -18,8 +19,9 @@ export class Session {
   readonly #agent: MainAgent;
   readonly #halts = new Set<Halt>();
   readonly #marker: WriteMarker;
+  /** Every job that needs the journal waits here. */
+  readonly #jobs = new OneAtATime();
   #checkpoints: Promise<Checkpoints> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(private readonly options: SessionOptions) {
@@ -97,19 +99,12 @@ export class Session {
   async close(): Promise<void> {
     this.#closed = true;
     this.stop();
-    await this.#queue;
+    await this.#jobs.idle;
     await this.options.workspace.shell.close();
   }
 
-  /** Every job that needs the journal waits here. */
-  #enqueue<Result>(job: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(job);
-    this.#queue = result.catch(() => undefined);
-    return result;
-  }
-
   #withCheckpoints<Result>(job: (checkpoints: Checkpoints) => Promise<Result>): Promise<Result> {
-    return this.#enqueue(async () => {
+    return this.#jobs.run(async () => {
       const checkpoints = await this.#loadCheckpoints();
       try {
         await this.#acquire();
@@ -157,7 +152,7 @@ export class Session {
   #turn(work: TurnWork): Promise<TurnEndEntry> {
     const halt = new Halt();
     this.#halts.add(halt);
-    return this.#enqueue(() => this.#runTurn(work, halt));
+    return this.#jobs.run(() => this.#runTurn(work, halt));
   }
 
   async #runTurn(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
