@@ -285,8 +285,11 @@ test('chips, mentions, the quick fix and the menus attach what they name, and no
   await bench.page.keyboard.press('F8');
   await bench.page.locator('.marker-widget').waitFor();
   await bench.page.keyboard.press('Escape');
-  await bench.page.keyboard.press('Control+.');
-  await bench.page.locator('.action-widget').getByText('Fix with Deckhand').waitFor();
+  // The light bulb's own search for fixes cancels one that the key has started.
+  await vi.waitFor(async () => {
+    await bench.page.keyboard.press('Control+.');
+    await bench.page.locator('.action-widget').getByText('Fix with Deckhand').waitFor({ timeout: 10_000 });
+  }, 60_000);
   await bench.editor.screenshot('knowledge-quick-fix');
   await turn([], async () => {
     const row = await bench.page.locator('.action-widget').getByText('Fix with Deckhand').boundingBox();
