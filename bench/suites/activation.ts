@@ -9,6 +9,7 @@ import { startEditor, startModelServer } from '../support/test-rigs.js';
 import { median } from '../support/timing.js';
 
 const WINDOWS = 5;
+const CODE_CACHE_SAVED_MS = 3000;
 const PROBE = fileURLToPath(new URL('../support/probe', import.meta.url));
 const QUIET = { forMs: 500, busyMs: 5, tries: 120 };
 
@@ -56,6 +57,7 @@ export const run: Suite = async (scratch) => {
       await panel.getByLabel('Message').press('Enter');
       await panel.locator('main[data-phase=idle]', { hasText: 'Ahoy.' }).waitFor();
       messages.push((await readOnceQuiet(socket)).busyMs - opened.busyMs);
+      if (window === 0) await setTimeout(CODE_CACHE_SAVED_MS);
     }
   } finally {
     await editor.close();
