@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../../protocol/entries.js';
 import { messageOf } from '../../../protocol/failure.js';
@@ -119,7 +121,10 @@ async function diffText(folders: string[]): Promise<string> {
 /** The Git extension follows `git.path`, and finds a git that is not on PATH. */
 function editorsGit(): string | undefined {
   const extension = vscode.extensions.getExtension<GitExtension>('vscode.git');
-  return extension?.isActive && extension.exports.enabled ? extension.exports.getAPI(1).git.path : undefined;
+  if (extension?.isActive && extension.exports.enabled) return extension.exports.getAPI(1).git.path;
+  // It is off, or still starting. Only the user's own setting counts, never a workspace's.
+  const named = vscode.workspace.getConfiguration('git').inspect<string | string[] | null>('path')?.globalValue;
+  return [named ?? []].flat().find((path) => isAbsolute(path) && existsSync(path));
 }
 
 async function terminalText(): Promise<string> {
