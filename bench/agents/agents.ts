@@ -10,6 +10,10 @@ export interface Agent extends Partial<Pick<Peer, 'env' | 'homeFiles'>> {
   driver: string;
   /** The URL of the module that the driver is given. */
   library?: string;
+  /** The output of a quick command does not always reach its model. */
+  losesOutput?: boolean;
+  /** For query(), in place of running with no questions and no undo. */
+  options?: object;
   read(path: string): Call;
   edit(path: string, before: string, after: string): Call;
   run(command: string): Call;
@@ -30,6 +34,13 @@ export const DECKHAND: Agent = {
   ...QWEN_CALLS,
 };
 
+/** As in the editor and on the command line: each command is parsed, and one that may write has two snapshots. */
+export const GUARDED_DECKHAND: Agent = {
+  ...DECKHAND,
+  name: 'with rules and undo',
+  options: { permissionMode: 'auto-edit', allowedTools: ['Bash'], checkpoints: true },
+};
+
 export async function providePi(): Promise<Agent> {
   return {
     ...(await installed(PI, 'dist/index.js')),
@@ -42,7 +53,13 @@ export async function providePi(): Promise<Agent> {
 }
 
 export async function provideQwen(): Promise<Agent> {
-  return { ...(await installed(QWEN, 'dist/index.mjs')), name: 'Qwen SDK', driver: 'query', ...QWEN_CALLS };
+  return {
+    ...(await installed(QWEN, 'dist/index.mjs')),
+    name: 'Qwen SDK',
+    driver: 'query',
+    losesOutput: true,
+    ...QWEN_CALLS,
+  };
 }
 
 async function installed(peer: Peer, entry: string): Promise<Pick<Agent, 'library' | 'env' | 'homeFiles'>> {

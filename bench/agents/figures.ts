@@ -14,7 +14,7 @@ const TARGETS: Partial<Record<Measure, number>> = {
 
 /** Each agent's medians, then Deckhand's as a multiple of the others'. It must be ahead of every peer. */
 export function figuresOf(agents: Agent[], medianOf: (agent: Agent, measure: Measure) => number): Figure[] {
-  const others = agents.filter((agent) => agent !== DECKHAND);
+  const others = agents.filter(({ library }) => library !== DECKHAND.library);
   return (Object.keys(MEASURES) as Measure[]).flatMap((measure) => [
     ...agents.map((agent) => ({ name: `${agent.name}: ${MEASURES[measure]}`, value: medianOf(agent, measure) })),
     ...others.map((other) => ({

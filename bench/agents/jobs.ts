@@ -52,8 +52,8 @@ const edit: Job = async (stage) => {
 const command: Job = async (stage) => {
   const calls = numbers(50).map((number) => stage.agent.run(`echo $((${number} + 7000))`));
   const { rounds } = await playCalls(stage, calls);
-  // The Qwen SDK loses the output of some quick commands.
-  ok(rounds.slice(1).filter(({ result }, number) => result.includes(String(number + 7000))).length > calls.length / 2);
+  const seen = rounds.slice(1).filter(({ result }, number) => result.includes(String(number + 7000))).length;
+  ok(stage.agent.losesOutput ? seen > calls.length / 2 : seen === calls.length);
   return { command: median(gapsOf(rounds)) };
 };
 

@@ -41,7 +41,12 @@ export async function play({ agent, node, home, project }: Stage, scripts: Scrip
   const model = await instantModel(scripts, () => {
     if (scripts.some(({ calls }) => calls.length > 0)) childrenKib = memoryBelow(child.pid);
   });
-  const job = { driver: agent.driver, library: agent.library, prompts: scripts.map(({ prompt }) => prompt), options };
+  const job = {
+    driver: agent.driver,
+    library: agent.library,
+    prompts: scripts.map(({ prompt }) => prompt),
+    options: { ...agent.options, ...options },
+  };
   const endpoint = { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: 'none', OPENAI_MODEL: 'instant' };
   const spawnedAt = clock();
   const child = fork(new URL('drivers/main.mjs', import.meta.url), [JSON.stringify(job)], {

@@ -12,4 +12,10 @@ for (const prompt of prompts) {
   });
   sessions.push(session);
 }
-process.send({ sessions, peakKib: process.resourceUsage().maxRSS }, () => process.exit());
+process.send({ sessions, peakKib: peakKib() }, () => process.exit());
+
+/** On Linux, `maxRSS` starts at that of the parent. */
+function peakKib() {
+  if (process.platform !== 'linux') return process.resourceUsage().maxRSS;
+  return Number(/VmHWM:\s*(\d+)/.exec(process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8'))[1]);
+}
