@@ -110,6 +110,13 @@ test('the waits for a rate limit grow faster than those for a fault', async () =
   expect(chat.retries[1].delayMs).toBe(2500);
 });
 
+test('a refusal whose body breaks off still counts as its status', async () => {
+  const { chat } = await start([
+    (response) => void response.writeHead(401, { 'content-length': '99' }).write('{"err', () => response.destroy()),
+  ]);
+  await expect(chat.ask()).rejects.toMatchObject({ kind: 'bad_key' });
+});
+
 test('five failures end the request, and so does a long wait', async () => {
   const { chat } = await start([
     ...Array(5).fill(refuse(503, 'busy', NOW)),

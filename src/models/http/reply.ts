@@ -14,7 +14,9 @@ export async function toResponse(message: IncomingMessage): Promise<Response | R
   const status = message.statusCode ?? 0;
   const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [name, String(value)]);
   if (status < 300) return Object.assign(new Response(null, { status, headers }), { message });
-  return new Response((await text(textOf(message))) || null, { status, headers });
+  // The status says most, even if the body breaks off.
+  const body = await text(textOf(message)).catch(() => '');
+  return new Response(body || null, { status, headers });
 }
 
 /** The body, in pieces as they come. Leaving early closes the connection. */

@@ -53,7 +53,7 @@ export class Server {
     const url = new URL(path, `${this.baseUrl}/`);
     for (const [name, value] of new URLSearchParams(this.#query)) url.searchParams.set(name, value);
     try {
-      const { message } = await this.#replyTo(this.#sdk.get(url.href, { signal }));
+      const { message } = await this.#replyTo(this.#sdk.get(url.href, { signal }), signal);
       return await jsonOf(message);
     } catch (error) {
       throw this.#explain(error);
@@ -72,7 +72,7 @@ export class Server {
   async #post(body: object, listener: Listener, signal: AbortSignal): Promise<void> {
     // The libraries' own iterators are several times slower on long replies.
     const request = this.#sdk.post(this.baseUrl + this.wire.path + this.#query, { body, signal });
-    const { message, headers } = await this.#replyTo(request);
+    const { message, headers } = await this.#replyTo(request, signal);
     await listener.opened(headers).catch((error) => {
       message.destroy();
       throw error;
@@ -98,8 +98,12 @@ export class Server {
     }
   }
 
-  async #replyTo(request: SdkRequest): Promise<Reply> {
+  async #replyTo(request: SdkRequest, signal: AbortSignal): Promise<Reply> {
     const reply = (await request.asResponse()) as Reply;
+    // Anthropic's SDK stops passing the signal on once its Response has been collected as garbage.
+    const stop = (): unknown => reply.message.destroy();
+    signal.addEventListener('abort', stop);
+    reply.message.once('close', () => signal.removeEventListener('abort', stop));
     if (!reply.headers.get('content-type')?.includes('html')) return reply;
     reply.message.destroy();
     throw new ModelError('not_found', `${this.baseUrl} answered with a web page. Check the address.`);
