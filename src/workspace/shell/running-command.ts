@@ -92,7 +92,8 @@ export class RunningCommand {
   /** The bounded output since the last call. */
   takeOutput(): string {
     this.terminal.flush();
-    if (this.stopped || !this.parts.streams.some((stream) => stream.readable)) this.capture.add(this.mask.end());
+    const mayGoOn = !this.stopped && this.parts.streams.some((stream) => stream.readable);
+    this.capture.add(mayGoOn ? this.mask.pause() : this.mask.end());
     const output = this.capture.summary();
     this.capture = new OutputCapture(this.parts.outputFolder, this.secretDiffs);
     return output;

@@ -4,26 +4,50 @@ export interface Masking {
   mask(text: string): string;
 }
 
+/** So few characters give nothing away, and much ordinary output ends in the first letter of some value. */
+const HARMLESS_CHARS = 3;
+
 /** Masks text that arrives in pieces, before it is cut or saved, so that no part of a value shows. */
 export class StreamMask {
   private held = '';
+  /** The start of `held` that was let out early. */
+  private shown = '';
 
   constructor(private readonly masking: Masking | undefined) {}
 
   /** Keeps back an end that the next piece could make into a value. */
   pass(piece: string): string {
-    if (!this.masking) return piece;
-    const text = this.masking.mask(this.held + piece);
-    const cut = this.masking.values().reduce((first, value) => Math.min(first, openEndOf(text, value)), text.length);
+    const text = this.held + piece;
+    const values = this.masking?.values() ?? [];
+    let cut = values.reduce((first, value) => Math.min(first, openEndOf(text, value)), text.length);
+    for (const value of values) {
+      const across = text.indexOf(value, cut - value.length + 1);
+      if (across >= 0 && across < cut) cut = across;
+    }
     this.held = text.slice(cut);
-    return text.slice(0, cut);
+    return this.release(text.slice(0, cut));
+  }
+
+  /** What was kept back, as far as it is safe while more may come. */
+  pause(): string {
+    if (this.held.length > HARMLESS_CHARS) return '';
+    const fresh = this.held.slice(this.shown.length);
+    this.shown = this.held;
+    return fresh;
   }
 
   /** What was kept back, once no more can come. */
   end(): string {
     const { held } = this;
     this.held = '';
-    return held;
+    return this.release(held);
+  }
+
+  private release(text: string): string {
+    const masked = this.masking?.mask(text) ?? text;
+    const repeated = this.shown.slice(0, text.length);
+    this.shown = this.shown.slice(text.length);
+    return masked.startsWith(repeated) ? masked.slice(repeated.length) : masked;
   }
 }
 
