@@ -22,8 +22,13 @@ export class WriteMarker {
 
   /** Comes after the last write, before the journal is let go. */
   clear(): void {
-    if (this.#folders.size > 0) rmSync(this.#path, { force: true });
+    if (this.#folders.size === 0) return;
     this.#folders.clear();
+    try {
+      rmSync(this.#path);
+    } catch {
+      // On Windows a virus scanner may hold it. The journal's next holder removes it.
+    }
   }
 
   /** Needs the journal to be held: only then is a marker known to be a dead writer's. */
