@@ -1,20 +1,8 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
-
-export function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+import { findProgram, pathFolders } from '../../src/workspace/programs.js';
 
 /** The full path of the first of these programs that is on PATH. */
 export function findOnPath(names: string[], env: NodeJS.ProcessEnv): string | undefined {
-  const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
   const endings = process.platform === 'win32' ? ['.exe', '.cmd', '.bat'] : [''];
-  return names
-    .flatMap((name) => folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))))
-    .find(isProgram);
+  const files = names.flatMap((name) => endings.map((ending) => name + ending));
+  return files.map((file) => findProgram(file, pathFolders(env))).find(Boolean);
 }

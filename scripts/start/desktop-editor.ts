@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { findOnPath, isProgram } from '../provision/path.js';
+import { isProgram } from '../../src/workspace/programs.js';
+import { findOnPath } from '../provision/path.js';
 import { type Command, launch, run } from '../provision/processes.js';
 import { createProfile, dataFolder } from '../provision/profile.js';
 import { type EditorRequest, hasDisplay, type OpenEditor } from './editor.js';

@@ -42,6 +42,11 @@ test.each([[[]], [['.git/a.js']]])('no pattern brings back ignored files, links 
   expect(await glob([folder], { pattern: '*.js', path: 'node_modules' })).toEqual(['node_modules/p/i.js']);
 });
 
+test('an .ignore above the repository holds from its top too', async () => {
+  const top = scratchFolder({ '.ignore': '*.gen', ...empty(['app/.git/HEAD', 'app/a.js', 'app/src/a.gen']) });
+  expect(await glob([join(top, 'app')], { pattern: 'a.*' })).toEqual(['a.js']);
+});
+
 test("neither a .gitignore above the repository nor the user's ripgrep settings hide files", async () => {
   const home = scratchFolder({ '.gitignore': '*', rc: '--glob=!a.js', ...empty(['app/.git/HEAD', 'app/a.js']) });
   vi.stubEnv('RIPGREP_CONFIG_PATH', join(home, 'rc'));

@@ -1,6 +1,6 @@
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { findProgram } from '../../workspace/shell/shell-program.js';
+import { findProgram, pathFolders } from '../../workspace/programs.js';
 
 /** VS Code's own ripgrep, whose place differs between builds and versions, or else the one on PATH. */
 export async function findRipgrep(): Promise<string> {
@@ -9,7 +9,7 @@ export async function findRipgrep(): Promise<string> {
     packages.map((folder) => join(vscode.env.appRoot, modules, '@vscode', folder)),
   );
   const name = process.platform === 'win32' ? 'rg.exe' : 'rg';
-  const program = findProgram(name, [...places, ...(process.env.PATH?.split(delimiter) ?? [])]);
+  const program = findProgram(name, [...places, ...pathFolders(process.env)]);
   if (!program)
     throw new Error('This editor has no ripgrep where VS Code keeps it. Install ripgrep, so that rg is on PATH.');
   return program;

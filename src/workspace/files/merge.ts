@@ -36,7 +36,8 @@ function collide(first: Change, second: Change): boolean {
   return lacksLineEnd || first.start === second.end;
 }
 
-function linesOf(text: string): string[] {
+/** Each keeps its line end, of whichever kind. */
+export function linesOf(text: string): string[] {
   return text === '' ? [] : text.split(/(?<=\n|\r(?!\n))/);
 }
 

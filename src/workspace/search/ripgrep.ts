@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { hasCode } from '../files/file-errors.js';
+import { foldersAbove } from '../paths.js';
 import { isStandIn } from '../sandbox/stand-ins.js';
 import { MATCH_FORMAT, type MatchedLine, MatchReader } from './match-reader.js';
 
@@ -14,6 +15,8 @@ export interface Source {
 
 // With --no-messages, unreadable files are passed over and whatever is still on stderr is a real failure.
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--glob=!.git', '--null'];
+/** Unlike a .gitignore, these reach into a repository below them. */
+const OWN_RULES = ['.ignore', '.rgignore'];
 const MAX_COMPLAINT_CHARS = 2000;
 
 /** Runs ripgrep 13 or later on one folder or file. A route is a path from `folder`, with forward slashes. */
@@ -93,18 +96,14 @@ export class Ripgrep {
 }
 
 function ignoreArguments(folder: string): string[] {
-  const top = repositoryOf(folder);
+  const above = foldersAbove(folder);
+  const top = [folder, ...above].find((place) => existsSync(join(place, '.git')));
   // Inside a repository this flag would also apply the .gitignore files above it, which git does not.
-  if (top === undefined) return ['--no-require-git'];
-  // To try each path on the folders above, though they hold no rules for it, makes a walk a fifth slower.
-  return top === folder ? ['--no-ignore-parent'] : [];
-}
-
-function repositoryOf(folder: string): string | undefined {
-  const git = join(folder, '.git');
-  // ripgrep would take the sandbox's stand-in for the top of a repository, and drop the rules above it.
-  if (existsSync(git)) return isStandIn(git) ? undefined : folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+  // Without it, ripgrep would take the sandbox's stand-in for the top of one, and drop the rules above that.
+  if (top === undefined || isStandIn(join(top, '.git'))) return ['--no-require-git'];
+  // To try each path on the folders above, even where they hold no rules for it, makes a walk a fifth slower.
+  const inherits = top !== folder || above.some((place) => OWN_RULES.some((name) => existsSync(join(place, name))));
+  return inherits ? [] : ['--no-ignore-parent'];
 }
 
 function explain(complaint: string): string {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { findProgram, pathFolders } from '../programs.js';
 
 export interface ShellProgram {
   kind: 'bash' | 'sh' | 'powershell';
@@ -47,24 +47,6 @@ export function windowsProgram(env: NodeJS.ProcessEnv, route: string): string {
   return join(windowsVariable(env, 'SYSTEMROOT') ?? 'C:\\Windows', 'System32', route);
 }
 
-/** Skips relative entries, which would let a project supply the shell. */
-export function findProgram(name: string, folders: string[]): string | undefined {
-  return folders
-    .filter((folder) => isAbsolute(folder))
-    .map((folder) => join(folder, name))
-    .find(isExecutable);
-}
-
-/** `existsSync` denies the aliases by which Windows starts a Store app, such as PowerShell 7. */
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function isWindowsPowerShell(file: string): boolean {
   return file.endsWith('powershell.exe');
 }
@@ -75,7 +57,7 @@ export function chooseShell(env: NodeJS.ProcessEnv, platform = process.platform)
     const modern = findProgram('pwsh.exe', windowsVariable(env, 'PATH')?.split(delimiter) ?? []);
     return { kind: 'powershell', file: modern ?? windowsProgram(env, 'WindowsPowerShell/v1.0/powershell.exe') };
   }
-  const bash = findProgram('bash', [...(env.PATH?.split(delimiter) ?? []), '/bin']);
+  const bash = findProgram('bash', [...pathFolders(env), '/bin']);
   return bash ? { kind: 'bash', file: bash } : { kind: 'sh', file: '/bin/sh' };
 }
 

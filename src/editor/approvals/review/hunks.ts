@@ -2,6 +2,7 @@
 import { diffArrays } from 'diff';
 import { DIFF_EFFORT } from '../../../tools/editing/file-diff.js';
 import { commonEnds } from '../../../workspace/files/common-ends.js';
+import { linesOf } from '../../../workspace/files/merge.js';
 
 /** Lines from `start` up to `end`, counted from 0. */
 export interface Lines {
@@ -13,10 +14,6 @@ export type Side = 'left' | 'right';
 export type Hunk = Record<Side, Lines>;
 
 const LINE_END = /\r\n?|\n/g;
-
-export function linesOf(text: string): string[] {
-  return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
-}
 
 /** As an editor shows it: with one kind of line end, and no half of a character. */
 export function plainText(text: string): string {
