@@ -7,7 +7,7 @@ import { library } from './scripts/build/library.mjs';
 import { thirdPartyNotices } from './scripts/build/notices.mjs';
 import { vendor } from './scripts/build/vendor.mjs';
 
-const bundles = { library, sdkServer: vendor, extension, panel };
+const bundles = { library, vendor, extension, panel };
 const { values, positionals } = parseArgs({ options: { debug: { type: 'boolean' } }, allowPositionals: true });
 const names = positionals.length > 0 ? positionals : Object.keys(bundles);
 const unknown = names.find((name) => !Object.hasOwn(bundles, name));

@@ -8,5 +8,5 @@ const isCheckoutInstall = ['ci', 'install'].includes(process.env.npm_command) &&
 if (!isCheckoutInstall) {
   // The package is all of dist/, so it must hold nothing of the extension or of an earlier build.
   rmSync('dist', { recursive: true, force: true });
-  execSync('node esbuild.mjs library sdkServer && tsc -p tsconfig.types.json', { stdio: 'inherit' });
+  execSync('node esbuild.mjs library vendor && tsc -p tsconfig.types.json', { stdio: 'inherit' });
 }

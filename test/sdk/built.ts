@@ -13,7 +13,7 @@ export function builtPackage() {
   beforeAll(async () => {
     for (const name of ['src', 'node_modules']) symlinkSync(join(ROOT, name), join(folder, name), 'junction');
     copyFileSync(join(ROOT, 'package.json'), join(folder, 'package.json'));
-    await promisify(execFile)(process.execPath, [join(ROOT, 'esbuild.mjs'), 'library', 'sdkServer'], { cwd: folder });
+    await promisify(execFile)(process.execPath, [join(ROOT, 'esbuild.mjs'), 'library', 'vendor'], { cwd: folder });
   }, 120_000);
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   return { folder, cli: join(folder, 'dist/cli.js'), library: join(folder, 'dist/index.js') };
