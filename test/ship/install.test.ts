@@ -39,7 +39,7 @@ function filesIn(folder) {
 }
 
 // The same for both installs, and a build to find out.
-let bundledSources: Promise<string[]> | undefined;
+let bundledSources: string[] | undefined;
 
 describe.each([
   ['npm pack', tarballOf],
