@@ -1,7 +1,7 @@
 import type { JSX, RefObject } from 'preact';
 import { memo } from 'preact/compat';
 import { useState } from 'preact/hooks';
-import { uniqueChips } from '../../src/protocol/draft.js';
+import { EMPTY_DRAFT, uniqueChips } from '../../src/protocol/draft.js';
 import type { Chip, PanelStatus } from '../../src/protocol/panel.js';
 import { IconButton } from '../controls/buttons.js';
 import { useHostMessages, usePost } from '../host.js';
@@ -48,7 +48,7 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
     setProblem(images.length > MAX_IMAGES ? TOO_MANY_IMAGES : '');
     if (images.length > MAX_IMAGES) return;
     suggestions.close();
-    draft.clear();
+    draft.change(EMPTY_DRAFT);
     post({ type: 'send', draft: { text, chips: withActive(chips), images } });
     onSend();
   };
