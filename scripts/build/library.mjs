@@ -33,7 +33,7 @@ async function exportsOf(entry) {
 const followCreateRequire = {
   name: 'follow-create-require',
   setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]sdk-server\.ts$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /[\\/](sdk-server|from-json-schema)\.ts$/ }, async ({ path }) => ({
       contents: (await readFile(path, 'utf8')).replace('createRequire(import.meta.url)', 'require'),
       loader: 'ts',
     }));

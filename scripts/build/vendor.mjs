@@ -11,6 +11,7 @@ const SOURCES = {
     '',
   ),
   openai: `export { APIError, OpenAI } from 'openai';`,
+  'zod/v4': `export { fromJSONSchema } from 'zod/v4';`,
   ...Object.fromEntries(
     [
       'chardet',
@@ -26,7 +27,7 @@ const SOURCES = {
   ),
 };
 
-const packageOf = (specifier) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
+const packageOf = (specifier) => Object.keys(SOURCES).find((name) => `${specifier}/`.startsWith(`${name}/`));
 const fileOf = (name) => `vendor/${name.replace('@', '').replace('/', '-')}`;
 
 export const vendor = {
@@ -57,7 +58,7 @@ export const useVendorFiles = {
   name: 'use-vendor-files',
   setup(bundler) {
     bundler.onResolve({ filter: /^[^.]/ }, ({ kind, path }) => {
-      if (!Object.hasOwn(SOURCES, packageOf(path))) return undefined;
+      if (!packageOf(path)) return undefined;
       // A real import() would have Node scan the file for its exports.
       if (kind === 'dynamic-import') return { path, namespace: 'required' };
       return { path: `./${fileOf(packageOf(path))}.cjs`, external: true };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../../protocol/failure.js';
+import { fromJsonSchema } from './from-json-schema.js';
 import type { IToolSchema } from './provider-types.js';
 
 export interface IToolResult {
@@ -36,7 +37,7 @@ export function createFunctionTool<Args = Record<string, unknown>>(
   run: ToolFunction<Args>,
 ): IFunctionTool {
   try {
-    return checkedTool({ name, description, parameters }, z.fromJSONSchema(parameters), run);
+    return checkedTool({ name, description, parameters }, fromJsonSchema(parameters), run);
   } catch (error) {
     throw new Error(
       `Invalid parameters of ${name}: ${messageOf(error)}. A plain { schema, execute } takes any schema.`,
