@@ -16,6 +16,6 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** Replaces the escaped halves of characters in JSON text, which most servers refuse. */
 export function wellFormedJson(json: string): string {
-  if (!/\\ud/i.test(json)) return json;
+  if (!json.includes('\\ud') && !json.includes('\\uD')) return json;
   return json.replace(ESCAPES, (found) => (found.length === LONE_ESCAPE_LENGTH ? '\\ufffd' : found));
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import { ModelError } from '../model-error.js';
 
 const MAX_REPLY_MIB = 256;
@@ -15,18 +15,29 @@ export async function toResponse(message: IncomingMessage): Promise<Response | R
   const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [name, String(value)]);
   if (status < 300) return Object.assign(new Response(null, { status, headers }), { message });
   // The status says most, even if the body breaks off.
-  const body = await text(textOf(message)).catch(() => '');
+  const body = await wholeText(message).catch(() => '');
   return new Response(body || null, { status, headers });
 }
 
-/** The body, in pieces as they come. Leaving early closes the connection. */
-export async function* textOf(message: IncomingMessage): AsyncGenerator<string> {
+/** Hands over the body in pieces as they come. What `take` throws closes the connection. */
+export function readText(message: IncomingMessage, take: (text: string) => void): Promise<void> {
   const decoder = new TextDecoder();
   let bytes = 0;
-  for await (const chunk of message) {
-    bytes += chunk.length;
-    if (bytes > MAX_REPLY_MIB * 2 ** 20)
-      throw new ModelError('refused', `The reply is larger than ${MAX_REPLY_MIB} MiB.`);
-    yield decoder.decode(chunk, { stream: true });
-  }
+  message.on('data', (chunk: Buffer) => {
+    try {
+      bytes += chunk.length;
+      if (bytes > MAX_REPLY_MIB * 2 ** 20)
+        throw new ModelError('refused', `The reply is larger than ${MAX_REPLY_MIB} MiB.`);
+      take(decoder.decode(chunk, { stream: true }));
+    } catch (error) {
+      message.destroy(error as Error);
+    }
+  });
+  return finished(message);
+}
+
+export async function wholeText(message: IncomingMessage): Promise<string> {
+  const pieces: string[] = [];
+  await readText(message, (text) => pieces.push(text));
+  return pieces.join('');
 }

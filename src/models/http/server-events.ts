@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { textOf } from './reply.js';
+import { readText } from './reply.js';
 
 // A stream that is read to its end leaves its connection for the next request, which saves that one a handshake.
 // The end follows the last event at once, unless the server holds the stream open.
@@ -12,25 +12,27 @@ export async function readServerEvents(
   onData: (data: string) => 'last' | undefined,
   onBytes: () => void,
 ): Promise<void> {
+  let ended = false;
   let cutOff: NodeJS.Timeout | undefined;
   const parser = createParser({
     onEvent({ data }) {
-      if (!cutOff && onData(data) === 'last') cutOff = setTimeout(() => message.destroy(), END_WAIT_MS);
+      ended ||= onData(data) === 'last';
     },
     // Older llama.cpp sends an error in a field of that name.
     onError({ field, value }) {
-      if (!cutOff && field === 'error') onData(`{"error":${value}}`);
+      if (!ended && field === 'error') onData(`{"error":${value}}`);
     },
   });
   try {
-    for await (const text of textOf(message)) {
+    await readText(message, (text) => {
       onBytes();
       parser.feed(text);
-    }
+      if (ended && !message.complete) cutOff ??= setTimeout(() => message.destroy(), END_WAIT_MS);
+    });
     // Some servers leave out the blank line after their last event.
     parser.feed('\n\n');
   } catch (error) {
-    if (!cutOff) throw error;
+    if (!ended) throw error;
   } finally {
     clearTimeout(cutOff);
   }

@@ -67,7 +67,7 @@ export class Transport {
     signal?.addEventListener('abort', stop);
     request.once('close', () => signal?.removeEventListener('abort', stop));
     request.end(typeof body === 'string' ? wellFormedJson(body) : undefined);
-    limitConnecting(request);
+    if (!request.reusedSocket) limitConnecting(request);
     const [reply] = await once(request, 'response', { signal: signal ?? undefined });
     return reply;
   }

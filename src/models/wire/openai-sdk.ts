@@ -1,7 +1,15 @@
 import { APIError, OpenAI } from 'openai';
 import type { Sdk, SdkOptions } from './wire.js';
 
+type BuildRequest = OpenAI['buildRequest'];
+
 class Client extends OpenAI {
+  /** The transport sends its own headers, and building the library's took a tenth of each round. */
+  override async buildRequest({ method, path, body, signal }: Parameters<BuildRequest>[0]): ReturnType<BuildRequest> {
+    const req = { method, signal, headers: new Headers(), body: JSON.stringify(body) };
+    return { req, url: path, timeout: this.timeout };
+  }
+
   /** The library keeps only a body's `error` field, which many servers lack. */
   protected override makeStatusError(
     status: number,

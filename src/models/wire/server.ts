@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { type Endpoint, normalizeBaseUrl, normalizeKey } from '../endpoint.js';
 import { quoted } from '../http/error-body.js';
 import { networkError, statusError } from '../http/errors.js';
-import { type Reply, textOf } from '../http/reply.js';
+import { type Reply, wholeText } from '../http/reply.js';
 import { readServerEvents } from '../http/server-events.js';
 import { Transport } from '../http/transport.js';
 import type { ReplyPart } from '../model.js';
@@ -118,7 +117,7 @@ export class Server {
 }
 
 async function jsonOf(message: IncomingMessage): Promise<unknown> {
-  return parse(await text(textOf(message)));
+  return parse(await wholeText(message));
 }
 
 function parse(data: string): unknown {
