@@ -11,6 +11,7 @@ import { realOrSame } from './path-rules.js';
 
 interface Folder {
   stamp: string | undefined;
+  listedAt: number;
   secretsFiles: string[];
 }
 
@@ -58,7 +59,10 @@ export class SecretFinder {
       if (this.#folders.has(path)) near.add(path);
       for (const folder of this.#foldersAbove(path)) near.add(folder);
     }
-    for (const folder of near) this.#check(folder);
+    // Each edit changes its own folder, and shows the model none of it. So a run of edits lists that once a tick.
+    const since =
+      effects.length > 0 && effects.every(({ kind }) => kind === 'write') ? Date.now() - CLOCK_TICK_MS : Infinity;
+    for (const folder of near) if ((this.#folders.get(folder)?.listedAt ?? 0) < since) this.#check(folder);
     if (this.#round.length === 0) this.#round = [...this.#folders.keys()].filter((path) => !near.has(path)).reverse();
     this.#work(CHECKS_PER_CALL, this.#timer ? BACKGROUND.entries : NEW_ENTRIES_PER_CALL);
     const changed = [...this.#changed];
@@ -105,7 +109,7 @@ export class SecretFinder {
     const known = this.#folders.get(path);
     const entries = stamp !== undefined && known?.stamp === stamp ? undefined : entriesOf(path);
     const secretsFiles = entries ? this.#takeIn(path, entries) : (known?.secretsFiles ?? []);
-    this.#folders.set(path, { stamp, secretsFiles });
+    this.#folders.set(path, { stamp, listedAt: entries ? Date.now() : 0, secretsFiles });
     if (secretsFiles.length > 0) this.#withSecrets.add(path);
     else this.#withSecrets.delete(path);
     for (const file of secretsFiles) this.#checkFile(file);

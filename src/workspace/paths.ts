@@ -3,6 +3,8 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Workspace } from './workspace.js';
 
 export function isInside(folder: string, path: string): boolean {
+  // Every tool call asks this many times, and `relative` is slow.
+  if (path.startsWith(folder + sep) && !path.includes('..')) return true;
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }

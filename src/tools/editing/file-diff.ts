@@ -39,21 +39,33 @@ function inkOf(hunks: DiffHunk[], sign: string): string {
 function hunksOf(before: string, after: string): DiffHunk[] {
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
   const { head, tail } = commonEnds(oldLines, newLines);
+  const [removed, added] = [oldLines.slice(head, oldLines.length - tail), newLines.slice(head, newLines.length - tail)];
+  if (removed.length + added.length === 0) return [];
   const start = Math.max(0, head - CONTEXT_LINES);
-  const region = (lines: string[]): string => lines.slice(start, lines.length - tail + CONTEXT_LINES).join('');
+  const above = oldLines.slice(start, head);
+  const below = oldLines.slice(oldLines.length - tail, oldLines.length - tail + CONTEXT_LINES);
+  const region = (lines: string[]): string => [...above, ...lines, ...below].join('');
   const options = { context: CONTEXT_LINES, ...DIFF_EFFORT };
-  const patch = before && after && structuredPatch('', '', region(oldLines), region(newLines), '', '', options);
-  if (patch) {
-    return patch.hunks.map(({ oldStart, newStart, lines }) => ({
-      oldStart: oldStart + start,
-      newStart: newStart + start,
-      lines,
-    }));
-  }
-  const changed = (sign: string, lines: string[]): string[] =>
-    lines.slice(head, lines.length - tail).map((line) => sign + line);
-  const lines = [...changed('-', oldLines), ...changed('+', newLines)];
-  return lines.length > 0 ? [{ oldStart: head + 1, newStart: head + 1, lines }] : [];
+  // A diff also marks a last line that has no line end.
+  const needsDiff = shareLines(removed, added) || (before && after && !(before.endsWith('\n') && after.endsWith('\n')));
+  const patch = needsDiff && structuredPatch('', '', region(removed), region(added), '', '', options);
+  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line);
+  const asReplaced = (): DiffHunk => ({
+    oldStart: 1,
+    newStart: 1,
+    lines: [...signed(' ', above), ...signed('-', removed), ...signed('+', added), ...signed(' ', below)],
+  });
+  return (patch ? patch.hunks : [asReplaced()]).map(({ oldStart, newStart, lines }) => ({
+    oldStart: oldStart + start,
+    newStart: newStart + start,
+    lines,
+  }));
+}
+
+/** If not, as in most edits, all of one side replaces all of the other, and there is no diff to search for. */
+export function shareLines(removed: string[], added: string[]): boolean {
+  const known = new Set(removed);
+  return added.some((line) => known.has(line));
 }
 
 function linesOf(text: string): string[] {

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { commonEnds } from '../../workspace/files/common-ends.js';
 import { lineBreakOf } from '../../workspace/files/excerpt.js';
-import { DIFF_EFFORT } from './file-diff.js';
+import { DIFF_EFFORT, shareLines } from './file-diff.js';
 
 /** Lines and what ends each. The last line has no end, and is empty if the text closes with a line end. */
 export interface Lines {
@@ -46,7 +46,7 @@ export function rewritePassage(
 function lineChanges(oldLines: string[], newLines: string[]): { count: number; added?: boolean; removed?: boolean }[] {
   const { head, tail } = commonEnds(oldLines, newLines);
   const [removed, added] = [oldLines.slice(head, oldLines.length - tail), newLines.slice(head, newLines.length - tail)];
-  const changes = diffArrays(removed, added, DIFF_EFFORT) ?? [
+  const changes = (shareLines(removed, added) && diffArrays(removed, added, DIFF_EFFORT)) || [
     { count: removed.length, removed: true },
     { count: added.length, added: true },
   ];

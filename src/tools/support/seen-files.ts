@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { excerptOf } from '../../workspace/files/excerpt.js';
 import type { Excerpt } from '../../workspace/files/files.js';
 
@@ -50,5 +50,5 @@ function wholeOf(text: string): Excerpt {
 }
 
 function digestOf(lines: string[]): string {
-  return createHash('sha256').update(lines.join('\n')).digest('base64');
+  return hash('sha256', lines.join('\n'), 'base64');
 }
