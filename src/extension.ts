@@ -7,14 +7,26 @@ import { CHANGES_TITLE, CHAT_VIEW } from './editor/names.js';
 
 let loading: Promise<App> | undefined;
 
+interface Contributions {
+  commands: { command: string }[];
+  menus: { commandPalette: { command: string; when: string }[] };
+}
+
 export function activate(context: vscode.ExtensionContext): void {
+  const { commands, menus }: Contributions = context.extension.packageJSON.contributes;
+  // These are offered only while an approval waits. Each costs a message to the window, so they come with the app.
+  const later = menus.commandPalette.filter(({ when }) => when.startsWith('deckhand.'));
+  const now = commands.filter(({ command }) => !later.some((other) => other.command === command));
+  const register = ({ command }: { command: string }): vscode.Disposable =>
+    vscode.commands.registerCommand(command, async (...args) => (await app()).run(command, args));
   const app = (): Promise<App> => {
+    if (!loading) context.subscriptions.push(...later.map(register));
     loading ??= loadApp(context);
     return loading;
   };
+
   // A reload brings back the tabs of reviews that ended with it, and the app closes them.
   if (vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(isOurTab))) void app();
-  const declared: { command: string }[] = context.extension.packageJSON.contributes.commands;
   context.subscriptions.push(
     offerQuickFix(),
     tapTerminals(),
@@ -23,9 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
       { resolveWebviewView: async (view) => (await app()).panel.attach(view) },
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
-    ...declared.map(({ command }) =>
-      vscode.commands.registerCommand(command, async (...args) => (await app()).run(command, args)),
-    ),
+    ...now.map(register),
   );
 }
 

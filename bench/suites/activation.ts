@@ -8,7 +8,7 @@ import type { Suite } from '../support/figure.js';
 import { startEditor, startModelServer } from '../support/test-rigs.js';
 import { median } from '../support/timing.js';
 
-const WINDOWS = 5;
+const WINDOWS = 7;
 const CODE_CACHE_SAVED_MS = 3000;
 const PROBE = fileURLToPath(new URL('../support/probe', import.meta.url));
 const QUIET = { forMs: 500, busyMs: 5, tries: 120 };
@@ -17,13 +17,15 @@ const QUIET = { forMs: 500, busyMs: 5, tries: 120 };
 const SETTINGS = { 'remote.autoForwardPortsSource': 'output' };
 
 interface Reading {
+  commandMs: number;
   busyMs: number;
   marks: { name: string; startTime: number }[];
 }
 
 /**
  * The installed VSIX in fresh windows of VS Code. Start-up is what VS Code's own marks give for loading the code and
- * for `activate`. A use is all the time for which the extension host is busy, from the key press until it is quiet again.
+ * for `activate`. First use is the time that a command with nothing to do then takes, as it loads and builds the rest.
+ * Opening the chat and a message count all the time for which the extension host is busy, on VS Code's work too.
  */
 export const run: Suite = async (scratch) => {
   const socket = join(scratch, 'probe.sock');
@@ -34,6 +36,8 @@ export const run: Suite = async (scratch) => {
     extensions: [PROBE],
   });
   const startUps: number[] = [];
+  const loads: number[] = [];
+  const firstUses: number[] = [];
   const openings: number[] = [];
   const messages: number[] = [];
   try {
@@ -45,12 +49,16 @@ export const run: Suite = async (scratch) => {
       const { page, panel } = editor;
 
       const atRest = await readOnceQuiet(socket);
+      loads.push(markedMs(atRest, 'LoadExtensionCode'));
       startUps.push(markedMs(atRest, 'LoadExtensionCode') + markedMs(atRest, 'ActivateExtension'));
+
+      firstUses.push((await read(socket, 'deckhand.stop')).commandMs);
+      const loaded = await readOnceQuiet(socket);
 
       await page.keyboard.press('Control+Alt+;');
       await panel.getByRole('button', { name: 'Model: scripted' }).waitFor();
       const opened = await readOnceQuiet(socket);
-      openings.push(opened.busyMs - atRest.busyMs);
+      openings.push(opened.busyMs - loaded.busyMs);
 
       model.script({ pieces: ['Ahoy.'] });
       await panel.getByLabel('Message').fill('Hello.');
@@ -65,11 +73,17 @@ export const run: Suite = async (scratch) => {
   }
   return [
     { name: 'activation at start-up, ms', value: median(startUps), atMost: 10 },
-    { name: 'extension host busy to open the chat, ms', value: median(openings), atMost: 100 },
-    { name: 'the same in the first window, with no code cache, ms', value: openings[0] ?? Number.NaN },
+    { name: 'of that, VS Code loading the stub, ms', value: median(loads) },
+    { name: 'more on first use, ms', value: median(firstUses), atMost: 100 },
+    { name: 'the same in the first window, with no code cache, ms', value: firstUses[0] ?? Number.NaN },
+    { name: 'extension host busy to open the chat after that, ms', value: median(openings) },
     { name: 'extension host busy for the first message and its answer, ms', value: median(messages) },
   ];
 };
+
+function read(socket: string, command = ''): Promise<Reading> {
+  return json(connect(socket).end(command)) as Promise<Reading>;
+}
 
 /** The first reading after Deckhand has started, and the extension host has then been quiet for a while. */
 async function readOnceQuiet(socket: string): Promise<Reading> {
@@ -77,7 +91,7 @@ async function readOnceQuiet(socket: string): Promise<Reading> {
   for (let tries = 0; tries < QUIET.tries; tries++) {
     await setTimeout(QUIET.forMs);
     if (!existsSync(socket)) continue;
-    const reading = (await json(connect(socket))) as Reading;
+    const reading = await read(socket);
     const started = !Number.isNaN(markedMs(reading, 'ActivateExtension'));
     if (started && reading.busyMs - earlierMs < QUIET.busyMs) return reading;
     earlierMs = reading.busyMs;

@@ -1,14 +1,15 @@
+import { readFile } from 'node:fs/promises';
 import { node, shared, shellParser } from './shared.mjs';
 import { useVendorFiles } from './vendor.mjs';
 
-// Otherwise each module that imports the API would require it anew, and copy its several hundred names.
+// Every module uses the banner's `vscode`. Otherwise each would require the API anew, and copy its several hundred names.
 const oneVsCodeImport = {
   name: 'one-vscode-import',
   setup(bundler) {
-    bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
-      namespace === 'api' ? { path, external: true } : { path, namespace: 'api' },
-    );
-    bundler.onLoad({ filter: /./, namespace: 'api' }, () => ({ contents: `export * from 'vscode';` }));
+    bundler.onLoad({ filter: /[\\/]src[\\/](editor[\\/].*|extension)\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace("import * as vscode from 'vscode';", ''),
+      loader: 'ts',
+    }));
   },
 };
 
@@ -19,6 +20,7 @@ export const extension = {
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   minify: true,
+  banner: { js: `'use strict'; const vscode = require('vscode');` },
   plugins: [
     oneVsCodeImport,
     useVendorFiles,
