@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { call, say, stall, together } from '../support/model-server.js';
+import { fixedTokens } from '../support/tokens.js';
 import { useWorkbench } from './support/workbench.js';
 
 const bench = useWorkbench();
@@ -35,6 +36,7 @@ test('chat, read, diff, accept, modal, command, answer, and all of it again afte
 
   await bench.answered('now adds');
   expect(bench.server.toolResults()[2]).toBe('1');
+  expect(fixedTokens(bench.server.requests[0])).toBeLessThanOrEqual(2500);
   expect(await bench.diff.count()).toBe(0);
   await bench.button('Copy').click();
   await expect.poll(() => bench.page.evaluate(() => navigator.clipboard.readText())).toContain('return a + b;');
