@@ -45,20 +45,26 @@ const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<Query
   stderr: callback,
 };
 
-/** Throws an error that names the option at fault. Only the schemas of the given options are built. */
+/** Building a schema is slow. So each holds only the options that were given, and serves all who give the same. */
+const schemaByOptions = new Map<string, z.ZodType<QueryOptions>>();
+
+/** Throws an error that names the option at fault. */
 export function checkOptions(given: unknown): QueryOptions {
+  const named = Object.keys(SCHEMAS).filter((option) => Object(given)[option] !== undefined);
+  const schema = schemaByOptions.get(named.join()) ?? schemaOf(named);
+  schemaByOptions.set(named.join(), schema);
+  const options = parseOptions(schema, given, 'Invalid QueryOptions:');
+  checkIds(options);
+  return options;
+}
+
+function schemaOf(named: string[]): z.ZodType<QueryOptions> {
   const absent = z.undefined().optional();
   const fields = Object.entries(SCHEMAS).map(([option, schema]) => [
     option,
-    Object(given)[option] === undefined ? absent : schema(),
+    named.includes(option) ? schema() : absent,
   ]);
-  const options: QueryOptions = parseOptions(
-    z.strictObject(Object.fromEntries(fields)),
-    given,
-    'Invalid QueryOptions:',
-  );
-  checkIds(options);
-  return options;
+  return z.strictObject(Object.fromEntries(fields));
 }
 
 function systemPrompt(): z.ZodType<QueryOptions['systemPrompt']> {
