@@ -3,7 +3,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, parse } from 'node:path';
 import type { Figure, Suite } from './support/figure.js';
 
-// It installs other agents, and takes a quarter of an hour.
+// It installs other agents.
 const ONLY_BY_NAME = 'peers';
 
 const suites = readdirSync(new URL('suites', import.meta.url)).map((file) => parse(file).name);
