@@ -95,7 +95,10 @@ test('closing the diff answers nothing, and a key accepts', async () => {
   await bench.button('Open Diff').click();
   await bench.diff.waitFor();
   expect(bench.read('sum.js')).toBe(BROKEN);
+  // The key is bound on the same condition as this button, and only while the text has the keyboard.
+  await bench.titleButton('Accept Edit').waitFor();
   await bench.diff.locator('.modified .view-lines').last().click();
+  await bench.diff.locator('.modified .monaco-editor.focused').waitFor();
   await bench.page.keyboard.press('Control+Alt+Enter');
   await bench.answered('Done.');
   expect(bench.read('sum.js')).toBe(FIXED);
