@@ -1,4 +1,4 @@
-// Installs the published Qwen Code QWEN, and a Node that can run it, outside the project.
+// Installs the published Qwen Code SDK, and a Node that can run it, outside the project.
 import { join } from 'node:path';
 import { provideFromNpm, provideNode22 } from '../../scripts/provision/npm.js';
 import { QWEN } from '../../scripts/provision/peers.js';
