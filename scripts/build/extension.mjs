@@ -1,17 +1,12 @@
-import { readFile } from 'node:fs/promises';
-import { node, shared, shellParser } from './shared.mjs';
+import { node, replacing, shared, shellParser } from './shared.mjs';
 import { useVendorFiles } from './vendor.mjs';
 
 // Every module uses the banner's `vscode`. Otherwise each would require the API anew, and copy its several hundred names.
-const oneVsCodeImport = {
-  name: 'one-vscode-import',
-  setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]src[\\/](editor[\\/].*|extension)\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace("import * as vscode from 'vscode';", ''),
-      loader: 'ts',
-    }));
-  },
-};
+const oneVsCodeImport = replacing(
+  /[\\/]src[\\/](editor[\\/].*|extension)\.ts$/,
+  "import * as vscode from 'vscode';",
+  '',
+);
 
 // The stub loads the editor by its file's name, so that activation loads the stub alone.
 export const extension = {
@@ -21,12 +16,7 @@ export const extension = {
   outExtension: { '.js': '.cjs' },
   minify: true,
   banner: { js: `'use strict'; const vscode = require('vscode');` },
-  plugins: [
-    oneVsCodeImport,
-    useVendorFiles,
-    shellParser(`import { join } from 'node:path';
-      export const RUNTIME_PATH = join(__dirname, 'parser', 'tree-sitter.cjs');`),
-  ],
+  plugins: [oneVsCodeImport, useVendorFiles, shellParser],
   // Every import() becomes a require(), which is where VS Code hands out its API and its modules that obey proxies.
   supported: { 'dynamic-import': false },
 };

@@ -1,4 +1,4 @@
-import { copyFile, mkdir } from 'node:fs/promises';
+import { copyFile, mkdir, readFile } from 'node:fs/promises';
 
 export const shared = { bundle: true, outdir: 'dist', logLevel: 'warning', metafile: true };
 export const node = { ...shared, platform: 'node', target: 'node20.19', mainFields: ['module', 'main'] };
@@ -11,7 +11,7 @@ const PARSER_FILES = {
 };
 
 // Copies the shell parser to dist/parser, and tells the bundle where that is.
-export const shellParser = (contents) => ({
+export const shellParser = {
   name: 'shell-parser',
   setup(bundler) {
     bundler.onLoad({ filter: /[\\/]parser-files\.ts$/ }, async () => {
@@ -19,7 +19,20 @@ export const shellParser = (contents) => ({
       for (const [name, source] of Object.entries(PARSER_FILES)) {
         await copyFile(`${PARSER_PACKAGE}/${source}`, `dist/parser/${name}`);
       }
+      const contents = `import { join } from 'node:path';
+        export const RUNTIME_PATH = join(__dirname, 'parser', 'tree-sitter.cjs');`;
       return { contents };
     });
+  },
+};
+
+/** A plugin that makes one replacement in each TypeScript file whose path matches `filter`. */
+export const replacing = (filter, text, replacement) => ({
+  name: 'replace-in-source',
+  setup(bundler) {
+    bundler.onLoad({ filter }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(text, replacement),
+      loader: 'ts',
+    }));
   },
 });
