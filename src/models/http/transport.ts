@@ -17,7 +17,7 @@ const directAgents: Record<string, Agent> = {};
 
 /** Makes the requests of a vendor's SDK. Its headers are not sent, as the SDKs fill them from the environment. */
 export class Transport {
-  #agent: Promise<Agent | undefined> | undefined;
+  #agent: Promise<Agent> | undefined;
 
   constructor(
     private readonly origin: string,
@@ -73,11 +73,12 @@ export class Transport {
   }
 }
 
-async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent | undefined> {
+async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent> {
   const proxy = proxyFor(url, env);
   if (!proxy) {
-    directAgents[url.protocol] ??= new Direct(KEEP_ALIVE);
-    return directAgents[url.protocol];
+    const agent = directAgents[url.protocol] ?? new Direct(KEEP_ALIVE);
+    directAgents[url.protocol] = agent;
+    return agent;
   }
   const options = { keepAlive: true, rejectUnauthorized: true };
   return url.protocol === 'https:'

@@ -4,9 +4,9 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { isInside } from '../paths.js';
+import { foldersAbove, isInside } from '../paths.js';
 import { isStandIn } from './stand-ins.js';
 
 export interface IndexCopy {
@@ -39,7 +39,6 @@ export async function indexCopies(root: string, hidden: string[], scratch: strin
 }
 
 function repositoryOf(folder: string): string | undefined {
-  const git = join(folder, '.git');
-  if (existsSync(git) && !isStandIn(git)) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+  const isRepository = (git: string): boolean => existsSync(git) && !isStandIn(git);
+  return [folder, ...foldersAbove(folder)].find((place) => isRepository(join(place, '.git')));
 }
