@@ -1,5 +1,5 @@
 import type { Model } from '../models/model.js';
-import { Secrets } from '../permissions/secrets.js';
+import { Secrets } from '../permissions/secrets/secrets.js';
 import { untilAborted } from '../protocol/abort.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
 import { agentTool } from '../tools/agent.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Secrets } from '../../src/permissions/secrets.js';
+import { Secrets } from '../../src/permissions/secrets/secrets.js';
 import { StreamMask } from '../../src/workspace/shell/stream-mask.js';
 
 const VALUES = ['hunter2pass', 'hunter2pass-Zq81xLmT0', 'sk-with a space'];

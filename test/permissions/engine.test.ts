@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { MASK } from '../../src/permissions/secrets.js';
+import { MASK } from '../../src/permissions/secrets/secrets.js';
 import { call, KEY, say, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { runTask } from '../support/task.js';

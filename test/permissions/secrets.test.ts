@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { SecretFinder } from '../../src/permissions/secret-finder.js';
-import { secretValuesIn } from '../../src/permissions/secret-values.js';
-import { Secrets, withoutModelKeys } from '../../src/permissions/secrets.js';
+import { SecretFinder } from '../../src/permissions/secrets/finder.js';
+import { Secrets, withoutModelKeys } from '../../src/permissions/secrets/secrets.js';
+import { secretValuesIn } from '../../src/permissions/secrets/values.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 test.each([

@@ -4,7 +4,7 @@ import { KeptModels } from '../../engine/kept-models.js';
 import { StatedModel } from '../../engine/stated-model.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
-import { withoutModelKeys } from '../../permissions/secrets.js';
+import { withoutModelKeys } from '../../permissions/secrets/secrets.js';
 import { profileKeys, withoutProfileKeys } from '../../store/profiles.js';
 import type { Settings } from '../../store/settings.js';
 import type { Commands } from '../names.js';

@@ -1,5 +1,5 @@
 import type { Permissions } from '../../permissions/permissions.js';
-import type { Secrets } from '../../permissions/secrets.js';
+import type { Secrets } from '../../permissions/secrets/secrets.js';
 import type { Approver } from '../../protocol/approval.js';
 import type { Entry, Origin, ToolStatus } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';

@@ -1,4 +1,4 @@
-import { MASK, type Secrets } from '../../permissions/secrets.js';
+import { MASK, type Secrets } from '../../permissions/secrets/secrets.js';
 import type { Effect } from '../../protocol/effects.js';
 import type { ToolOutput } from '../../tools/tool.js';
 import type { CallContext } from './context.js';

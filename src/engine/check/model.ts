@@ -4,7 +4,7 @@ import type { Endpoint } from '../../models/endpoint.js';
 import { parseJson } from '../../models/json.js';
 import type { Message, Model, ToolSpec } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
-import { Secrets } from '../../permissions/secrets.js';
+import { Secrets } from '../../permissions/secrets/secrets.js';
 import type { Usage } from '../../protocol/entries.js';
 import { messageOf } from '../../protocol/failure.js';
 import { checkContext } from './context.js';

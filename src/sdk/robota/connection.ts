@@ -3,7 +3,7 @@ import { connectModel, type ModelOptions } from '../../models/connect.js';
 import type { Endpoint } from '../../models/endpoint.js';
 import type { Effort, Model } from '../../models/model.js';
 import { requestReply } from '../../models/request-reply.js';
-import { Secrets } from '../../permissions/secrets.js';
+import { Secrets } from '../../permissions/secrets/secrets.js';
 import { checkChatOptions } from './check-options.js';
 import { fromProviderMessages, tokenUsage, toProviderMessage } from './messages.js';
 import type { IAssistantMessage, IChatOptions, TUniversalMessage } from './provider-types.js';

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { devNull, homedir } from 'node:os';
-import { withoutModelKeys } from '../../../permissions/secrets.js';
+import { withoutModelKeys } from '../../../permissions/secrets/secrets.js';
 import { isSecretsFile } from '../../../workspace/secret-files.js';
 
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;

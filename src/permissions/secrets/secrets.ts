@@ -1,9 +1,9 @@
-import type { Effect } from '../protocol/effects.js';
-import { isSecretsFile } from '../workspace/secret-files.js';
-import type { Masking } from '../workspace/shell/stream-mask.js';
-import type { Workspace } from '../workspace/workspace.js';
-import { SecretFinder } from './secret-finder.js';
-import { MIN_SECRET_LENGTH, secretValuesIn, secretVariables } from './secret-values.js';
+import type { Effect } from '../../protocol/effects.js';
+import { isSecretsFile } from '../../workspace/secret-files.js';
+import type { Masking } from '../../workspace/shell/stream-mask.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import { SecretFinder } from './finder.js';
+import { MIN_SECRET_LENGTH, secretValuesIn, secretVariables } from './values.js';
 
 export const MASK = '[secret hidden]';
 

@@ -3,11 +3,11 @@
 import { type Dirent, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
-import type { Effect } from '../protocol/effects.js';
-import { entriesOf } from '../workspace/files/real-path.js';
-import { isInside } from '../workspace/paths.js';
-import { isSecretsFile } from '../workspace/secret-files.js';
-import { realOrSame } from './path-rules.js';
+import type { Effect } from '../../protocol/effects.js';
+import { entriesOf } from '../../workspace/files/real-path.js';
+import { isInside } from '../../workspace/paths.js';
+import { isSecretsFile } from '../../workspace/secret-files.js';
+import { realOrSame } from '../path-rules.js';
 
 interface Folder {
   stamp: string | undefined;
