@@ -76,13 +76,14 @@ export class History {
     this.messages.push(this.#loneNotes);
   }
 
-  #addReply({ text, calls, thinking, replay }: AssistantEntry): void {
+  #addReply({ text, calls, callsAsText, thinking, replay }: AssistantEntry): void {
     if (text.trim() === '' && calls.length === 0) return;
     this.#open.clear();
     this.messages.push({
       role: 'assistant',
       text: text.toWellFormed(),
-      calls: calls.map(acceptableCall),
+      calls: calls.map(callsAsText ? wellFormedCall : acceptableCall),
+      ...(callsAsText && { callsAsText }),
       ...(replay && { replay, thinking: thinking.toWellFormed() }),
     });
     // Each result gets its place now, as results may come in any order, or never.
@@ -113,6 +114,10 @@ function promptText({ text, attachments = [] }: Prompt): string {
 
 function imagesOf({ images }: { images?: Image[] }): { images?: Image[] } {
   return images?.length ? { images } : {};
+}
+
+function wellFormedCall(call: ToolCall): ToolCall {
+  return { ...call, name: call.name.toWellFormed(), arguments: call.arguments.toWellFormed() };
 }
 
 /** Servers refuse a history with a malformed call, even one of their own making. */

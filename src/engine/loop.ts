@@ -20,7 +20,7 @@ export async function runLoop(conversation: Conversation): Promise<TurnOutcome> 
     const reply = await nextReply(conversation);
     record(reply);
     if (reply.cutOff === 'interrupted') break;
-    if (reply.calls.length === 0 && reply.text.trim() !== '') {
+    if (reply.calls.length === 0 && reply.text.trim() !== '' && !reply.doubtfulCall) {
       if (reply.cutOff) return failed('other', OUT_OF_TOKENS);
       if (await takeIncoming('finished', conversation)) continue;
       return { outcome: 'done' };

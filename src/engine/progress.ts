@@ -1,4 +1,5 @@
 import type { AssistantEntry, Entry, ToolResultEntry } from '../protocol/entries.js';
+import { parseArguments } from './calls/parse.js';
 
 // Catches a model that goes round a cycle of up to this many rounds.
 const LONGEST_CYCLE = 3;
@@ -10,6 +11,13 @@ const KINDS = {
     nudge: 'Your reply was empty. Call a tool, or give your answer.',
     stopAt: 3,
     stop: 'The model keeps giving empty replies. Try again, or choose another model.',
+  },
+  miswritten: {
+    nudgeAt: 1,
+    nudge: `Your reply has a tool call that was not run, so nothing was done. To run it, send the call alone, with \
+named arguments in whole JSON, and wait for its result. If you only quoted it, answer again with the call in \`backticks\`.`,
+    stopAt: 4,
+    stop: 'The model keeps writing tool calls that cannot be run. Try again, or choose another model.',
   },
   repeating: {
     nudgeAt: 2,
@@ -29,7 +37,7 @@ const TIMING = /\b\d+(\.\d+)? ?(ms|s|secs?|seconds)\b|\bduration\w*:? [\d.]+|\b\
 
 export type Stall = { nudge: string } | { stop: string };
 
-/** Notices a model that answers nothing or repeats itself within a turn. */
+/** Notices a model that answers nothing, miswrites its calls or repeats itself within a turn. */
 export class Progress {
   #latest: string[] = [];
   #stalls: (keyof typeof KINDS)[] = [];
@@ -38,13 +46,16 @@ export class Progress {
   /** Judges a finished round by its reply and the entries that followed it. */
   check(reply: AssistantEntry, entries: readonly Entry[]): Stall | undefined {
     const results = entries.filter((entry) => entry.type === 'tool_result');
-    const kind = reply.calls.length === 0 ? 'silent' : this.#kindOf(results);
+    const fault = faultOf(reply);
+    const kind = fault ?? this.#kindOf(results);
     const mark = fingerprint(reply, results);
-    this.#stalls = kind === 'silent' || this.#latest.includes(mark) ? [...this.#stalls, kind] : [];
+    this.#stalls = fault || this.#latest.includes(mark) ? [...this.#stalls, kind] : [];
     this.#latest = [...this.#latest, mark].slice(-LONGEST_CYCLE);
     const count = this.#stalls.filter((stall) => stall === kind).length;
     const { nudgeAt, nudge, stopAt, stop } = KINDS[kind];
     if (count >= stopAt) return { stop };
+    // A broken call has been told so in its result.
+    if (fault && results.length > 0) return undefined;
     return count >= nudgeAt ? { nudge } : undefined;
   }
 
@@ -54,6 +65,11 @@ export class Progress {
     this.#waited = results.some(isWait);
     return waited || this.#waited ? 'waiting' : 'repeating';
   }
+}
+
+function faultOf({ calls, doubtfulCall }: AssistantEntry): 'silent' | 'miswritten' | undefined {
+  if (calls.length === 0) return doubtfulCall ? 'miswritten' : 'silent';
+  return calls.every((call) => !parseArguments(call.arguments)) ? 'miswritten' : undefined;
 }
 
 /** A slow build or deployment is waited for by asking the same thing again. */

@@ -5,7 +5,7 @@ export type Effort = (typeof EFFORTS)[number];
 
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
-  | { role: 'assistant'; text: string; calls: ToolCall[]; thinking?: string; replay?: Replay }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; callsAsText?: true; thinking?: string; replay?: Replay }
   | { role: 'tool'; callId: string; tool: string; text: string; failed: boolean; images?: Image[] };
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;

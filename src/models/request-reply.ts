@@ -4,6 +4,7 @@ import type { AssistantEntry, Usage } from '../protocol/entries.js';
 import type { LiveEvent } from '../protocol/events.js';
 import type { Model, ModelRequest, ReplyPart } from './model.js';
 import { ModelError } from './model-error.js';
+import { withCallsAsText } from './prompted-tools.js';
 import { ReplyAssembler } from './reply/assembler.js';
 import { Silence } from './reply/silence.js';
 import { lengthOf, textsOf } from './request-text.js';
@@ -31,12 +32,13 @@ export async function requestReply(
   options: ReplyOptions,
 ): Promise<AssistantEntry> {
   const { signal, claimCallId, emit } = options;
+  const sent = withCallsAsText(request, (message) => message.callsAsText === true);
   for (let attempt = 1; ; attempt++) {
     const reply = new ReplyAssembler(request.tools, claimCallId, emit);
     try {
-      await streamInto(reply, model, request, options, attempt);
+      await streamInto(reply, model, sent, options, attempt);
       reply.finish();
-      return { ...toEntry(reply, model, request), ...(reply.replay && { replay: reply.replay }) };
+      return { ...toEntry(reply, model, request), ...(reply.complete && reply.replay && { replay: reply.replay }) };
     } catch (error) {
       if (signal.aborted) return { ...toEntry(reply, model, request), calls: [], cutOff: 'interrupted' };
       if (!(error instanceof ModelError && error.transient)) throw error;
@@ -71,22 +73,27 @@ async function streamInto(
     silence.heard(part);
     if (part.type === 'notice') notify?.(part.text);
     else reply.add(part);
+    if (reply.hasEnough) controller.abort();
   }
   try {
-    await untilAborted(Promise.race([model.stream(request, take, controller.signal), silence.tooLong]), signal);
+    const streamed = untilAborted(model.stream(request, take, controller.signal), controller.signal);
+    await untilAborted(Promise.race([streamed, silence.tooLong]), signal);
   } catch (error) {
     controller.abort();
+    if (reply.hasEnough && !signal.aborted) return;
     const brokeAfterEnd = reply.complete && error instanceof ModelError && error.kind === 'broken_reply';
     if (!brokeAfterEnd) throw error;
   } finally {
     silence.stop();
   }
-  if (!reply.complete) throw new ModelError('broken_reply', 'The reply broke off before its end.');
+  if (!reply.complete && !reply.hasEnough) throw new ModelError('broken_reply', 'The reply broke off before its end.');
 }
 
 function toEntry(reply: ReplyAssembler, model: Model, request: ModelRequest): AssistantEntry {
   const { text, thinking, calls } = reply;
-  const usage = reply.usage ?? estimateUsage(request, [text, thinking, ...calls.map((call) => call.arguments)]);
+  // A count from before the end of a reply lacks its output.
+  const counted = reply.hasEnough && !reply.complete ? undefined : reply.usage;
+  const usage = counted ?? estimateUsage(request, [text, thinking, ...calls.map((call) => call.arguments)]);
   return {
     type: 'assistant',
     model: model.id,
@@ -94,6 +101,8 @@ function toEntry(reply: ReplyAssembler, model: Model, request: ModelRequest): As
     thinking,
     calls,
     usage,
+    ...(reply.callsAsText && { callsAsText: true }),
+    ...(reply.hasDoubtfulCall && { doubtfulCall: true }),
     ...(reply.outOfTokens && { cutOff: 'length' }),
   };
 }

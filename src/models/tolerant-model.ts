@@ -1,7 +1,7 @@
 import type { Image, Replay } from '../protocol/entries.js';
 import type { Message, Model, ModelRequest, ReplyPart } from './model.js';
 import { ModelError } from './model-error.js';
-import { withToolsInPrompt } from './prompted-tools.js';
+import { DROPS_CALLS, withCallsAsText, withToolsInPrompt } from './prompted-tools.js';
 
 const NO_TOOLS = [
   /(not|n't) support (tool|function)(s\b|.call|.use)|support tool use/i,
@@ -69,6 +69,9 @@ function remedyFor(error: ModelError, { tools, messages }: ModelRequest, model: 
   const { complaint } = error;
   // An overflow that lists what the images took is mended by compacting.
   if (!complaint || error.contextLimit) return undefined;
+  if (complaint === DROPS_CALLS && messages.some(({ role }) => role === 'tool')) {
+    return { apply: (request) => withCallsAsText(request, () => true) };
+  }
   if (tools.length > 0 && NO_TOOLS.some((wording) => wording.test(complaint))) {
     const notice = `${model} takes no tools at this server, so they are described in the prompt.`;
     return { apply: withToolsInPrompt, notice };

@@ -74,6 +74,10 @@ export interface AssistantEntry {
   calls: ToolCall[];
   usage: Usage;
   replay?: Replay;
+  /** The model wrote its calls as text, and is shown them as text again. */
+  callsAsText?: true;
+  /** The text has what may be meant as a call, and could not be run. It is no answer. */
+  doubtfulCall?: true;
   /** Set when the reply did not reach its natural end. */
   cutOff?: 'length' | 'interrupted';
 }

@@ -38,6 +38,16 @@ test('an empty reply is nudged, and three are a failure', async () => {
   expect(end).toMatchObject({ rounds: 3, failure: { message: expect.stringContaining('empty replies') } });
 });
 
+test('a call that cannot be run is no answer: the model is corrected, and then stopped', async () => {
+  const doubtful = (n) => say(`Step ${n}:\n{'name': 'read_file', 'arguments': {'file_path': 'a'}}`);
+  const broken = (n) => say(`<tool_call>{"name": "read_file", "arguments": {"file_path": "${n}`);
+  const mended = await run(doubtful(1), read('a'), say('Done.'));
+  expect(mended.end).toMatchObject({ outcome: 'done', rounds: 3 });
+  expect(mended.last).toContain('was not run');
+  const { end } = await run(doubtful(1), broken(2), doubtful(3), broken(4), say('Done.'));
+  expect(end).toMatchObject({ rounds: 4, failure: { message: expect.stringContaining('cannot be run') } });
+});
+
 test('a reply that the output limit cuts off is not a success, and can go on', async () => {
   const { end, session, server } = await run(
     stream(chunk({ content: 'The first half' }, 'length') + DONE),

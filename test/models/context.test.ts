@@ -163,3 +163,17 @@ test.each([
   expect(seen[0]).toMatch(/^POST/);
   expect(bodies.map((body) => 'tools' in body)).toEqual(sentTools);
 });
+
+test("calls go back as text where llama.cpp's template would leave them out", async () => {
+  const chat_template_caps = { supports_tools: true, supports_tool_calls: false };
+  const props = { default_generation_settings: { n_ctx: 8192 }, chat_template_caps };
+  const { chat, bodies } = await chatWith({ '/props': props }, { server: 'llama.cpp' });
+  const calls = [{ id: 'x', name: 'read_file', arguments: '{}' }];
+  chat.entries.push({ type: 'user', text: 'Go.' }, { type: 'assistant', text: '', calls });
+  await chat.answer('the text');
+  expect(bodies.at(-1).tools).toHaveLength(2);
+  expect(bodies.at(-1).messages.slice(2)).toEqual([
+    { role: 'assistant', content: '<tool_call>\n{"name": "read_file", "arguments": {}}\n</tool_call>' },
+    { role: 'user', content: '<tool_response>\nthe text\n</tool_response>' },
+  ]);
+});

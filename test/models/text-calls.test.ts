@@ -9,6 +9,7 @@ import { callsOf, FORMATS, start } from './support.js';
 
 const JSON_CALL = '{"name":"read_file","arguments":{"file_path":"a"}}';
 const TAGGED = `<tool_call>${JSON_CALL}</tool_call>`;
+const FENCED = `\`\`\`json\n${JSON_CALL}\n\`\`\``;
 const QWEN = '<function=read_file>\n<parameter=file_path>\na\n</parameter>\n</function>';
 const READ = ['read_file', { file_path: 'a' }];
 const TRICKY = '  <b>\n```\n</parameter> </tool_call> }\n';
@@ -41,30 +42,67 @@ const CALLS = [
     '',
     [['write_file', { content: TRICKY }]],
   ],
-  [`\n${JSON_CALL}\n`, '', [READ]],
+  [`\n${JSON_CALL}\n`, '\n', [READ]],
+  [`${TAGGED}\nThe file holds three tests. ${'All of them passed. '.repeat(20)}`, '', [READ]],
+  [`Let me look:\n${TAGGED}\n{"content": "made up"}\n${TAGGED}`, 'Let me look:\n', [READ]],
+  [`Ich lese sie.\n${TAGGED}\nSie ist leer.`, 'Ich lese sie.\n', [READ]],
+  [`Let me read it: ${TAGGED}`, 'Let me read it: ', [READ]],
+  [TAGGED.replace('read_file', 'format_disk'), '', [['format_disk', { file_path: 'a' }]]],
+  [
+    `{'name': 'write_file', 'arguments': {'content': 'it\\'s "x"\\n', 'all': False, 'to': [None, 1.5],}}`,
+    '',
+    [['write_file', { content: 'it\'s "x"\n', all: false, to: [null, 1.5] }]],
+  ],
+  [FENCED, '', [READ]],
+  [`I'll read it.\n\n${FENCED}\nIt is empty.`, "I'll read it.\n\n", [READ]],
+  [`I will read it: ${JSON_CALL}`, 'I will read it: ', [READ]],
+  [`${JSON_CALL}\n${JSON_CALL}\nResult: empty`, '', [READ, READ]],
+  ['{"tool": "read_file", "file_path": "a"}', '', [READ]],
+  ['{"name":"read_file","arguments":{"file_path":"a"},"limit":1}', '', [['read_file', { file_path: 'a', limit: 1 }]]],
+  [`{"tool_calls":[{"type":"function","function":${JSON_CALL}}]}`, '', [READ]],
+  [`[TOOL_CALLS][${JSON_CALL}]`, '', [READ]],
+  ['read_file(file_path="a")', '', [READ]],
+  ["```python\nread_file({'file_path': 'a'})\n```", '', [READ]],
+  ['<read_file>\n<file_path>a</file_path>\n</read_file>', '', [READ]],
+  [
+    '<function_calls><invoke name="read_file"><parameter name="file_path">a</parameter></invoke></function_calls>',
+    '',
+    [READ],
+  ],
   ['{ "name": "read_file", "parameters": { "file_path": "a" } }', '', [READ]],
 ];
 
 const TALK = [
-  `\`\`\`xml\n${TAGGED}\n\`\`\``,
-  `~~~\n${TAGGED}`,
+  `For example:\n\`\`\`xml\n${TAGGED}\n\`\`\``,
+  `Let me show you.\n${FENCED}`,
   `\`\`\`\`\n\`\`\`\n${TAGGED}`,
   `1. \`\`\`\n   ${TAGGED}`,
   `Like so: \`\`\`\n${TAGGED}`,
-  `\`\`\`json\n${JSON_CALL}\n\`\`\``,
   `Write \`${TAGGED}\` to read.`,
-  `A model writes ${TAGGED}`,
-  `Use a tag, e.g. ${TAGGED}`,
   `> Look. ${TAGGED}`,
   `So:\n\n    ${TAGGED}`,
   `The form is:\n${TAGGED}\nThat would read it.`,
-  `${QWEN} is Qwen's form.`,
-  `${JSON_CALL} would read it.`,
   `It could be\n${JSON_CALL}`,
-  TAGGED.replace('read_file', 'format_disk'),
-  '{"name":"read_file"}',
   '{"name":"read_file","description":"Reads.","parameters":{}}',
+  'I will use this:\n```json\n{"name": "shop", "version": "1.0.0"}\n```',
+  'Send this:\n```json\n{"name": "get_weather", "arguments": {}}\n```',
+  '```python\nread_file("a")\n```',
+  'I will add this:\n```python\nread_file(file_path="a")\nprint(1)\n```',
+  'read_file() reads a file.',
+  '<tool_call> is the tag.',
   '[a link](x) and 1 < 2 <tool',
+];
+
+const DOUBTFUL = [
+  `Zum Beispiel:\n${FENCED}`,
+  `Zum Beispiel:\n${TAGGED}\nSo liest man.`,
+  `A model writes ${TAGGED}`,
+  `Use a tag, e.g. ${TAGGED}`,
+  `${QWEN} is Qwen's form.`,
+  `${JSON_CALL}\nAll tests passed.`,
+  '{"name":"read_file"}',
+  '<tool_call>read_file a</tool_call>',
+  'I will read it.\n<tool_call>\n{"na',
 ];
 
 const splits = (text) => [[text], [...text], text.match(/.{1,7}/gs)];
@@ -77,15 +115,22 @@ test.each(CALLS)('%j runs', async (written, text, calls) => {
   }
 });
 
-test.each(TALK)('%j stays text', async (text) => {
+test.each([...TALK, ...DOUBTFUL])('%j stays text', async (text) => {
   const { chat } = await start(splits(text).map((pieces) => say(...pieces)));
-  for (const _ of splits(text)) expect(await chat.ask()).toMatchObject({ text, calls: [] });
+  for (const _ of splits(text)) {
+    const reply = await chat.ask();
+    expect([reply.text, reply.calls, !!reply.doubtfulCall]).toEqual([text, [], DOUBTFUL.includes(text)]);
+  }
 });
 
 test.each([
   '<tool_call>{"name":"write_file","arguments":{"file_path":"n","content":"one\\ntw',
   '<tool_call>{"name":"write_file","arguments":{"file_path":"n","content":"one"}</tool_call>',
   '<function=write_file>\n<parameter=file_path>\nn\n</parameter>\n<parameter=content>\none\ntw',
+  "{'name': 'write_file', 'arguments': {'file_path': 'n', 'content': 'it's'}}",
+  "{'name': 'write_file', 'arguments': {'file_path': 'C:\\new\\dir', 'content': ''}}",
+  '```json\n{"name":"write_file","arguments":{"file_path":"n","content":"one',
+  'write_file("n", "one")',
 ])('%j is a broken call, and is not repaired', async (text) => {
   const { chat } = await start([say(text)]);
   const { calls } = await chat.ask();
@@ -109,6 +154,9 @@ test('how the text is split changes nothing, and without a call no text is lost'
     'Word.',
     '{',
     '[',
+    FENCED,
+    'Let me see:',
+    'read_file(',
   );
   const property = fc.asyncProperty(fc.array(parts, { minLength: 1, maxLength: 6 }), async (list) => {
     const text = list.join('');
@@ -145,15 +193,39 @@ test('in a task, a written call takes the usual path, and cut arguments write no
   writeFileSync(file_path, 'one\ntwo\nthree\n');
   const reading = `<tool_call>${JSON.stringify({ name: 'read_file', arguments: { file_path, limit: '2' } })}</tool_call>`;
   const cut = JSON.stringify({ file_path, content: 'one\ntwo' }).slice(0, -3);
-  const { results } = await runTask(folder, [
+  const { messages } = await runTask(folder, [
     say(reading),
     call('write_file', cut),
     say(`<tool_call>{"name":"write_file","arguments":${cut}`),
   ]);
+  const results = messages.flatMap(({ type, message }) => (type === 'user' ? message.content[0].content : []));
   expect(results).toEqual([
     expect.stringMatching(/two(?!.*three)/s),
     expect.stringMatching(/JSON/),
     expect.stringMatching(/JSON/),
   ]);
   expect(readFileSync(file_path, 'utf8')).toBe('one\ntwo\nthree\n');
+});
+
+test('a number keeps its digits', async () => {
+  const { chat } = await start([say("{'name': 'read_file', 'arguments': {'limit': 1790000000000000123}}")]);
+  expect((await chat.ask()).calls[0].arguments).toBe('{"limit":1790000000000000123}');
+});
+
+test('the request ends once a made-up result is under way', async () => {
+  const { chat } = await start([stall(`${TAGGED}\n<tool_response>${'All tests passed. '.repeat(20)}`)]);
+  const reply = await chat.ask();
+  expect([reply.text, callsOf(reply), reply.cutOff]).toEqual(['', [READ], undefined]);
+});
+
+test.each(FORMATS)('by %s, a call that came as text goes back as text, and a parsed one as a call', async (format) => {
+  const { chat, server } = await start([say('read_file(file_path="a")'), call(...READ), say('Done.')], format);
+  await chat.ask();
+  await chat.answer('first');
+  await chat.answer('second');
+  const sent = JSON.stringify(server.requests.at(-1));
+  const written = '<tool_call>\n{"name": "read_file", "arguments": {"file_path":"a"}}\n</tool_call>';
+  expect(sent.split(JSON.stringify(written))).toHaveLength(2);
+  expect(sent).toContain(JSON.stringify('<tool_response>\nfirst\n</tool_response>'));
+  expect(sent).toContain('"second"');
 });

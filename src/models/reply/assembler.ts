@@ -22,6 +22,7 @@ export class ReplyAssembler {
   replay: Replay | undefined;
   complete = false;
   outOfTokens = false;
+  callsAsText = false;
   readonly #open: OpenCall[] = [];
   readonly #thinkTags: ThinkTags;
   readonly #textCalls: TextCalls;
@@ -40,6 +41,15 @@ export class ReplyAssembler {
 
   get calls(): ToolCall[] {
     return this.#open.map(({ call }) => call);
+  }
+
+  get hasDoubtfulCall(): boolean {
+    return this.#open.length === 0 && this.#textCalls.hasDoubtfulCall;
+  }
+
+  /** Nothing that may still come is of use, so the request should end. */
+  get hasEnough(): boolean {
+    return this.#textCalls.calls.length > 0;
   }
 
   add(part: ReplyPart): void {
@@ -69,7 +79,9 @@ export class ReplyAssembler {
   finish(): void {
     this.#thinkTags.finish();
     const parsedByServer = this.calls;
-    for (const written of this.#textCalls.finish()) {
+    this.#textCalls.finish();
+    this.callsAsText = parsedByServer.length === 0 && this.#textCalls.calls.length > 0;
+    for (const written of this.#textCalls.calls) {
       if (!parsedByServer.some((call) => isSameCall(call, written))) this.#extend(this.#startCall({}), written);
     }
   }

@@ -1,98 +1,91 @@
 import type { ToolSpec } from '../model.js';
-import { OPENERS, parseCalls, type WrittenCall } from './call-markup.js';
+import { intentOf } from './call-intent.js';
+import { FENCE_OPENER, HEAD_CHARS, readMarkup, TAGS, type WrittenCall } from './call-markup.js';
+import { MarkdownPlace } from './markdown-place.js';
 
-const BARE_STARTS = ['name', 'type', 'id', 'function', 'arguments', 'parameters'].flatMap((field) => [
-  `{"${field}"`,
-  `[{"${field}"`,
-]);
-const START_CHARS = 200;
-const MAX_FALSE_STARTS = 20;
-const FENCE = /^\s*(?:(?:[-*+>]|\d+[.)])\s+)*(`{3,}|~{3,})(.*)$/s;
+const MAX_FALSE_STARTS = 50;
+// Held text is read again only when it has grown by this factor, so that the work stays linear.
+const REREAD_GROWTH = 1.1;
 
-/**
- * Passes streamed text on, and holds back what may be tool calls. They count only if they end the reply, stand
- * outside code, and start a line or a sentence. Anything else only talks of a call, and is given back as text.
- */
+/** Passes streamed text on, and holds back what may be tool calls. What follows a call is made up, and is dropped. */
 export class TextCalls {
+  /** Once there are any, the rest of the reply is of no use. */
+  calls: WrittenCall[] = [];
+  /** The text has what may be meant as a call, and cannot be run. */
+  hasDoubtfulCall = false;
+  readonly #place = new MarkdownPlace();
+  readonly #starts: string[];
   #held = '';
-  #state: 'start' | 'text' | 'markup' = 'start';
-  #line = '';
-  #fence = '';
+  #rereadAt = 0;
+  #falseStarts = 0;
 
   constructor(
     private readonly tools: readonly ToolSpec[],
     private readonly onText: (text: string) => void,
-  ) {}
+  ) {
+    const named = tools.flatMap(({ name }) => [`<${name}`, `${name}(`, `[${name}(`]);
+    this.#starts = [...TAGS, '{"', "{'", '{name:', '[{', ...named];
+  }
 
   push(piece: string): void {
     if (this.tools.length === 0) return void this.onText(piece);
+    if (this.calls.length > 0) return;
     this.#held += piece;
-    if (this.#state === 'start') this.#readStart();
-    if (this.#state === 'text') this.#readText();
+    if (this.#held.length >= this.#rereadAt) this.#read(false);
   }
 
-  finish(): WrittenCall[] {
-    for (let tries = 0; this.#state === 'markup' && tries < MAX_FALSE_STARTS; tries++) {
-      const calls = parseCalls(this.#held, this.tools);
-      if (calls) return calls;
-      this.#release(1);
-      this.#state = 'text';
-      this.#readText();
+  finish(): void {
+    if (this.calls.length === 0) this.#read(true);
+  }
+
+  #read(ended: boolean): void {
+    let text = '';
+    this.#rereadAt = 0;
+    while (this.#held !== '' && this.calls.length === 0) {
+      const length = this.#textLength(ended);
+      if (length === 0) break;
+      const piece = this.#held.slice(0, length);
+      this.#held = this.#held.slice(length);
+      this.#place.pass(piece);
+      text += piece;
     }
-    this.#release(this.#held.length);
-    return [];
-  }
-
-  #readStart(): void {
-    const start = this.#held.slice(0, START_CHARS).replace(/\s/g, '');
-    if (BARE_STARTS.some((bare) => start.startsWith(bare))) this.#state = 'markup';
-    else if (this.#held.length > START_CHARS || !BARE_STARTS.some((bare) => bare.startsWith(start))) {
-      this.#state = 'text';
-    }
-  }
-
-  #readText(): void {
-    for (let at = this.#held.indexOf('<'); at >= 0; at = this.#held.indexOf('<', at + 1)) {
-      const whole = OPENERS.some((opener) => this.#held.startsWith(opener, at));
-      if (!whole && !OPENERS.some((opener) => opener.startsWith(this.#held.slice(at)))) continue;
-      this.#release(at);
-      at = 0;
-      if (!whole) return;
-      if (this.#mayStartCall()) {
-        this.#state = 'markup';
-        return;
-      }
-    }
-    this.#release(this.#held.length);
-  }
-
-  #mayStartCall(): boolean {
-    const line = this.#line;
-    if (this.#fence || /^( {4}|\t|\s*>)/.test(line)) return false;
-    if (line.trim() === '') return true;
-    const endsSentence = /(?<!\b(e\.g|i\.e))[.!。！] ?$/.test(line.slice(-8));
-    return endsSentence && !FENCE.test(line) && !line.replace(/(`+)[^`]+\1/g, '').includes('`');
-  }
-
-  #release(length: number): void {
-    const text = this.#held.slice(0, length);
-    this.#held = this.#held.slice(length);
-    let from = 0;
-    for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', from)) {
-      this.#endLine(this.#line + text.slice(from, end));
-      this.#line = '';
-      from = end + 1;
-    }
-    this.#line += text.slice(from);
     this.onText(text);
   }
 
-  #endLine(line: string): void {
-    const [, marks, after = ''] = FENCE.exec(line) ?? [];
-    if (this.#fence) {
-      if (marks?.startsWith(this.#fence) && after.trim() === '') this.#fence = '';
-    } else if (marks && !after.includes(marks)) this.#fence = marks;
-    // Models also open a fence at the end of a sentence.
-    else if (!marks && /^[^`]*```\w*\s*$/.test(line)) this.#fence = '```';
+  /** How much of what is held is surely text. */
+  #textLength(ended: boolean): number {
+    const held = this.#held;
+    const space = /^\s+/.exec(held)?.[0];
+    if (space) return space.length;
+    const start = this.#start(held.slice(0, HEAD_CHARS));
+    if (start === 'perhaps' && !ended) return 0;
+    if (start !== 'yes') return held.slice(1).search(/[<{[\n]/) + 1 || held.length;
+    const markup = readMarkup(held, this.tools);
+    const undecided = markup ? markup.broken || markup.rest.trim().length < HEAD_CHARS : held.length < HEAD_CHARS;
+    if (undecided && !ended) {
+      this.#rereadAt = held.length * REREAD_GROWTH;
+      return 0;
+    }
+    if (!markup) return 1;
+    const intent = intentOf(markup, this.#place);
+    if (intent === 'call') {
+      this.calls = markup.calls;
+      return 0;
+    }
+    this.hasDoubtfulCall ||= intent === 'doubt';
+    if (!markup.broken) return held.length - markup.rest.length;
+    return ++this.#falseStarts < MAX_FALSE_STARTS ? 1 : held.length;
+  }
+
+  #start(head: string): 'yes' | 'perhaps' | 'no' {
+    const place = this.#place;
+    if (!place.startsLine && !/^[<{[]/.test(head)) return 'no';
+    const isTag = /^(<|\[T)/.test(head);
+    if (!isTag && !place.startsLine && !/[.:!。：] ?$/.test(place.line.slice(-2))) return 'no';
+    const bare = head.replace(FENCE_OPENER, '').replace(/(?<=[{[])\s+/g, '');
+    const whole = this.#starts.some((start) => bare.startsWith(start));
+    const partial = /^(`+|~+)$/.test(head) || this.#starts.some((start) => start.startsWith(bare));
+    if (!(whole || (partial && head.length < HEAD_CHARS)) || place.isQuoted) return 'no';
+    return whole ? 'yes' : 'perhaps';
   }
 }

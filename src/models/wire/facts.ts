@@ -22,12 +22,14 @@ export interface Facts {
   /** Set where the user chooses the window. */
   howToRaise?: string;
   ignoresTools?: boolean;
+  /** The chat template leaves past calls out of the prompt. */
+  dropsCalls?: boolean;
 }
 
 /** The pages of llama.cpp, Ollama and LM Studio. */
 interface Told {
   default_generation_settings?: { n_ctx?: number };
-  chat_template_caps?: { supports_tools?: boolean };
+  chat_template_caps?: { supports_tools?: boolean; supports_tool_calls?: boolean };
   models?: { name?: string; context_length?: number }[];
   data?: { id?: string; loaded_context_length?: number }[];
 }
@@ -80,6 +82,7 @@ export class FactFinder {
         window: props.default_generation_settings?.n_ctx,
         howToRaise: RAISE.llama,
         ignoresTools: props.chat_template_caps?.supports_tools === false,
+        dropsCalls: props.chat_template_caps?.supports_tool_calls === false,
       },
       { window: loaded?.context_length, howToRaise: RAISE.ollama },
       {

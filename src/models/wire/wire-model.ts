@@ -1,5 +1,6 @@
 import type { Message, Model, ModelRequest, ReplyPart } from '../model.js';
 import { ModelError } from '../model-error.js';
+import { DROPS_CALLS } from '../prompted-tools.js';
 import { checkPrompt } from './cut-prompt.js';
 import { FactFinder } from './facts.js';
 import { Negotiation } from './negotiation.js';
@@ -69,7 +70,7 @@ export class WireModel implements Model {
     );
     const opened = async (headers: Headers): Promise<void> => {
       this.#mayProbe = true;
-      // llama.cpp drops the tools without a word when the model's template has no place for them.
+      // llama.cpp drops tools and calls without a word when the model's template has no place for them.
       if (headers.get('server') === 'llama.cpp' && request.tools.length > 0) await this.#finder.find(signal);
       this.#refuseIgnoredTools(request);
     };
@@ -98,10 +99,11 @@ export class WireModel implements Model {
     }
   }
 
-  #refuseIgnoredTools({ tools }: ModelRequest): void {
-    if (tools.length === 0 || !this.#finder.known.ignoresTools) return;
-    const complaint = "The model's chat template does not support tools.";
-    throw new ModelError('refused', complaint, { complaint });
+  #refuseIgnoredTools({ tools, messages }: ModelRequest): void {
+    const { ignoresTools, dropsCalls } = this.#finder.known;
+    const refusal = (complaint: string): ModelError => new ModelError('refused', complaint, { complaint });
+    if (ignoresTools && tools.length > 0) throw refusal("The model's chat template does not support tools.");
+    if (dropsCalls && messages.some(({ role }) => role === 'tool')) throw refusal(DROPS_CALLS);
   }
 
   #withoutForeignReplay(message: Message): Message {
