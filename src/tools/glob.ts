@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
 import type { FoundFiles } from '../workspace/search/search.js';
-import { fitting, IGNORED_HINT, searchScope, unlessStopped } from './support/search-scope.js';
+import { coverageNotes, fitting, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
 const MAX_FILES = 200;
+const NO_FILES = 'No files match. Dependencies and .git are searched only when given as path.';
 
 export const globTool = defineTool({
   name: 'glob',
@@ -22,18 +23,18 @@ export const globTool = defineTool({
       effects: roots.map((root) => ({ kind: 'read', path: root })),
       run: ({ signal }) =>
         unlessStopped(signal, async () => {
-          const query = { roots, pattern: glob, limit: MAX_FILES, isHidden, signal };
+          const query = { roots, folders: workspace.folders, pattern: glob, limit: MAX_FILES, isHidden, signal };
           return report(workspace.folders, await workspace.search.glob(query));
         }),
     };
   },
 });
 
-function report(folders: readonly string[], { paths, total }: FoundFiles): ToolOutput {
+function report(folders: readonly string[], { paths, total, ...coverage }: FoundFiles): ToolOutput {
   const lines = fitting(paths.map((path) => displayPath(folders, path)));
   if (lines.length < total) lines.push(`[${lines.length} of ${total} files. Narrow pattern or path to see others.]`);
   return {
-    text: lines.join('\n') || `No files match. ${IGNORED_HINT}`,
+    text: [lines.join('\n') || NO_FILES, ...coverageNotes(folders, coverage)].join('\n'),
     detail: { kind: 'summary', summary: total === 1 ? '1 file' : `${total} files` },
   };
 }

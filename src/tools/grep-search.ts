@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
 import type { FoundMatches } from '../workspace/search/search.js';
-import { fitting, IGNORED_HINT, searchScope, unlessStopped } from './support/search-scope.js';
+import { coverageNotes, fitting, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
 const DEFAULT_LINES = 100;
 const MAX_LINES = 1000;
+const NO_MATCHES = 'No matches. To search an ignored folder or a secrets file, give it as path.';
 
 export const grepSearchTool = defineTool({
   name: 'grep_search',
@@ -31,15 +32,16 @@ export const grepSearchTool = defineTool({
       effects: roots.map((root) => ({ kind: 'read', path: root })),
       run: ({ signal }) =>
         unlessStopped(signal, async () => {
-          const query = { roots, pattern, glob, limit, isHidden, signal };
-          return report(workspace.folders, await workspace.search.grep(query));
+          const { folders, files } = workspace;
+          const query = { roots, folders, files, pattern, glob, limit, isHidden, signal };
+          return report(folders, await workspace.search.grep(query));
         }),
     };
   },
 });
 
 /** Names each file once, above its lines. */
-function report(folders: readonly string[], { matches, more }: FoundMatches): ToolOutput {
+function report(folders: readonly string[], { matches, more, ...coverage }: FoundMatches): ToolOutput {
   const entries = fitting(
     matches.map(({ path, line, text }, index) => {
       const heading = path === matches[index - 1]?.path ? '' : `${displayPath(folders, path)}\n`;
@@ -52,7 +54,7 @@ function report(folders: readonly string[], { matches, more }: FoundMatches): To
   if (cut)
     entries.push(`[More than ${count} lines match. Narrow pattern, path or glob${full ? '' : ', or raise limit'}.]`);
   return {
-    text: entries.join('\n') || `No matches. ${IGNORED_HINT}`,
+    text: [entries.join('\n') || NO_MATCHES, ...coverageNotes(folders, coverage)].join('\n'),
     detail: { kind: 'summary', summary: `${count}${cut ? '+' : ''} ${count === 1 && !cut ? 'match' : 'matches'}` },
   };
 }

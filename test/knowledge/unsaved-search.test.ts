@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { expect, test } from 'vitest';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { Search } from '../../src/workspace/search/search.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -12,7 +13,8 @@ async function grep(saved, unsaved, { pattern = 'hit', root = '.', ...query } = 
     () => buffers,
   );
   const roots = [join(folder, root)];
-  const { matches } = await search.grep({ roots, pattern, limit: 10, signal: AbortSignal.timeout(20_000), ...query });
+  const signal = AbortSignal.timeout(20_000);
+  const { matches } = await search.grep({ roots, pattern, limit: 10, files: new DiskFiles(), signal, ...query });
   return matches.map(({ path, line, text }) => `${relative(folder, path)}:${line}:${text}`);
 }
 

@@ -30,17 +30,18 @@ test.each([
   expect(await glob([scratchFolder(empty([...names, 'app/(shop)/[id]/é p.tsx']))], { pattern })).toEqual(expected);
 });
 
-test.each([[[]], [['.git/a.js']]])('no pattern brings back ignored files, links or .git: %j', async (repository) => {
-  const folder = scratchFolder(empty(['src/a.js', 'src/made.js', 'node_modules/p/i.js', ...repository]));
-  writeFiles(folder, { '.gitignore': 'node_modules/\r\n/src/made.js\r\n' });
-  symlinkSync(scratchFolder(empty(['outside.js'])), join(folder, 'link'));
-  expect(await glob([folder], { pattern: '**/*' })).toEqual(['.gitignore', 'src/a.js']);
-  expect(await glob([folder], { pattern: '*.js' })).toEqual(['src/a.js']);
-  for (const pattern of ['src/**', '{a,made}.js']) expect(await glob([folder], { pattern })).toEqual(['src/a.js']);
-  for (const pattern of ['made.js', 'node_modules/**']) expect((await glob([folder], { pattern }))[0]).toMatch(/^No /);
-  expect(await glob([folder], { pattern: '*.js', path: 'src' })).toEqual(['src/a.js']);
-  expect(await glob([folder], { pattern: '*.js', path: 'node_modules' })).toEqual(['node_modules/p/i.js']);
-});
+test.each([[[]], [['.git/a.js']]])(
+  'a wide pattern brings back no ignored file, link or .git: %j',
+  async (repository) => {
+    const folder = scratchFolder(empty(['src/a.js', 'src/made.js', 'node_modules/p/i.js', ...repository]));
+    writeFiles(folder, { '.gitignore': 'node_modules/\r\n/src/made.js\r\n' });
+    symlinkSync(scratchFolder(empty(['outside.js'])), join(folder, 'link'));
+    expect(await glob([folder], { pattern: '**/*' })).toEqual(['.gitignore', 'src/a.js']);
+    for (const pattern of ['*.js', '{a,made}.js']) expect(await glob([folder], { pattern })).toEqual(['src/a.js']);
+    expect((await glob([folder], { pattern: 'i.js' }))[0]).toMatch(/^No files match. Dependencies/);
+    expect(await glob([folder], { pattern: '*.js', path: 'node_modules' })).toEqual(['node_modules/p/i.js']);
+  },
+);
 
 test('an .ignore above the repository holds from its top too', async () => {
   const top = scratchFolder({ '.ignore': '*.gen', ...empty(['app/.git/HEAD', 'app/a.js', 'app/src/a.gen']) });

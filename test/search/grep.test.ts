@@ -29,11 +29,37 @@ test.each([
   ['a byte order mark', '^é', '\ufeffé', '1:é'],
   ['UTF-16', 'é', Buffer.from('\ufeffx\r\né', 'utf16le'), '2:é'],
   ['Windows-1252', 'café|x', iconv.encode('café\nx é', 'windows-1252'), '1:café\n2:x é'],
+  ['an ASCII word in Windows-1252', 'int n', iconv.encode('int n; // café', 'windows-1252'), '1:int n; // café'],
+  ['a wildcard over an accent', 'caf.*end', iconv.encode('x\ncafé end', 'windows-1252'), '2:café end'],
+  ['a word with an accent', '^\\w+$', iconv.encode('- x\ncafé', 'windows-1252'), '2:café'],
+  ['lone carriage returns', 'two', 'one\rtwo\rthree', '2:two'],
+  ['a NUL far into a text', 'hit', `${'x\n'.repeat(50_000)}\0\nhit`, '50002:hit'],
   ['Windows-1251', 'мир', iconv.encode('x\n// привет мир', 'windows-1251'), '2:// привет мир'],
   ['Shift JIS', '日本語', iconv.encode('これは日本語のコメントです', 'shift_jis'), '1:これは日本語のコメントです'],
 ])('%s', async (_name, pattern, content, expected) => {
   expect(await grep({ '-': content }, { pattern })).toBe(`-\n${expected}`);
   expect(await grep({ '-': content }, { pattern, path: '-' })).toBe(`-\n${expected}`);
+});
+
+test('files in several encodings keep their own line numbers, and half a character is no match', async () => {
+  const files = {
+    a: iconv.encode('é\r\nx @ é', 'windows-1252'),
+    b: iconv.encode('これは日本語のコメントです。ァ\n', 'shift_jis'),
+    c: iconv.encode('@ привет мир\n', 'windows-1251'),
+  };
+  expect(files.b.includes('@')).toBe(true);
+  expect(await grep(files, { pattern: '@' })).toBe('a\n2:x @ é\nc\n1:@ привет мир');
+});
+
+test('a file that is too large to decode is named', async () => {
+  const big = Buffer.concat([Buffer.from('hit caf\xe9\n', 'latin1'), Buffer.alloc(21 * 2 ** 20, 'x\n')]);
+  expect(await grep({ big }, { pattern: 'hit' })).toMatch(/^big\n1:hit caf.*\n\[Could not be decoded.*: big\]$/);
+});
+
+test.skipIf(process.getuid?.() === 0)('what cannot be read is named', async () => {
+  const folder = scratchFolder({ a: 'hit', locked: 'hit' });
+  chmodSync(join(folder, 'locked'), 0);
+  expect(await grepIn([folder], { pattern: 'hit' })).toBe('a\n1:hit\n[Could not be read: locked]');
 });
 
 test('glob narrows the files and brings back no ignored one', async () => {
@@ -57,11 +83,11 @@ test('hidden files neither show nor use up the limit', async () => {
   const query = { roots: [folder], limit: 1, isHidden, signal: new AbortController().signal };
   const { search } = openWorkspace([folder]);
   const path = join(folder, 'b');
-  expect(await search.grep({ ...query, pattern: 'x' })).toEqual({
+  expect(await search.grep({ ...query, pattern: 'x' })).toMatchObject({
     matches: [{ path, line: 1, text: 'x' }],
     more: false,
   });
-  expect(await search.glob({ ...query, pattern: '*' })).toEqual({ paths: [path], total: 1 });
+  expect(await search.glob({ ...query, pattern: '*' })).toMatchObject({ paths: [path], total: 1 });
 });
 
 test.each([0, 65_500, 5_000_000])('a huge line is cut around a match at %i', async (offset) => {
@@ -86,11 +112,11 @@ test('limit is exact, and no limit unbounds the result', async () => {
   expect(text).toMatch(/Narrow pattern, path or glob\.\]$/);
 });
 
-test('binary files and pipes are passed over, and refused when named', async () => {
-  const folder = scratchFolder({ binary: 'hit\0', text: 'hit' });
+test('a binary file that matches is named, and a pipe is passed over or refused', async () => {
+  const folder = scratchFolder({ binary: 'hit\0', other: 'miss\0', 'a.p12': 'hit\0', text: 'hit' });
   execFileSync('mkfifo', [join(folder, 'pipe')]);
-  expect(await grepIn([folder], { pattern: 'hit' })).toBe('text\n1:hit');
-  await expect(grepIn([folder], { pattern: 'hit', path: 'binary' })).rejects.toThrow('binary file');
+  expect(await grepIn([folder], { pattern: 'hit' })).toBe('text\n1:hit\n[Binary files that match: binary]');
+  expect(await grepIn([folder], { pattern: 'hit', path: 'binary' })).toContain('[Binary files that match: binary]');
   await expect(grepIn([folder], { pattern: 'hit', path: 'pipe' })).rejects.toThrow('is a pipe');
 });
 

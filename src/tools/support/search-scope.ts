@@ -1,4 +1,6 @@
-import { resolvePath } from '../../workspace/paths.js';
+import { displayPath, resolvePath } from '../../workspace/paths.js';
+import type { Coverage } from '../../workspace/search/sweep.js';
+import type { Omission } from '../../workspace/search/walk.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { ToolOutput } from '../tool.js';
 
@@ -9,7 +11,16 @@ export interface SearchScope {
 }
 
 const MAX_SEARCH_CHARS = 16_000;
-export const IGNORED_HINT = 'Ignored folders are searched only when given as path.';
+const MAX_NAMED = 5;
+const OMISSIONS: Record<Omission, string> = {
+  ignored: 'Ignored files match too. To see them, give as path',
+  slow: 'Ignored files were not searched in',
+  link: 'Links not followed unless given as path',
+  deep: 'Too many folders to follow every link in',
+  binary: 'Binary files that match',
+  undecoded: 'Could not be decoded, so only ASCII is reliable in',
+  unreadable: 'Could not be read',
+};
 
 /** The folders that start an absolute, `~` or `..` pattern, up to its first wildcard. */
 const LEADING_FOLDERS = /^(?=\/|~\/|\.\.\/|[a-z]:\/)[^*?{]*\//i;
@@ -22,6 +33,16 @@ export async function searchScope(workspace: Workspace, path: string | undefined
   if (!start) return { roots: path ? [root] : workspace.folders, glob };
   const folder = await resolvePath(workspace, start.startsWith('..') ? `${root}/${start}` : start);
   return { roots: [folder], glob: `./${glob.slice(start.length)}` };
+}
+
+/** A line for each way in which the result may not be the whole answer. */
+export function coverageNotes(folders: readonly string[], { omitted, allIgnored }: Coverage): string[] {
+  const notes = [...omitted].map(([why, paths]) => {
+    const names = [...paths].sort().map((path) => displayPath(folders, path));
+    const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+    return `[${OMISSIONS[why]}: ${names.slice(0, MAX_NAMED).join(', ')}${rest}]`;
+  });
+  return allIgnored ? ['[Only ignored files match.]', ...notes] : notes;
 }
 
 export async function unlessStopped(signal: AbortSignal, search: () => Promise<ToolOutput>): Promise<ToolOutput> {

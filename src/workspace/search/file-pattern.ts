@@ -2,14 +2,22 @@
 // leave files out: file types and negated globs.
 
 export interface FilePattern {
-  /** Takes a route that ripgrep gave under `ripgrepArgs`. */
+  text: string;
+  /** It says in which folders its files lie. */
+  namesFolders: boolean;
+  /** The folders before its first wildcard, in lower case, like `src/app/`. */
+  start: string;
   matches(route: string): boolean;
-  /** Lets ripgrep skip files and folders that cannot match. */
-  ripgrepArgs: string[];
+  /** False for a route that departs from `start`. */
+  mayLeadTo(route: string): boolean;
+  /** Let ripgrep skip the folders, and the files, that cannot match. */
+  folderArgs: string[];
+  nameArgs: string[];
 }
 
 /** These common patterns say no more than a file type does. */
-const TYPE_ALONE = /^(\*\*\/)?\*(\.\w+|\.\{\w+(,\w+)+\})?$/;
+const TYPE_ALONE = /^(?:\*\*\/)?\*(?:\.(\w+)|\.\{(\w+(?:,\w+)+)\})?$/;
+const FIXED_FOLDERS = /^(?:\.\/)?((?:[^*?{[(\\/]+\/)*)/;
 const PLAIN_PARENTHESES = /(?<![@!+*?\\])\(([^()]*)\)/g;
 const PLAIN_FOLDERS = /^(?:\.\/)?((?:\.?\w[\w.-]*\/)*)/;
 const MAX_FOLDER_CHARS = 100;
@@ -18,7 +26,14 @@ const EXTENSIONS = /\.(?:(\w+)|\{(\w+(?:,\w+)*)\})$/;
 
 /** A pattern with no slash matches names at any depth. Letter case is ignored, and a leading `!` negates. */
 export async function compileFilePattern(pattern: string): Promise<FilePattern> {
-  if (TYPE_ALONE.test(pattern)) return { matches: () => true, ripgrepArgs: otherNamesOut(pattern) };
+  const type = TYPE_ALONE.exec(pattern);
+  if (type) {
+    const extensions = (type[1] ?? type[2])?.replaceAll(',', '|');
+    const ending = new RegExp(extensions ? `\\.(${extensions})$` : '', 'i');
+    const matches = (route: string): boolean => ending.test(route);
+    const anywhere = { namesFolders: false, start: '', mayLeadTo: () => true, folderArgs: [] };
+    return { ...anywhere, text: pattern, matches, nameArgs: otherNamesOut(pattern) };
+  }
   const { default: picomatch } = await import('picomatch');
   const negated = /^!(?!\()/.test(pattern);
   const glob = pattern
@@ -27,14 +42,21 @@ export async function compileFilePattern(pattern: string): Promise<FilePattern> 
     .replace(PLAIN_PARENTHESES, '\\($1\\)');
   const name = /^(?:\*\*\/)?([^/]+)$/.exec(glob)?.[1];
   const regex = picomatch.makeRe(name ?? glob, { dot: true, nocase: true, posix: true, windows: false });
+  const narrows = !negated && !glob.includes('|');
+  const start = (narrows && FIXED_FOLDERS.exec(glob)?.[1]?.toLowerCase()) || '';
   return {
+    text: pattern,
+    namesFolders: !name && !negated,
+    start,
+    mayLeadTo: (route) => start.startsWith(`${route.toLowerCase()}/`) || route.toLowerCase().startsWith(start),
     matches: (route) => regex.test(name ? route.slice(route.lastIndexOf('/') + 1) : route) !== negated,
-    ripgrepArgs: negated || glob.includes('|') ? [] : [...otherFoldersOut(glob), ...otherNamesOut(glob)],
+    folderArgs: narrows ? otherFoldersOut(glob) : [],
+    nameArgs: narrows ? otherNamesOut(glob) : [],
   };
 }
 
 /** For `src/**`, leaves out what departs from `src/` at each of its characters: `[!s]*`, `s[!r]*` and so on. */
-function otherFoldersOut(glob: string): string[] {
+export function otherFoldersOut(glob: string): string[] {
   const start = PLAIN_FOLDERS.exec(glob)?.[1]?.slice(0, MAX_FOLDER_CHARS) ?? '';
   return [...start].map((character, index) => `--iglob=!/${start.slice(0, index)}[!${character}]*`);
 }

@@ -19,14 +19,15 @@ const WINDOW_BYTES = 4 * LINE_CHARS + 4;
 
 // The column is absent for an empty match at the end of a file.
 const HEADER = /^(?:\.\/|<stdin>)([^\0]*)\0(\d+)\0(?:(\d+)\0)?/;
-const BINARY_NOTICE = /^[^\0]*: (binary file matches|WARNING: stopped searching binary file)[^\0]*$/;
+const BINARY_NOTICE = /^\.\/([^\0]*): binary file matches[^\0]*$/;
 
 /**
  * Reads ripgrep's matches from text with one character for each byte, keeping only a window of each line.
  * Its JSON form would hold the whole line, and a record for every match in it.
  */
 export class MatchReader {
-  sawBinary = false;
+  /** The routes of the files that match but hold a NUL. */
+  readonly binaries: string[] = [];
   private record = '';
   /** Bytes dropped from the start of the present line. */
   private dropped = 0;
@@ -38,8 +39,9 @@ export class MatchReader {
     for (const piece of pieces) {
       this.record += piece;
       const header = HEADER.exec(this.record);
+      const binary = header ? undefined : BINARY_NOTICE.exec(this.record)?.[1];
       if (header) matches.push(this.toMatch(header));
-      else if (BINARY_NOTICE.test(this.record)) this.sawBinary = true;
+      else if (binary) this.binaries.push(decode(binary));
       else {
         // The line end was part of a file's name.
         this.record += '\n';

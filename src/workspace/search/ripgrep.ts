@@ -7,20 +7,18 @@ import { foldersAbove } from '../paths.js';
 import { isStandIn } from '../sandbox/stand-ins.js';
 import { MATCH_FORMAT, type MatchedLine, MatchReader } from './match-reader.js';
 
-/** What to search in place of the whole root: some of its files, by their routes, or a text. */
-export interface Source {
-  routes?: string[];
-  text?: string;
-}
-
-// With --no-messages, unreadable files are passed over and whatever is still on stderr is a real failure.
-const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--glob=!.git', '--null'];
+const COMMON = ['--no-config', '--no-ignore-messages', '--hidden', '--glob=!.git', '--null'];
 /** Unlike a .gitignore, these reach into a repository below them. */
 const OWN_RULES = ['.ignore', '.rgignore'];
-const MAX_COMPLAINT_CHARS = 2000;
+const MAX_COMPLAINT_CHARS = 20_000;
+/** A complaint about one file or folder, after which the search goes on. */
+const UNREADABLE = /^(?:rg: )?\.\/(.*?): .*$/gm;
 
 /** Runs ripgrep 13 or later on one folder or file. A route is a path from `folder`, with forward slashes. */
 export class Ripgrep {
+  /** The routes of the first files and folders that could not be searched. */
+  readonly unreadable = new Set<string>();
+
   private constructor(
     private readonly program: string,
     readonly signal: AbortSignal,
@@ -42,7 +40,7 @@ export class Ripgrep {
   /** For `args` that make ripgrep print names alone. They come in no fixed order. */
   listRoutes(args: string[], take: (route: string) => void): Promise<void> {
     let rest = '';
-    return this.run(args, {}, 'utf8', (chunk) => {
+    return this.run(args, undefined, 'utf8', (chunk) => {
       const entries = (rest + chunk).split('\0');
       rest = entries.pop() ?? '';
       for (const entry of entries) take(entry.slice('./'.length));
@@ -50,26 +48,26 @@ export class Ripgrep {
     });
   }
 
-  /** `take` returns false when it has enough. */
+  /** Searches `text` in place of the root, if there is one. `take` returns false when it has enough. */
   async findLines(
     args: string[],
-    source: Source,
+    text: string | undefined,
     take: (line: MatchedLine) => boolean,
-  ): Promise<{ sawBinary: boolean }> {
+  ): Promise<{ binaries: string[] }> {
     const reader = new MatchReader();
-    await this.run([...MATCH_FORMAT, ...args], source, 'latin1', (chunk) => reader.read(chunk).every(take));
+    await this.run([...MATCH_FORMAT, ...args], text, 'latin1', (chunk) => reader.read(chunk).every(take));
     return reader;
   }
 
   private run(
     args: string[],
-    { routes = [this.file ?? ''], text }: Source,
+    text: string | undefined,
     encoding: BufferEncoding,
     consume: (chunk: string) => boolean,
   ): Promise<void> {
     const { program, folder, signal } = this;
-    const targets = text === undefined ? routes.map((route) => `./${route}`) : ['-'];
-    const argv = [...COMMON, ...ignoreArguments(folder), '--path-separator=/', ...args, '--', ...targets];
+    const target = text === undefined ? `./${this.file ?? ''}` : '-';
+    const argv = [...COMMON, ...ignoreArguments(folder), '--path-separator=/', ...args, '--', target];
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const child = spawn(program, argv, { cwd: folder, signal, windowsHide: true });
@@ -88,7 +86,10 @@ export class Ripgrep {
         complaint = (complaint + chunk).slice(0, MAX_COMPLAINT_CHARS);
       });
       child.on('close', (code, killedBy) => {
-        if (satisfied || code === 0 || code === 1 || (code === 2 && complaint === '')) resolve();
+        const unreadable = [...complaint.matchAll(UNREADABLE)].map(([, route = '']) => route);
+        for (const route of unreadable) this.unreadable.add(route);
+        const wentOn = unreadable.length > 0 || complaint === '' || complaint.includes('No files were searched');
+        if (satisfied || code === 0 || code === 1 || (code === 2 && wentOn)) resolve();
         else reject(new Error(explain(complaint) || `ripgrep ended with ${killedBy ?? `code ${code}`}.`));
       });
     });

@@ -1,31 +1,22 @@
 import { join } from 'node:path';
+import { isSecretsFile } from '../secret-files.js';
 import { compileFilePattern } from './file-pattern.js';
-import { LineSearch, type Match } from './line-search.js';
-import { Ripgrep } from './ripgrep.js';
+import { type LineQuery, LineSearch, type Match } from './line-search.js';
+import { type Coverage, Sweep, type SweepQuery } from './sweep.js';
 
-interface SearchQuery {
-  /** Real paths. For `grep` they can be files. */
-  roots: readonly string[];
-  pattern: string;
-  limit: number;
-  /** Tells the files that must neither show nor count. */
-  isHidden?: ((path: string) => boolean) | undefined;
-  signal: AbortSignal;
-}
-
-export interface FoundFiles {
-  /** Absolute, by root and then in order of name. */
+export interface FoundFiles extends Coverage {
+  /** Absolute, by root and then in order of name. Linked and ignored files come last. */
   paths: string[];
   total: number;
 }
 
-export interface FoundMatches {
-  /** By root, path and line. */
+export interface FoundMatches extends Coverage {
+  /** In the order of `FoundFiles`, and then by line. */
   matches: Match[];
   more: boolean;
 }
 
-/** Finds files and lines with ripgrep. It passes over ignored files, `.git` and links, but not dot files. */
+/** Finds files and lines with ripgrep. */
 export class Search {
   constructor(
     private readonly findRipgrep: () => Promise<string>,
@@ -33,41 +24,47 @@ export class Search {
     private readonly unsavedTexts: () => ReadonlyMap<string, string> = () => new Map(),
   ) {}
 
-  async glob({ roots, pattern, limit, isHidden, signal }: SearchQuery): Promise<FoundFiles> {
-    const [program, filter] = await Promise.all([this.findRipgrep(), compileFilePattern(pattern)]);
-    const found: FoundFiles = { paths: [], total: 0 };
-    // One workspace folder can lie in another.
-    const seen = roots.length > 1 ? new Set<string>() : undefined;
-    for (const root of roots) {
-      const ripgrep = await Ripgrep.on(root, program, signal);
-      if (ripgrep.file !== undefined) throw new Error(`${root} is a file. Give a directory as path.`);
-      const first = new FirstInOrder(limit - found.paths.length);
-      await ripgrep.listRoutes(['--files', ...filter.ripgrepArgs], (route) => {
-        if (!filter.matches(route) || isHidden?.(join(root, route)) || seen?.has(join(root, route))) return;
-        seen?.add(join(root, route));
-        first.add(route);
-        found.total++;
-      });
-      found.paths = found.paths.concat(first.trim().map((route) => join(root, route)));
-    }
-    return found;
+  async glob(query: SweepQuery & { pattern: string }): Promise<FoundFiles> {
+    const [program, filter] = await Promise.all([this.findRipgrep(), compileFilePattern(query.pattern)]);
+    // One workspace folder can lie in another, and a file past the limit must count once too.
+    const counted = query.roots.length > 1 ? new Set<string>() : undefined;
+    const sweep: Sweep<{ path: string }> = new Sweep(
+      program,
+      query,
+      filter,
+      async ({ ripgrep, args, link, admits }) => {
+        const { folder, file } = ripgrep;
+        if (file !== undefined) {
+          if (!link) throw new Error(`${join(folder, file)} is a file. Give a directory as path.`);
+          return sweep.has(link) ? { items: [], total: 0 } : { items: [{ path: link }], total: 1 };
+        }
+        const first = new FirstInOrder(query.limit);
+        const once = query.roots.includes(folder) && !args.includes('--no-ignore') ? counted : undefined;
+        let total = 0;
+        await ripgrep.listRoutes(['--files', ...args], (route) => {
+          if (!admits(route) || once?.has(join(folder, route))) return;
+          once?.add(join(folder, route));
+          first.add(route);
+          total++;
+        });
+        return { items: first.trim().map((route) => ({ path: join(folder, route) })), total };
+      },
+    );
+    const { items, ...rest } = await sweep.run();
+    return { paths: items.map(({ path }) => path), ...rest };
   }
 
-  /** Gives no line of a secrets file, unless that file is itself a root. */
-  async grep(query: SearchQuery & { glob?: string | undefined }): Promise<FoundMatches> {
-    const { roots, limit, signal } = query;
-    const program = await this.findRipgrep();
-    const found = new Map<string, Match>();
-    for (const root of roots) {
-      const ripgrep = await Ripgrep.on(root, program, signal);
-      const filter = await compileFilePattern((ripgrep.file === undefined && query.glob) || '*');
-      const search = new LineSearch(ripgrep, query, filter, this.unsavedTexts());
-      for (const match of await search.matches()) {
-        found.set(`${match.line}:${match.path}`, match);
-        if (found.size > limit) return { matches: [...found.values()].slice(0, limit), more: true };
-      }
-    }
-    return { matches: [...found.values()], more: false };
+  /** A root can be a file. Of a secrets file it tells nothing, not even that it matched, unless that file is a root. */
+  async grep(query: SweepQuery & LineQuery & { glob?: string | undefined }): Promise<FoundMatches> {
+    const [program, filter] = await Promise.all([this.findRipgrep(), compileFilePattern(query.glob || '*')]);
+    const isHidden = (path: string): boolean =>
+      query.isHidden?.(path) === true || (isSecretsFile(path) && !query.roots.includes(path));
+    const sweep = new Sweep(program, { ...query, isHidden }, filter, async (walk) => {
+      const items = await new LineSearch(walk, query, this.unsavedTexts()).matches();
+      return { items, total: items.length };
+    });
+    const { items, total, ...coverage } = await sweep.run();
+    return { matches: items, more: total > items.length, ...coverage };
   }
 }
 

@@ -87,7 +87,7 @@ async function fileAttachment({ path, lines }: Ref & { from: 'file' }, folders: 
 
 async function folderText(folder: string, folders: string[]): Promise<string> {
   const roots = [realPathOf(folder)];
-  const query = { roots, pattern: '*', limit: MAX_FOLDER_FILES, signal: AbortSignal.timeout(LISTING_MS) };
+  const query = { roots, folders, pattern: '*', limit: MAX_FOLDER_FILES, signal: AbortSignal.timeout(LISTING_MS) };
   const { paths, total } = await new Search(findRipgrep).glob(query);
   const more = total > paths.length ? [`[And ${total - paths.length} more.]`] : [];
   return [...paths.map((path) => displayPath(folders, path)), ...more].join('\n') || '(The folder has no files.)';

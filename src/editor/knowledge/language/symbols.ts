@@ -93,7 +93,8 @@ export class Symbols {
     const extension = extname(like ?? '');
     const glob = SCRIPTS.test(extension) ? '*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}' : extension && `*${extension}`;
     const pattern = `(?-i)(^|\\W)${literalSource(name)}($|\\W)`;
-    const query = { roots: this.workspace.folders, pattern, glob, limit: 5000, signal: AbortSignal.timeout(ANSWER_MS) };
+    const { folders: roots, files } = this.workspace;
+    const query = { roots, files, pattern, glob, limit: 5000, signal: AbortSignal.timeout(ANSWER_MS) };
     return [...new Set((await this.workspace.search.grep(query)).matches.map(({ path }) => path))];
   }
 
