@@ -95,6 +95,8 @@ interface ResultFields extends Envelope {
   num_turns: number;
   usage: ExtendedUsage;
   permission_denials: CLIPermissionDenial[];
+  /** What the user should know of this turn, such as an instruction file that was left out. Absent if nothing. */
+  notices?: string[];
 }
 
 export interface SDKResultMessageSuccess extends ResultFields {

@@ -27,13 +27,15 @@ export class Projection {
   readonly #openCalls = new Map<string, ToolUseBlock>();
   #answer = '';
   #denials: CLIPermissionDenial[] = [];
+  #notices: string[] = [];
   #introduced = false;
   #partial: PartialReply | undefined;
 
   constructor(private readonly options: ProjectionOptions) {}
 
   add(event: SessionEvent): void {
-    if (event.parentCallId === undefined) this.#addMain(event);
+    if (event.type === 'notice') this.#notices.push(event.text);
+    else if (event.parentCallId === undefined) this.#addMain(event);
     else this.#addNested(event, event.parentCallId);
   }
 
@@ -154,6 +156,7 @@ export class Projection {
       num_turns: end.rounds,
       usage: toUsage(end.usage),
       permission_denials: this.#denials,
+      ...(this.#notices.length > 0 && { notices: this.#notices.splice(0) }),
     };
     const result = this.#answer;
     this.#answer = '';

@@ -12,6 +12,10 @@ export interface Skill {
   folder: string;
 }
 
+export function skillText({ body, folder }: Skill): string {
+  return `${body}\n\nIts files are in ${folder}`;
+}
+
 /** Only a skill's name and description are paid for until the model loads it. */
 export function skillTool(skills: readonly Skill[]): Tool {
   const list = skills.map(({ name, description }) => `${name}: ${headOf(description, MAX_DESCRIPTION_CHARS)}`);
@@ -27,7 +31,7 @@ export function skillTool(skills: readonly Skill[]): Tool {
       return {
         subject: skill.name,
         effects: [],
-        run: async () => ({ text: `${skill.body}\n\nIts files are in ${skill.folder}` }),
+        run: async () => ({ text: skillText(skill) }),
       };
     },
   });

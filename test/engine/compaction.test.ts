@@ -188,3 +188,30 @@ test('a compaction on request that gets no summary fails, and keeps the conversa
   await send('Again.');
   expect(server.requests.at(-1).messages[2].content).toBe('The answer is 42.');
 });
+
+test('skills and subfolder instructions outlive compactions and a resume: once, and by name if too long', async () => {
+  const cwd = scratchFolder({
+    ...FILES,
+    '.agents/skills/short/SKILL.md': 'Short.\nSKILL RULE',
+    '.agents/skills/long/SKILL.md': `Long.\n${'word '.repeat(2500)}`,
+    'app/AGENTS.md': 'APP RULE',
+    'app/a': 'a',
+  });
+  const filler = Array.from({ length: 40 }, (_, n) => read(n));
+  const inApp = call('read_file', { file_path: 'app/a' });
+  const loads = ['short', 'long'].map((skill) => call('skill', { skill }));
+  const steps = [...loads, inApp, ...filler, say('Done.'), ...filler, inApp, say('Again.')];
+  const { server, seen, last } = await windowedServer(16_000, steps);
+  const model = stating(server, 16_000);
+  const kept = () => last().match(/SKILL RULE|APP RULE|No longer shown: the skill long/g);
+  const expected = ['SKILL RULE', 'APP RULE', 'No longer shown: the skill long'];
+
+  const { send, session, home, id } = openSession(server, cwd, { model });
+  await send('Go.');
+  expect(kept()).toEqual(expected);
+  await session.close();
+  const before = seen.summaries.length;
+  await openSession(server, cwd, { model, home, id }).send('More.');
+  expect(seen.summaries.length).toBeGreaterThan(before);
+  expect(kept()).toEqual(expected);
+});

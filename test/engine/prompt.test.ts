@@ -39,7 +39,7 @@ test('an untrusted project gives no instructions', async () => {
 });
 
 test('an instruction file that links out, links to secrets or is too long is left out, and the user is told', async () => {
-  const cwd = scratchFolder({ '.env': 'PRIVATE=1', 'QWEN.md': 'PRIVATE '.repeat(20_000) });
+  const cwd = scratchFolder({ '.env': 'PRIVATE=1', 'QWEN.md': 'PRIVATE '.repeat(30_000) });
   symlinkSync(join(scratchFolder({ notes: 'PRIVATE' }), 'notes'), join(cwd, 'AGENTS.md'));
   symlinkSync('.env', join(cwd, 'CLAUDE.md'));
   const { system, notices } = await promptIn(cwd);

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { expandCommand, findPromptCommands, type PromptCommand } from '../../engine/guidance/prompt-commands.js';
+import type { GuidanceSource } from '../../engine/guidance/read-guidance.js';
 import type { HostMessage, PanelStatus } from '../../protocol/panel.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
 import type { Chat } from '../chat/chat.js';
@@ -47,9 +48,7 @@ export class SlashCommands {
   constructor(private readonly host: SlashHost) {}
 
   async list(): Promise<PanelStatus['commands']> {
-    const prompts = (await this.#promptCommands()).filter(
-      ({ name }) => !this.#actions.some((action) => action.name === name),
-    );
+    const prompts = await this.#promptCommands();
     return [...this.#actions, ...prompts].map(({ name, description }) => ({ name, description }));
   }
 
@@ -65,7 +64,7 @@ export class SlashCommands {
   }
 
   #promptCommands(): Promise<PromptCommand[]> {
-    return findPromptCommands({
+    const source: GuidanceSource = {
       home: this.host.home,
       trusted: vscode.workspace.isTrusted,
       workspace: { folders: workspaceFolders(), files: new DiskFiles() },
@@ -73,7 +72,9 @@ export class SlashCommands {
         if (!this.#warned.has(text)) this.host.report(text);
         this.#warned.add(text);
       },
-    });
+    };
+    const builtIn = this.#actions.map(({ name }) => name);
+    return findPromptCommands(source, builtIn);
   }
 
   async #reverse(chat: Chat, direction: 'undo' | 'redo'): Promise<void> {

@@ -3,12 +3,15 @@ import type { Todo } from '../../protocol/details.js';
 import type { Entry, LearntWindow } from '../../protocol/entries.js';
 import type { Conversation } from '../conversation.js';
 import { asMessage, earlierPrompts } from './earlier-prompts.js';
+import { lostGuidance } from './kept-guidance.js';
 import { charsFor, clipped, clipResult, textOf, textTokens, tokensOfAll } from './size.js';
 import { type SummaryOptions, summarise } from './summarise.js';
 
 const MAX_KEPT_TOKENS = 20_000;
 const SUMMARY_SHARE = 0.15;
 const MIN_SUMMARY_TOKENS = 1100;
+const GUIDANCE_SHARE = 0.15;
+const MAX_GUIDANCE_TOKENS = 15_000;
 const NO_ROOM_SHARE = 0.9;
 const NO_SUMMARY = 'No summary could be made. Look at the files again to see what is done.';
 
@@ -20,7 +23,7 @@ interface CompactOptions extends SummaryOptions {
   learnt?: LearntWindow;
 }
 
-/** Replaces the older part of the conversation by a summary, the user's own messages and the to-do list. */
+/** Replaces the older part of the conversation by a summary, the user's own messages, the to-do list and guidance. */
 export async function compact(conversation: Conversation, model: Model, options: CompactOptions): Promise<void> {
   const { memory, emit, record } = conversation;
   const { window, keptShare, needed, learnt } = options;
@@ -34,6 +37,10 @@ export async function compact(conversation: Conversation, model: Model, options:
   const prompts = earlierPrompts(conversation, kept, window, needed ? room : Number.POSITIVE_INFINITY);
   const text = opening(prompts, summary, memory.todos);
   record({ type: 'compaction', summary, text, kept, maxResultChars, learnt, usage });
+  // Half of what is free is left for the work, and none is spent where an overflow showed the estimates to be low.
+  const free = needed ? (window * NO_ROOM_SHARE - memory.usedTokens(fixedTokens(conversation))) / 2 : window;
+  const budget = needed && keptShare === 0 ? 0 : Math.min(free, window * GUIDANCE_SHARE, MAX_GUIDANCE_TOKENS);
+  for (const note of lostGuidance(memory.guidance.values(), memory.recent, budget)) record(note);
 }
 
 /** What every request holds before its first message. */

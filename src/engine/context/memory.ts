@@ -1,8 +1,9 @@
 import type { Todo } from '../../protocol/details.js';
-import type { CompactionEntry, Entry, LearntWindow, UserEntry } from '../../protocol/entries.js';
+import type { CompactionEntry, Entry, LearntWindow, NoteEntry, UserEntry } from '../../protocol/entries.js';
 import { NO_USAGE } from '../../protocol/usage.js';
 import { SeenFiles } from '../../tools/support/seen-files.js';
 import { History } from '../history.js';
+import { guidanceIn } from './kept-guidance.js';
 import { clipResult, tokensOf, tokensOfAll } from './size.js';
 
 const READY: Entry = { type: 'assistant', model: '', text: 'Understood.', thinking: '', calls: [], usage: NO_USAGE };
@@ -18,6 +19,8 @@ export class Memory {
   earlierPrompts: UserEntry[] = [];
   compaction: CompactionEntry | undefined;
   todos: Todo[] = [];
+  /** The skills and subfolder instructions given so far, by topic, the newest last. */
+  readonly guidance = new Map<string, NoteEntry>();
   /** By model. */
   readonly learntWindows = new Map<string, LearntWindow>();
   /** The server's count for the last request and its reply. It includes the system prompt and the tools. */
@@ -38,6 +41,11 @@ export class Memory {
     if (!['user', 'note', 'assistant', 'tool_result'].includes(entry.type)) return;
     this.recent.push(entry);
     this.history.add(entry);
+    const note = guidanceIn(entry);
+    if (note) {
+      this.guidance.delete(note.topic);
+      this.guidance.set(note.topic, note);
+    }
     if (entry.type === 'tool_result' && entry.detail?.kind === 'todos') this.todos = entry.detail.todos;
     if (entry.type === 'assistant' && !entry.usage.estimated) {
       this.#countedTokens = entry.usage.inputTokens + entry.usage.outputTokens;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../protocol/failure.js';
 import { displayPath } from '../../workspace/paths.js';
-import { type GuidanceSource, namesIn, readGuidance } from './read-guidance.js';
+import { type GuidanceSource, namesIn, readGuidance, TooLongError } from './read-guidance.js';
 
 const NAMES = ['agents.md', 'claude.md', 'qwen.md'];
 
@@ -21,6 +21,10 @@ export async function readInstructions(source: GuidanceSource): Promise<Instruct
   return distinct(files);
 }
 
+export function isInstructionFile(path: string): boolean {
+  return NAMES.includes(basename(path).toLowerCase());
+}
+
 export async function instructionsIn(
   folder: string,
   project: string | undefined,
@@ -34,6 +38,7 @@ export async function instructionsIn(
       files.push({ label, text: await readGuidance(join(folder, name), project, source) });
     } catch (error) {
       source.warn(`${label} was left out: ${messageOf(error)}`);
+      if (error instanceof TooLongError) files.push({ label, text: `(Too long to show. Search and read ${label}.)` });
     }
   }
   return distinct(files);
