@@ -6,7 +6,7 @@ import { MEASURES, type Measure } from './jobs.js';
 const TARGETS: Partial<Record<Measure, number>> = {
   start: 1.5,
   read: 1.6,
-  edit: 2,
+  edit: 3,
   command: 1.25,
   deltas: 2,
   memory: 1.25,

@@ -145,6 +145,7 @@ export class Session {
     const checkpoints = await this.#checkpoints;
     return aroundRuns(await this.options.tools(signal), (tool, call, context) => {
       for (const { path } of context.writes) this.#marker.note(path);
+      if (checkpoints && tool.kind !== 'read') this.options.journal.flushTurn();
       return checkpoints ? checkpoints.run(tool, call, context) : call.run(context);
     });
   }

@@ -1,7 +1,7 @@
 import { constants, cpSync, existsSync } from 'node:fs';
 import { chatFolder } from '../store/checkpoints/storage.js';
 import { Journal } from '../store/journal.js';
-import { tryLock } from '../store/lock.js';
+import { tryLock } from '../workspace/files/lock.js';
 
 interface Earlier {
   id: string | undefined;

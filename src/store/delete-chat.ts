@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
+import { tryLock } from '../workspace/files/lock.js';
 import { writeChatName } from './chat-name.js';
 import { deleteCheckpoints } from './checkpoints/storage.js';
 import { journalPath, outputFolder } from './home.js';
-import { tryLock } from './lock.js';
 
 /** Removes all that is stored of a chat. Throws if a turn of it is running somewhere. */
 export async function deleteChat(home: string, folders: readonly string[], id: string): Promise<void> {

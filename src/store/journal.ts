@@ -1,7 +1,9 @@
-import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { close, existsSync, fstatSync, fsync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Entry } from '../protocol/entries.js';
-import { journalPath } from './home.js';
+import { flush, flushFolder } from '../workspace/files/flush.js';
+import { type Lock, tryLock } from '../workspace/files/lock.js';
+import { cannotStore, journalPath } from './home.js';
 import {
   currentBranch,
   JOURNAL_VERSION,
@@ -10,7 +12,6 @@ import {
   parseJournal,
 } from './journal-format.js';
 import { NEWLINE } from './json-lines.js';
-import { tryLock } from './lock.js';
 
 /**
  * A session's append-only log. It is locked only while a turn writes to it, so an idle window blocks nobody.
@@ -23,7 +24,8 @@ export class Journal {
   #lastId = 0;
   #knownSize = 0;
   #tornTail = false;
-  #writer: { fd: number; unlock(): void } | undefined;
+  #flushedTurn: number | undefined;
+  #writer: { fd: number; unlock: Lock } | undefined;
 
   constructor(
     readonly home: string,
@@ -64,6 +66,14 @@ export class Journal {
 
   /** Becomes the one writer, and catches up with what another one added. */
   acquire(): void {
+    try {
+      this.#open();
+    } catch (error) {
+      throw cannotStore(dirname(this.path), error);
+    }
+  }
+
+  #open(): void {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     const unlock = tryLock(`${this.path}.lock`);
     if (!unlock)
@@ -86,11 +96,24 @@ export class Journal {
     }
   }
 
+  /** Never throws, so that every turn ends. Nobody waits for the flush. */
   release(): void {
     if (!this.#writer) return;
-    closeSync(this.#writer.fd);
-    this.#writer.unlock();
+    const { fd, unlock } = this.#writer;
     this.#writer = undefined;
+    fsync(fd, () => close(fd, () => undefined));
+    unlock();
+  }
+
+  /** Comes before a change to files: undo knows that by its turn, so the turn must outlast a power cut as well. */
+  flushTurn(): void {
+    if (!this.#writer || this.#flushedTurn === this.turn) return;
+    flush(this.#writer.fd);
+    if (this.#flushedTurn === undefined) {
+      const folder = dirname(this.path);
+      for (const parent of [folder, dirname(folder), this.home]) flushFolder(parent);
+    }
+    this.#flushedTurn = this.turn;
   }
 
   append(entry: Entry): JournalRecord {
@@ -123,6 +146,7 @@ export class Journal {
 
   #write(line: JournalHeader | JournalRecord): void {
     if (!this.#writer) throw new Error('The journal is not open for writing.');
+    if (!this.#writer.unlock.isHeld()) throw new Error('Another window or process has taken over this chat.');
     const bytes = Buffer.from(`${this.#tornTail ? '\n' : ''}${JSON.stringify(line)}\n`);
     // Stays set if the write fails half way, as on a full disk.
     this.#tornTail = true;

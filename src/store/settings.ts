@@ -1,20 +1,17 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DiskFiles } from '../workspace/files/disk-files.js';
-import { tryLock } from './lock.js';
+import { waitForLock } from '../workspace/files/lock.js';
+import { cannotStore } from './home.js';
 import { findName, type Profile } from './profiles.js';
 import type { Change, Settings } from './settings-format.js';
 
 export type { Change, Settings };
 
-const LOCK_WAIT_MS = 10_000;
-const LOCK_RETRY_MS = 15;
-
 /** <home>/settings.json: what the hosts share. Its parser loads only if there is such a file. */
 export class SettingsFile {
   readonly path: string;
-  readonly #files = new DiskFiles();
+  readonly #files = new DiskFiles('follow');
   #recent: { stamp: string; settings: Settings } | undefined;
 
   constructor(home: string) {
@@ -55,9 +52,10 @@ export class SettingsFile {
     const { parseSettings, withChange } = await import('./settings-format.js');
     const release = await this.#lock();
     try {
-      let text = (await this.#text()) || '{}\n';
+      const before = await this.#text();
+      let text = before || '{}\n';
       for (const change of changesFor(parseSettings(text, this.path))) text = withChange(text, change, this.path);
-      await this.#files.write(await this.#files.realPath(this.path), text);
+      await this.#files.write(await this.#files.realPath(this.path), text, before);
     } finally {
       this.#recent = undefined;
       release();
@@ -65,14 +63,13 @@ export class SettingsFile {
   }
 
   async #lock(): Promise<() => void> {
-    await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
-    const lock = `${this.path}.lock`;
-    for (let waited = 0; waited < LOCK_WAIT_MS; waited += LOCK_RETRY_MS) {
-      const release = tryLock(lock);
-      if (release) return release;
-      await sleep(LOCK_RETRY_MS);
+    const home = dirname(this.path);
+    try {
+      await mkdir(home, { recursive: true, mode: 0o700 });
+      return await waitForLock(`${this.path}.lock`, this.path);
+    } catch (error) {
+      throw cannotStore(home, error);
     }
-    throw new Error(`${this.path} was not saved: another process holds ${lock}.`);
   }
 
   async #text(): Promise<string | null> {

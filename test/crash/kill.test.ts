@@ -63,8 +63,7 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
       (_, name) => name.endsWith('.tmp') && names.add(name).size === point.temporary && kill(),
     );
     const [, signal] = await exited.finally(() => watcher.close());
-    // A file with several names is written in place, and is mended on resume.
-    expect(tornFiles(cwd).filter((name) => name !== 'linked')).toEqual([]);
+    expect(tornFiles(cwd)).toEqual([]);
     if (process.env.CRASH_RUNS)
       console.log(
         `killed=${signal !== null} leftover=${temporaries(cwd).length > 0} torn=${tornFiles(cwd).length > 0}`,
@@ -122,6 +121,14 @@ test.each([
   ['half overwritten', 'old old', 'NEW NEW', 'NEW old', 'NEW NEW'],
   ['not yet cut', 'old old', 'NEW', 'NEW old', 'NEW'],
   ['half grown', 'old', 'NEW NEW', 'old N', 'NEW NEW'],
+  [
+    'new only in its second sector',
+    'o'.repeat(900),
+    'N'.repeat(900),
+    'o'.repeat(512).padEnd(900, 'N'),
+    'N'.repeat(900),
+  ],
+  ['longer, by zeros', 'old', 'NEW NEW', 'old\0\0\0\0', 'NEW NEW'],
   ['untouched', 'old', 'NEW', 'old', 'old'],
   ['saved since', 'old old', 'NEW NEW', 'NEW own', 'NEW own'],
 ])('a file that is %s after a write in place ends up whole', (_, original, wanted, found, expected) => {

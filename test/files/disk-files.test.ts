@@ -89,10 +89,10 @@ describe.runIf(posix)('a write', () => {
     expect(fs.statSync(path)).toMatchObject({ uid: 1234, gid: 5678 });
   });
 
-  test.each(['s', 'much longer'])('reaches every hard link: %s', async (text) => {
+  test.each(['s', 'much longer'])('can reach every hard link: %s', async (text) => {
     const path = fileWith('old');
     fs.linkSync(path, `${path}.link`);
-    await new DiskFiles().write(path, text);
+    await new DiskFiles('follow').write(path, text);
     expect(fs.readFileSync(`${path}.link`, 'utf8')).toBe(text);
   });
 
@@ -111,7 +111,7 @@ describe.runIf(posix)('a write', () => {
     '--input-type=module',
     '-e',
     `import { DiskFiles } from './src/workspace/files/disk-files.ts';
-     const write = (text) => new DiskFiles().write(process.argv[1], text); ${body}`,
+     const write = (text) => new DiskFiles('follow').write(process.argv[1], text); ${body}`,
   ];
 
   test.each([1, 2])('that runs out of room leaves the old content (%i names)', (names) => {

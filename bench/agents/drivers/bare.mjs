@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 const TOOLS = {
   read_file: ({ file_path }) => readFileSync(file_path, 'utf8'),
   edit({ file_path, old_string, new_string }) {
-    writeFileSync(file_path, readFileSync(file_path, 'utf8').replace(old_string, new_string));
+    writeFileSync(file_path, readFileSync(file_path, 'utf8').replace(old_string, new_string), { flush: true });
     return 'Changed.';
   },
   run_shell_command: ({ command }) => execFileSync('bash', ['-c', command]).toString(),

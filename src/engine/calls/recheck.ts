@@ -1,7 +1,10 @@
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
+import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
 import { mergeChanges } from '../../workspace/files/merge.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
+
+const MAX_ATTEMPTS = 20;
 
 /** The writes among `effects`, moved onto the files as they are now. Throws where that would undo someone's work. */
 export async function recheck(effects: readonly Effect[], workspace: Workspace): Promise<WriteEffect[]> {
@@ -10,6 +13,22 @@ export async function recheck(effects: readonly Effect[], workspace: Workspace):
     if (effect.kind === 'write') writes.push(await rebase(effect, workspace));
   }
   return writes;
+}
+
+/** Runs a call on its writes, and again on merged ones each time that someone else's save gets in first. */
+export async function outlastingSaves<Result>(
+  writes: WriteEffect[],
+  workspace: Workspace,
+  run: (writes: WriteEffect[]) => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 1, current = writes; ; attempt++) {
+    try {
+      return await run(current);
+    } catch (error) {
+      if (!(error instanceof ChangedMeanwhile) || attempt === MAX_ATTEMPTS) throw error;
+      current = await recheck(writes, workspace);
+    }
+  }
 }
 
 async function rebase(write: WriteEffect, { files, folders }: Workspace): Promise<WriteEffect> {

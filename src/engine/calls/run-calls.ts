@@ -9,7 +9,7 @@ import { applyVerdict, askAbout } from './approve.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import { maskOutput } from './masks.js';
 import { type Drafts, permit, prepareCall, type ReadyCall } from './prepare.js';
-import { recheck } from './recheck.js';
+import { outlastingSaves, recheck } from './recheck.js';
 
 type Step = ReadyCall | ToolResultEntry;
 type Verdicts = Map<ReadyCall, Promise<Verdict>>;
@@ -105,8 +105,18 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
     emit({ type: 'tool_output', callId: call.id, output: secrets.mask(output) });
   const notify = (text: string): void => context.record({ type: 'notice', text });
   const masking = secrets.masking(ready.decision.showsSecrets ? 'keys' : 'all');
-  const { status = 'ok', ...output } = await ready
-    .run({ signal: context.halt.stopped, callId: call.id, writes, approval, confinement, masking, showOutput, notify })
+  const { status = 'ok', ...output } = await outlastingSaves(writes, workspace, (writes) =>
+    ready.run({
+      signal: context.halt.stopped,
+      callId: call.id,
+      writes,
+      approval,
+      confinement,
+      masking,
+      showOutput,
+      notify,
+    }),
+  )
     // It may have made a secrets file, and printed it.
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));
   const shown = maskOutput(output, ready.decision.showsSecrets, secrets);

@@ -6,6 +6,7 @@ import { pathsOf } from '../../store/checkpoints/state.js';
 import { chatFolder, noteSize, prune } from '../../store/checkpoints/storage.js';
 import { backgroundCommandTool } from '../../tools/background-command.js';
 import type { PreparedCall, RunContext, Tool, ToolOutput } from '../../tools/tool.js';
+import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
 import { CommandWatch } from './commands.js';
 import { beginEdits, settleWrites } from './edits.js';
 import type { CheckpointHost } from './host.js';
@@ -115,6 +116,10 @@ export class Checkpoints {
       const output = await call.run(context);
       endedWell = output.status === undefined;
       return output;
+    } catch (error) {
+      // Nothing was written, so what the file holds now is someone else's work.
+      if (error instanceof ChangedMeanwhile) await this.#orTell(async () => this.#ledger.add([{ type: 'settled' }]));
+      throw error;
     } finally {
       await this.#orTell(() => this.#settleWrites(endedWell));
     }

@@ -19,8 +19,9 @@ export async function restore({ path, before, after }: Move, files: Files, blobs
   const moved = new Error(`${path} has changed meanwhile.`);
   if (!isReachable(path)) throw moved;
   if (before?.kind === 'unsaved' && after?.kind === 'unsaved') {
-    if (hashOf((await files.read(path)) ?? '') !== before.hash) throw moved;
-    await files.write(path, blobs.get(after.hash).toString());
+    const shown = await files.read(path);
+    if (hashOf(shown ?? '') !== before.hash) throw moved;
+    await files.write(path, blobs.get(after.hash).toString(), shown);
     return;
   }
   const bytes = after && 'hash' in after ? blobs.get(after.hash) : Buffer.alloc(0);

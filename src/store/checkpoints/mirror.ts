@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, sep } from 'node:path';
-import { tryLock } from '../lock.js';
+import { tryLock } from '../../workspace/files/lock.js';
 import { Pacer } from '../pacer.js';
 import { LineLog } from './line-log.js';
 import { mirrorPrefix, mirrorsFolder, noteSize } from './storage.js';

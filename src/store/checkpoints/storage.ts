@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { tryLock } from '../../workspace/files/lock.js';
 import { entriesOf, entryAt } from '../../workspace/files/real-path.js';
-import { tryLock } from '../lock.js';
 import { hashOf } from './blobs.js';
 import { LIMITS } from './limits.js';
 

@@ -2,6 +2,7 @@ import type { FileDiff } from '../../protocol/details.js';
 import type { WriteEffect } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
 import { withoutBom } from '../../workspace/files/encoding.js';
+import { entryAt } from '../../workspace/files/real-path.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { PrepareContext, PreparedCall, ToolOutput } from '../tool.js';
 import { fileDiff } from './file-diff.js';
@@ -33,7 +34,8 @@ async function land(
 ): Promise<ToolOutput> {
   const { path } = write;
   const knewFile = proposed.before === null || seen.firstUnseenLine(path, proposed.before) === undefined;
-  const after = await files.write(path, write.after);
+  const wasLinked = (entryAt(path)?.nlink ?? 1) > 1;
+  const after = await files.write(path, write.after, write.before);
   const diff = fileDiff(folders, { ...write, after });
   const expected = withoutBom(proposed.after);
   const surprise = after === expected ? undefined : describe(fileDiff(folders, { ...write, before: expected, after }));
@@ -41,6 +43,7 @@ async function land(
   if (knewFile && (surprise?.isComplete ?? true)) seen.recordWhole(path, after);
 
   const report = [`${diff.created ? 'Created' : 'Changed'} ${diff.label}.${note && ` ${note}`}`];
+  if (wasLinked && after !== write.before) report.push('It was a hard link. Its other names keep the old text.');
   if (surprise) {
     const byUser = withoutBom(write.after) !== expected ? ['changes by the user'] : [];
     const onSaving = withoutBom(write.after) !== after ? ['changes made on saving, as by a formatter'] : [];

@@ -1,31 +1,27 @@
-import {
-  accessSync,
-  constants,
-  createReadStream,
-  existsSync,
-  lstatSync,
-  readFileSync,
-  type Stats,
-  statSync,
-} from 'node:fs';
+import { accessSync, constants, createReadStream, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Image } from '../../protocol/entries.js';
 import { isStandIn } from '../sandbox/stand-ins.js';
 import { type Encoding, Encodings, encodingOf, UTF8, withoutBom } from './encoding.js';
 import { ExcerptBuilder, excerptOf } from './excerpt.js';
-import { explained } from './file-errors.js';
+import { ChangedMeanwhile, explained } from './file-errors.js';
 import type { DirectoryEntry, Excerpt, Files, LineRange } from './files.js';
 import { imageOf, MAX_IMAGE_MB } from './image.js';
-import { realPathOf } from './real-path.js';
-import { type ExistingFile, SMALL_FILE_BYTES, safeWrite } from './safe-write.js';
+import { nearestExisting, realPathOf } from './real-path.js';
+import { type ExistingFile, type HardLinks, safeWrite } from './safe-write.js';
 import { splice } from './splice.js';
 
+/** Up to this size a synchronous read is over sooner than a trip to the thread pool. */
+const SMALL_FILE_BYTES = 256 * 1024;
 const MAX_WHOLE_MB = 20;
 const MAX_WHOLE_BYTES = MAX_WHOLE_MB * 1024 * 1024;
 
 export class DiskFiles implements Files {
   private readonly encodings = new Encodings();
+
+  /** A hard link's other names may lie anywhere, as in a package manager's store, so by default they do not follow. */
+  constructor(private readonly hardLinks: HardLinks = 'part') {}
 
   realPath(path: string): Promise<string> {
     return explained('find', path, async () => realPathOf(path));
@@ -64,10 +60,10 @@ export class DiskFiles implements Files {
     await explained('write', path, () => planWrite(path, text, this.encodings));
   }
 
-  write(path: string, text: string): Promise<string> {
+  write(path: string, text: string, expected?: string | null): Promise<string> {
     return explained('write', path, async () => {
-      const { bytes, encoding, existing } = await planWrite(path, text, this.encodings);
-      if (!existing?.bytes.equals(bytes)) await safeWrite(path, bytes, existing);
+      const { bytes, encoding, existing } = await planWrite(path, text, this.encodings, expected);
+      if (!existing?.bytes.equals(bytes)) await safeWrite(path, bytes, existing, this.hardLinks);
       this.encodings.remember(path, bytes, encoding);
       return encoding.bomLength === 0 ? withoutBom(text) : text;
     });
@@ -128,13 +124,18 @@ interface WritePlan {
   existing?: ExistingFile;
 }
 
-async function planWrite(path: string, text: string, encodings: Encodings): Promise<WritePlan> {
+async function planWrite(
+  path: string,
+  text: string,
+  encodings: Encodings,
+  expected?: string | null,
+): Promise<WritePlan> {
   if (text.length > MAX_WHOLE_BYTES) throw tooLarge(path);
   // The path is real, so a link here appeared after the write was approved, and is not followed.
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats === undefined) {
-    let folder = dirname(path);
-    while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
+    if (typeof expected === 'string') throw new ChangedMeanwhile(path);
+    const folder = nearestExisting(dirname(path));
     if (!statSync(folder).isDirectory()) throw new Error(`Cannot write ${path}: ${folder} is not a directory.`);
     accessSync(folder, constants.W_OK);
     return { bytes: splice(path, Buffer.alloc(0), UTF8, text), encoding: UTF8 };
@@ -143,6 +144,14 @@ async function planWrite(path: string, text: string, encodings: Encodings): Prom
   // The mode is checked as well because root has access to everything.
   if ((stats.mode & 0o222) === 0) throw new Error(`${path} is read-only. Ask the user before changing that.`);
   accessSync(path, constants.W_OK);
+  try {
+    accessSync(dirname(path), constants.W_OK);
+  } catch {
+    throw new Error(`${path} is in a read-only folder, where a crash could leave it half written. Ask the user.`);
+  }
   const encoding = await encodings.of(path, original);
+  if (expected !== undefined && expected !== encoding.decode(original.subarray(encoding.bomLength))) {
+    throw new ChangedMeanwhile(path);
+  }
   return { bytes: splice(path, original, encoding, text), encoding, existing: { stats, bytes: original } };
 }

@@ -35,7 +35,10 @@ export interface Files {
   readImage(path: string): Promise<Image | undefined>;
   /** Throws what `write` would throw for this text, so that nobody is asked to approve an edit that cannot land. */
   checkWrite(path: string, text: string): Promise<void>;
-  /** Resolves to the text that the file holds afterwards, which a formatter may have changed. */
-  write(path: string, text: string): Promise<string>;
+  /**
+   * Resolves to the text that the file holds afterwards, which a formatter may have changed. Throws `ChangedMeanwhile`
+   * if it no longer holds `expected`, which is what `read` gave.
+   */
+  write(path: string, text: string, expected?: string | null): Promise<string>;
   list(path: string): Promise<DirectoryEntry[]>;
 }

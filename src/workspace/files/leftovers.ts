@@ -1,33 +1,40 @@
 // What a write leaves beside its file if the process is killed, and how that is cleared up.
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { hasCode } from './file-errors.js';
+import { flushFolder } from './flush.js';
+import { tryLock } from './lock.js';
 
 const RESCUE = 'deckhand-rescue';
+const LOCK = /^\.deckhand-[\da-f]{16}\.lock(\.break)?$/;
+const SECTOR_BYTES = 512;
 
 export function temporaryBeside(path: string): string {
   return join(dirname(path), `.deckhand-${process.pid}-${randomUUID()}.tmp`);
 }
 
-export function isTemporary(name: string): boolean {
-  return /^\.deckhand-\d+-[\da-f-]{36}\.tmp$/.test(name);
+/** Beside the file, where every process finds it, whatever its data folder or container. */
+export function lockBeside(path: string): string {
+  const name = basename(path).normalize().toLowerCase();
+  return join(dirname(path), `.deckhand-${hash('sha256', name).slice(0, 16)}.lock`);
 }
 
-/** Saves both contents of a file that is about to be overwritten in place. A closed folder has to do without. */
+export function isTemporary(name: string): boolean {
+  return /^\.deckhand-\d+-[\da-f-]{36}\.tmp$/.test(name) || LOCK.test(name);
+}
+
+/** Saves both contents of a file that is about to be overwritten in place. */
 export function writeRescue(temporary: string, name: string, original: Buffer, bytes: Buffer): void {
   const header = Buffer.from(`${[RESCUE, original.length, bytes.length, name].join('\0')}\0`);
-  try {
-    writeFileSync(temporary, Buffer.concat([header, original, bytes]), { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (!hasCode(error, 'EACCES', 'EPERM', 'EROFS')) throw error;
-  }
+  writeFileSync(temporary, Buffer.concat([header, original, bytes]), { flag: 'wx', mode: 0o600, flush: true });
+  flushFolder(dirname(temporary));
 }
 
 /** Mends the files that the dead process `pid` tore in `folder`, and removes its temporary files there. */
 export function clearLeftovers(folder: string, pid: number): void {
   if (!existsSync(folder)) return;
   for (const name of readdirSync(folder)) {
+    if (LOCK.test(name)) tryLock(join(folder, name))?.();
     if (!isTemporary(name) || !name.startsWith(`.deckhand-${pid}-`)) continue;
     const temporary = join(folder, name);
     if (lstatSync(temporary).isFile()) mend(folder, readFileSync(temporary));
@@ -44,14 +51,23 @@ function mend(folder: string, rescue: Buffer): void {
   const path = join(folder, basename(name));
   if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return;
   const [original, bytes] = [rescue.subarray(start, middle), rescue.subarray(middle)];
-  if (isTorn(readFileSync(path), original, bytes)) writeFileSync(path, bytes);
+  if (isTorn(readFileSync(path), original, bytes)) writeFileSync(path, bytes, { flush: true });
 }
 
 /** True only of what an unfinished overwrite leaves, so that a file which was saved since is kept. */
 function isTorn(present: Buffer, original: Buffer, bytes: Buffer): boolean {
   if (present.length < original.length || present.equals(original) || present.equals(bytes)) return false;
-  if (!present.subarray(original.length).equals(bytes.subarray(original.length, present.length))) return false;
-  let written = 0;
-  while (written < original.length && present[written] === bytes[written]) written++;
-  return present.subarray(written, original.length).equals(original.subarray(written));
+  if (present.length > Math.max(original.length, bytes.length)) return false;
+  // After a power cut any sector may be the old one, which past the old end is zeros.
+  const old = Buffer.concat([original], present.length);
+  for (let start = 0; start < present.length; start += SECTOR_BYTES) {
+    const end = Math.min(start + SECTOR_BYTES, present.length);
+    let written = start;
+    while (written < end && present[written] === bytes[written]) written++;
+    const isOld = (from: number, to: number): boolean => present.subarray(from, to).equals(old.subarray(from, to));
+    const grown = Math.max(written, Math.min(original.length, end));
+    const hasGrown = present.subarray(grown, end).equals(bytes.subarray(grown, end));
+    if (!isOld(written, grown) || !(hasGrown || isOld(grown, end))) return false;
+  }
+  return true;
 }

@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { hasCode } from './file-errors.js';
 
@@ -32,6 +32,11 @@ export function entryAt(path: string): Stats | undefined {
     if (hasCode(error, 'ENOTDIR')) return undefined;
     throw error;
   }
+}
+
+/** The path itself if it exists, or else the closest folder above it that does. */
+export function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
 /** Nothing for what is not a folder or cannot be read. */
