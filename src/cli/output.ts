@@ -43,6 +43,8 @@ function liveText(): Output {
         process.stdout.write('\n');
         midLine = false;
       }
+      // What has scrolled by cannot be erased.
+      if (event.type === 'withdrawal') process.stdout.write("(That was the model's thinking, not its answer.)\n");
     },
   };
 }

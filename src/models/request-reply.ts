@@ -38,6 +38,7 @@ export async function requestReply(
     try {
       await streamInto(reply, model, sent, options, attempt);
       reply.finish();
+      if (reply.runaway) throw new ModelError('other', reply.runaway);
       return { ...toEntry(reply, model, request), ...(reply.complete && reply.replay && { replay: reply.replay }) };
     } catch (error) {
       if (signal.aborted) return { ...toEntry(reply, model, request), calls: [], cutOff: 'interrupted' };
@@ -73,20 +74,20 @@ async function streamInto(
     silence.heard(part);
     if (part.type === 'notice') notify?.(part.text);
     else reply.add(part);
-    if (reply.hasEnough) controller.abort();
+    if (reply.hasEnough || reply.runaway) controller.abort();
   }
   try {
     const streamed = untilAborted(model.stream(request, take, controller.signal), controller.signal);
     await untilAborted(Promise.race([streamed, silence.tooLong]), signal);
   } catch (error) {
     controller.abort();
-    if (reply.hasEnough && !signal.aborted) return;
     const brokeAfterEnd = reply.complete && error instanceof ModelError && error.kind === 'broken_reply';
-    if (!brokeAfterEnd) throw error;
+    if (signal.aborted || !(brokeAfterEnd || reply.hasEnough || reply.runaway)) throw error;
   } finally {
     silence.stop();
   }
-  if (!reply.complete && !reply.hasEnough) throw new ModelError('broken_reply', 'The reply broke off before its end.');
+  if (reply.hasEnough || reply.runaway) return;
+  if (!reply.complete) throw new ModelError('broken_reply', 'The reply broke off before its end.');
 }
 
 function toEntry(reply: ReplyAssembler, model: Model, request: ModelRequest): AssistantEntry {

@@ -15,7 +15,9 @@ export type LiveEvent =
   /** The size of the next request. The window is absent until the server has told it. */
   | { type: 'context'; usedTokens: number; windowTokens?: number }
   | { type: 'compacting' }
-  /** The deltas of this round so far are withdrawn. */
+  /** The deltas of this round so far are withdrawn, and the reply goes on. */
+  | { type: 'withdrawal' }
+  /** The deltas of this round so far are withdrawn, and the request is made again. */
   | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string }
   /** `detail` is a proposed edit, a plan or questions. The wait ends with the call's `tool_start` or `tool_result`. */
   | { type: 'approval_wait'; callId: string; subject: string; reason: string; detail?: ToolDetail }

@@ -51,6 +51,7 @@ export class Projection {
       case 'call_delta':
         this.#partial?.add(event);
         break;
+      case 'withdrawal':
       case 'retry':
         this.#partial = this.#partial?.startOver();
         break;

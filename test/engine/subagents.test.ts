@@ -113,7 +113,7 @@ test("a subagent's failure keeps what it had said, and a cut report says so", as
     call('list_directory', { path: '.' }),
     refuse(400, { message: 'No more.' }),
     agent(),
-    say('word '.repeat(5000)),
+    say(Array.from({ length: 5000 }, (_, n) => n + 1000).join(' ')),
     say('Done.'),
   );
   await openSession(server, scratchFolder({ a: 'x' })).send('Go.');

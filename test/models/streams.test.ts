@@ -82,7 +82,29 @@ describe('thinking', () => {
     expect(await chat.ask()).toMatchObject({ thinking: 'Hm.', text: 'Yes.' });
   });
 
-  test.each(['Write <think>x</think> there.', '<th', '<thing>'])('%s is an answer', async (text) => {
+  test.each([
+    ['They want a sum.</think>It is 4.', 'They want a sum.'],
+    ['Not `</think>` yet.\n</think>\n\nIt is 4.', 'Not `</think>` yet.\n'],
+    ['read_file(file_path="a")\nNo need.</think>It is 4.', 'read_file(file_path="a")\nNo need.'],
+  ])('in %j, which has no opening tag', async (text, thinking) => {
+    const { chat } = await start([say(text), say(...text)]);
+    for (const _ of ['whole', 'split'])
+      expect(await chat.ask()).toMatchObject({ thinking, text: 'It is 4.', calls: [] });
+  });
+
+  test("a closing tag in a written call's arguments is data", async () => {
+    const { chat } = await start([say(...'write_file(content="a.</think>b")')]);
+    expect(await chat.ask()).toMatchObject({ thinking: '', calls: [{ arguments: '{"content":"a.</think>b"}' }] });
+  });
+
+  test.each([
+    'Write <think>x</think> there.',
+    '<th',
+    '<thing>',
+    'It ends in `</think>`.',
+    'It ends in </think> or "</think>".',
+    '```\n</think>\n```',
+  ])('%s is an answer', async (text) => {
     const { chat } = await start([say(...text)]);
     expect(await chat.ask()).toMatchObject({ thinking: '', text });
   });

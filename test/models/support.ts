@@ -47,7 +47,7 @@ export class Chat {
     const shown = this.events.slice(
       Math.max(
         from,
-        this.events.findLastIndex(({ type }) => type === 'retry'),
+        this.events.findLastIndex(({ type }) => type === 'retry' || type === 'withdrawal'),
       ),
     );
     const joined = (kind) => shown.flatMap(({ type, text }) => (type === kind ? [text] : [])).join('');

@@ -54,6 +54,7 @@ const CALLS = [
     [['write_file', { content: 'it\'s "x"\n', all: false, to: [null, 1.5] }]],
   ],
   [FENCED, '', [READ]],
+  [`${FENCED}\n\n${FENCED}`, '', [READ, READ]],
   [`I'll read it.\n\n${FENCED}\nIt is empty.`, "I'll read it.\n\n", [READ]],
   [`I will read it: ${JSON_CALL}`, 'I will read it: ', [READ]],
   [`${JSON_CALL}\n${JSON_CALL}\nResult: empty`, '', [READ, READ]],
@@ -87,13 +88,13 @@ const TALK = [
   'I will use this:\n```json\n{"name": "shop", "version": "1.0.0"}\n```',
   'Send this:\n```json\n{"name": "get_weather", "arguments": {}}\n```',
   '```python\nread_file("a")\n```',
-  'I will add this:\n```python\nread_file(file_path="a")\nprint(1)\n```',
   'read_file() reads a file.',
   '<tool_call> is the tag.',
   '[a link](x) and 1 < 2 <tool',
 ];
 
 const DOUBTFUL = [
+  'I will add this:\n```python\nread_file(file_path="a")\nprint(1)\n```',
   `Zum Beispiel:\n${FENCED}`,
   `Zum Beispiel:\n${TAGGED}\nSo liest man.`,
   `A model writes ${TAGGED}`,

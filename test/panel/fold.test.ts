@@ -61,6 +61,11 @@ describe('a reply being written', () => {
     expect(transcript.items.flat()).toMatchObject([user(), { text: 'final', streaming: false, cutOff: 'length' }]);
   });
 
+  it('is withdrawn when it turns out to be thinking', () => {
+    const transcript = live(start, user(), delta('lost'), { type: 'withdrawal' }, delta('new'));
+    expect([last(transcript).text, transcript.retry]).toEqual(['new', undefined]);
+  });
+
   it('is withdrawn by a retry, whose wait lasts until the model is heard', () => {
     const retry = { type: 'retry', attempt: 2, maxAttempts: 5, delayMs: 500, reason: 'Overloaded' };
     const waiting = live(start, user(), delta('lost'), retry);

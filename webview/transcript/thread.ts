@@ -30,6 +30,8 @@ export function foldThread(thread: Thread, event: SessionEvent): Thread {
     case 'thinking_delta':
     case 'call_delta':
       return { items: addDelta(items, event) };
+    case 'withdrawal':
+      return { items: withdrawDeltas(items) };
     case 'retry':
       return { items: withdrawDeltas(items), compacting: thread.compacting, retry: event };
     case 'assistant':

@@ -15,6 +15,7 @@ export class OpenEvents {
         return;
       case 'assistant':
       case 'compaction':
+      case 'withdrawal':
         this.#drop(ofThisReply);
         return;
       case 'tool_result':

@@ -2,7 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { ModelError } from '../model-error.js';
 
-const MAX_REPLY_MIB = 256;
+const MAX_STREAM_MIB = 256;
+/** For what must be held whole: one event, or a body that is no stream. */
+export const MAX_HELD_MIB = 32;
 
 /** A success, as an SDK hands it back. Its body stays a Node stream, which is much quicker than a web stream. */
 export interface Reply extends Response {
@@ -20,14 +22,17 @@ export async function toResponse(message: IncomingMessage): Promise<Response | R
 }
 
 /** Hands over the body in pieces as they come. What `take` throws closes the connection. */
-export function readText(message: IncomingMessage, take: (text: string) => void): Promise<void> {
+export function readText(
+  message: IncomingMessage,
+  take: (text: string) => void,
+  maxMib = MAX_STREAM_MIB,
+): Promise<void> {
   const decoder = new TextDecoder();
   let bytes = 0;
   message.on('data', (chunk: Buffer) => {
     try {
       bytes += chunk.length;
-      if (bytes > MAX_REPLY_MIB * 2 ** 20)
-        throw new ModelError('refused', `The reply is larger than ${MAX_REPLY_MIB} MiB.`);
+      if (bytes > maxMib * 2 ** 20) throw new ModelError('refused', `The reply is larger than ${maxMib} MiB.`);
       take(decoder.decode(chunk, { stream: true }));
     } catch (error) {
       message.destroy(error as Error);
@@ -38,6 +43,6 @@ export function readText(message: IncomingMessage, take: (text: string) => void)
 
 export async function wholeText(message: IncomingMessage): Promise<string> {
   const pieces: string[] = [];
-  await readText(message, (text) => pieces.push(text));
+  await readText(message, (text) => pieces.push(text), MAX_HELD_MIB);
   return pieces.join('');
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { readText } from './reply.js';
+import { ModelError } from '../model-error.js';
+import { MAX_HELD_MIB, readText } from './reply.js';
 
 // A stream that is read to its end leaves its connection for the next request, which saves that one a handshake.
 // The end follows the last event at once, unless the server holds the stream open.
@@ -15,11 +16,15 @@ export async function readServerEvents(
   let ended = false;
   let cutOff: NodeJS.Timeout | undefined;
   const parser = createParser({
+    maxBufferSize: MAX_HELD_MIB * 2 ** 20,
     onEvent({ data }) {
       ended ||= onData(data) === 'last';
     },
-    // Older llama.cpp sends an error in a field of that name.
-    onError({ field, value }) {
+    onError({ type, field, value }) {
+      if (type === 'max-buffer-size-exceeded') {
+        throw new ModelError('refused', `The server sent an event of more than ${MAX_HELD_MIB} MiB.`);
+      }
+      // Older llama.cpp sends an error in a field of that name.
       if (!ended && field === 'error') onData(`{"error":${value}}`);
     },
   });

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Replay, ToolCall, Usage } from '../../protocol/entries.js';
-import type { ReplyDelta } from '../../protocol/events.js';
+import type { LiveEvent } from '../../protocol/events.js';
 import { parseJson } from '../json.js';
 import type { CallFragment, ReplyPart, ToolSpec } from '../model.js';
 import type { WrittenCall } from './call-markup.js';
+import { excessOf, REPEATS, Repetition } from './runaway.js';
 import { TextCalls } from './text-calls.js';
 import { ThinkTags } from './think-tags.js';
 
@@ -23,19 +24,27 @@ export class ReplyAssembler {
   complete = false;
   outOfTokens = false;
   callsAsText = false;
+  /** Why the reply must be given up, if it seems to have no end. */
+  runaway: string | undefined;
   readonly #open: OpenCall[] = [];
   readonly #thinkTags: ThinkTags;
-  readonly #textCalls: TextCalls;
+  readonly #repetitions = { text: new Repetition(), thinking: new Repetition() };
+  #textCalls: TextCalls;
+  #chars = 0;
 
   constructor(
-    tools: readonly ToolSpec[],
+    private readonly tools: readonly ToolSpec[],
     private readonly claimCallId: (id: string) => boolean,
-    private readonly onDelta: (delta: ReplyDelta) => void,
+    private readonly onDelta: (delta: LiveEvent) => void,
   ) {
     this.#textCalls = new TextCalls(tools, (text) => this.#addText(text));
     this.#thinkTags = new ThinkTags(
-      (text) => this.#addThinking(text),
-      (text) => this.#textCalls.push(text),
+      {
+        thinking: (text) => this.#addThinking(text),
+        answer: (text) => this.#addAnswer(text),
+        rethink: (text) => this.#rethink(text),
+      },
+      () => this.#textCalls.isInCall,
     );
   }
 
@@ -73,17 +82,39 @@ export class ReplyAssembler {
         this.complete = true;
         this.outOfTokens ||= part.outOfTokens === true;
     }
+    this.#chars += part.type === 'call' ? (part.arguments?.length ?? 0) : 'text' in part ? part.text.length : 0;
+    this.runaway ??= excessOf(this.#chars, this.#open.length);
   }
 
   /** Decides on the text that was held back. Only a complete reply gets here. */
   finish(): void {
+    if (this.runaway) return;
     this.#thinkTags.finish();
     const parsedByServer = this.calls;
     this.#textCalls.finish();
+    this.runaway ??= excessOf(this.#chars, this.#textCalls.calls.length);
+    if (this.runaway) return;
     this.callsAsText = parsedByServer.length === 0 && this.#textCalls.calls.length > 0;
     for (const written of this.#textCalls.calls) {
       if (!parsedByServer.some((call) => isSameCall(call, written))) this.#extend(this.#startCall({}), written);
     }
+  }
+
+  #addAnswer(text: string): void {
+    this.#textCalls.push(text);
+    if (this.hasEnough) return;
+    if (this.#repetitions.text.isLooping(text, () => this.#textCalls.isInData)) this.runaway = REPEATS;
+  }
+
+  #rethink(text: string): void {
+    const thinking = this.thinking + text;
+    this.text = '';
+    this.thinking = '';
+    this.#textCalls = new TextCalls(this.tools, (text) => this.#addText(text));
+    this.onDelta({ type: 'withdrawal' });
+    this.#addThinking(thinking);
+    for (const { id, name, arguments: text } of this.calls)
+      this.onDelta({ type: 'call_delta', callId: id, tool: name, text });
   }
 
   #addText(text: string): void {
@@ -95,6 +126,7 @@ export class ReplyAssembler {
   #addThinking(text: string): void {
     if (!text) return;
     this.thinking += text;
+    if (this.#repetitions.thinking.isLooping(text, () => false)) this.runaway = REPEATS;
     this.onDelta({ type: 'thinking_delta', text });
   }
 

@@ -38,11 +38,15 @@ const NAMED = new RegExp(`\\b(?:${NAME_FIELDS.join('|')})["']?\\s*:\\s*["']([\\w
 
 /** The calls with which `text` starts, and what follows them. Undefined if it starts with none. */
 export function readMarkup(text: string, tools: Tools): Markup | undefined {
-  const first = readBlock(text, tools);
+  return readSeries(text, (rest) => readBlock(rest, tools));
+}
+
+function readSeries(text: string, readOne: (text: string) => Markup | undefined): Markup | undefined {
+  const first = readOne(text.trimStart());
   if (!first) return undefined;
   const markup = { ...first, calls: [...first.calls] };
   while (!markup.broken) {
-    const next = readBlock(markup.rest, tools);
+    const next = readOne(markup.rest.trimStart());
     if (!next || (next.faint && !first.faint) || (first.tagged && !next.tagged)) break;
     markup.calls.push(...next.calls);
     Object.assign(markup, { rest: next.rest, broken: next.broken });
@@ -50,15 +54,15 @@ export function readMarkup(text: string, tools: Tools): Markup | undefined {
   return markup;
 }
 
-function readBlock(block: string, tools: Tools): Markup | undefined {
-  const text = block.trimStart();
+function readBlock(text: string, tools: Tools): Markup | undefined {
   const [opener, fence] = FENCE_OPENER.exec(text) ?? [];
   if (!opener || !fence) return readUnfenced(text, tools);
-  const inner = FENCE_OPENER.test(text.slice(opener.length)) ? undefined : readMarkup(text.slice(opener.length), tools);
-  if (!inner) return undefined;
+  const inner = readSeries(text.slice(opener.length), (rest) => readUnfenced(rest, tools));
+  // A plain word, such as `glob`, is the name of many a function.
+  if (!inner || (inner.faint && /^[a-z]+\(/.test(text.slice(opener.length)))) return undefined;
   const rest = inner.rest.trimStart();
-  // A fence that holds more than calls is a program.
-  if (!fence.startsWith(rest.slice(0, fence.length))) return undefined;
+  // A fence that holds more than calls may be a program.
+  if (!fence.startsWith(rest.slice(0, fence.length))) return { ...inner, calls: [], fenced: true };
   return { ...inner, rest: rest.slice(fence.length), fenced: true };
 }
 

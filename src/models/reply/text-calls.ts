@@ -27,8 +27,16 @@ export class TextCalls {
     this.#starts = [...TAGS, '{"', "{'", '{name:', '[{', ...named];
   }
 
+  /** The text so far ends inside what may be a call. */
+  get isInCall(): boolean {
+    return readMarkup(this.#held, this.tools)?.broken === true;
+  }
+
+  get isInData(): boolean {
+    return this.#place.isQuoted || this.#rereadAt > 0;
+  }
+
   push(piece: string): void {
-    if (this.tools.length === 0) return void this.onText(piece);
     if (this.calls.length > 0) return;
     this.#held += piece;
     if (this.#held.length >= this.#rereadAt) this.#read(false);
@@ -55,6 +63,7 @@ export class TextCalls {
   /** How much of what is held is surely text. */
   #textLength(ended: boolean): number {
     const held = this.#held;
+    if (this.tools.length === 0) return held.length;
     const space = /^\s+/.exec(held)?.[0];
     if (space) return space.length;
     const start = this.#start(held.slice(0, HEAD_CHARS));

@@ -49,6 +49,7 @@ export class Connection {
       claimCallId: () => true,
       emit(event) {
         if (event.type === 'retry') stream.retry();
+        if (event.type === 'withdrawal') stream.startRound();
         const delta = event.type === 'text_delta' && stream.add(event.text);
         if (delta) onTextDelta?.(delta);
       },

@@ -47,7 +47,7 @@ export class Turn {
     else if (event.type === 'tool_result') this.#end(event);
     if (event.parentCallId !== undefined) return;
 
-    if (event.type === 'round_start') this.stream.startRound();
+    if (event.type === 'round_start' || event.type === 'withdrawal') this.stream.startRound();
     else if (event.type === 'retry') this.stream.retry(event.reason === TRIMMED_REPLY);
     else if (event.type === 'assistant') this.response = event.text;
     else if (event.type === 'compaction') this.listeners.emit('compact', { summary: event.summary });
