@@ -1,8 +1,11 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { parseMcpFile } from '../mcp/project-config.js';
 import { expandAll } from '../mcp/variables.js';
 import { messageOf } from '../protocol/failure.js';
 import { decodeText } from './decode-text.js';
+
+const MAX_FILE_MB = 10;
 
 type Servers = Record<string, unknown>;
 
@@ -10,7 +13,9 @@ type Servers = Record<string, unknown>;
 export async function readMcpConfig(source: string): Promise<Servers> {
   try {
     if (source.trim().startsWith('{')) return serversIn(source);
-    return withVariables(serversIn(await decodeText(source, await readFile(source))));
+    const bytes = await buffer(createReadStream(source, { end: MAX_FILE_MB * 2 ** 20 }));
+    if (bytes.length > MAX_FILE_MB * 2 ** 20) throw new Error(`${source} is larger than ${MAX_FILE_MB} MB.`);
+    return withVariables(serversIn(await decodeText(source, bytes)));
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new Error(`--mcp-config: ${isMissing ? `there is no file ${source}.` : messageOf(error)}`);

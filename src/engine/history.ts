@@ -122,10 +122,9 @@ function wellFormedCall(call: ToolCall): ToolCall {
 
 /** Servers refuse a history with a malformed call, even one of their own making. */
 function acceptableCall(call: ToolCall): ToolCall {
-  const wellFormed = call.arguments.trim() !== '' && parseArguments(call.arguments) !== undefined;
   return {
     ...call,
     name: call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed',
-    arguments: wellFormed ? wellFormedJson(call.arguments.toWellFormed()) : '{}',
+    arguments: wellFormedJson(parseArguments(call.arguments)?.json.toWellFormed() ?? '{}'),
   };
 }

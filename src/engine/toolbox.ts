@@ -1,12 +1,10 @@
-import * as z from 'zod';
 import type { ToolSpec } from '../models/model.js';
+import { canonicalToolName } from '../permissions/tool-names.js';
 import type { ToolCall } from '../protocol/entries.js';
-import type { Tool, ToolKind } from '../tools/tool.js';
-import { parseArguments } from './calls/parse.js';
+import { jsonSchemaOf, type Tool, type ToolKind } from '../tools/tool.js';
+import { inputFor } from './calls/input.js';
+import { quotedName, readArguments } from './calls/parse.js';
 import { textTokens } from './context/size.js';
-
-/** Making a JSON Schema is slow, and every turn of every session needs the same few. */
-const jsonSchemas = new WeakMap<z.ZodType, ToolSpec['parameters']>();
 
 /** The tools on offer in a conversation. */
 export class Toolbox {
@@ -32,28 +30,26 @@ export class Toolbox {
     return this.specs.map(({ name }) => name);
   }
 
+  /** The call under its tool's own name, if it has that name in another case, or another agent's name for the tool. */
+  named(call: ToolCall): ToolCall {
+    if (this.#tools.has(call.name)) return call;
+    const wanted = canonicalToolName(call.name).toLowerCase();
+    const [name, rival] = [...this.#tools.keys()].filter((name) => name.toLowerCase() === wanted);
+    return name && !rival ? { ...call, name } : call;
+  }
+
   get(name: string): Tool {
     const tool = this.#tools.get(name);
-    if (!tool) throw new Error(`There is no tool named "${name}". The tools are: ${this.names.join(', ')}.`);
+    if (!tool) throw new Error(`There is no tool named ${quotedName(name)}. The tools are: ${this.names.join(', ')}.`);
     return tool;
   }
 
   kindOf(call: ToolCall): ToolKind {
     const tool = this.#tools.get(call.name);
-    return tool?.kindOf?.(parseArguments(call.arguments) ?? {}) ?? tool?.kind ?? 'act';
+    try {
+      return tool?.kindOf?.(inputFor(tool, readArguments(call.arguments))) ?? tool?.kind ?? 'act';
+    } catch {
+      return 'act';
+    }
   }
-}
-
-/** Leaves out what costs tokens on every request and tells the model nothing. */
-function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
-  const known = jsonSchemas.get(schema);
-  if (known) return known;
-  const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
-    io: 'input',
-    override({ jsonSchema }) {
-      for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength'] as const) delete jsonSchema[bound];
-    },
-  });
-  jsonSchemas.set(schema, parameters);
-  return parameters;
 }

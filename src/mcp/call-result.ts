@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { parseJson } from '../models/json.js';
+import { exactJson, parseExactJson } from '../models/exact-json.js';
 import type { Image } from '../protocol/entries.js';
 import type { ToolOutput } from '../tools/tool.js';
 import { headOf, tailOf } from '../workspace/cut-text.js';
@@ -8,42 +10,58 @@ import { imageOf } from '../workspace/files/image.js';
 const HEAD_CHARS = 24_000;
 const TAIL_CHARS = 6000;
 const MAX_IMAGES = 8;
+const TEXT_TYPE = /^text\/|\b(?:json|xml|yaml)\b/;
 
 const field = z.string().optional().catch(undefined);
 const fields = { text: field, data: field, blob: field, mimeType: field, uri: field, name: field, description: field };
 const blockSchema = z.object({ type: field, ...fields, resource: z.object(fields).optional() }).catch({});
-const resultSchema = z.object({
-  content: z.array(blockSchema).catch([]),
-  structuredContent: z.unknown().optional(),
-  isError: z.boolean().catch(false),
-});
+const resultSchema = z.looseObject({ isError: z.boolean().catch(false) });
 
-/** A server's answer as bounded text and the images that a model can take. */
+/** A server's answer as bounded text and the images that a model can take. What is left out is named. */
 export function outputOf(answer: unknown): ToolOutput {
-  const { content, structuredContent, isError } = resultSchema.parse(answer);
+  const { content, structuredContent, isError, _meta, ...others } = resultSchema.parse(answer);
   const images: Image[] = [];
-  const parts = content.map((block) => {
-    const { text, data, blob, mimeType, uri, name, description } = block.resource ?? block;
-    if (block.type === 'resource_link') return `[Resource ${[uri, name, description].filter(Boolean).join(', ')}]`;
-    if (text !== undefined) return uri ? `[Resource ${uri}]\n${text}` : text;
-    const bytes = Buffer.from(data ?? blob ?? '', 'base64');
-    const label = [uri, mimeType ?? block.type ?? 'unknown content'].filter(Boolean).join(', ');
-    if (uri && mimeType?.startsWith('text/')) return `[Resource ${uri}]\n${bytes}`;
-    const image = imageOf(bytes);
-    if (!image || images.length === MAX_IMAGES) return `[Left out: ${label}, ${bytes.length} bytes]`;
-    return `[Image ${images.push(image)}]`;
-  });
-  // A server is meant to repeat its structured content as text, which would then be paid for twice.
-  if (structuredContent != null && !content.some(({ text = '' }) => parseJson(text) instanceof Object)) {
-    const json = JSON.stringify(structuredContent);
-    const values = Object.values(structuredContent);
-    if (values.length !== 1 || !parts.includes(String(values[0]))) parts.push(json);
-  }
+  const parts = [content ?? []].flat().map((block) => textOf(block, images));
+  if (structuredContent != null && !isRepeated(structuredContent, parts)) parts.push(exactJson(structuredContent));
+  // Early servers answer in `toolResult`, and careless ones in fields of their own.
+  if (parts.length === 0 && Object.keys(others).length > 0) parts.push(exactJson(others));
   return {
     text: bounded(parts.join('\n')).toWellFormed() || '(no output)',
     ...(images.length > 0 && { images }),
     ...(isError && { status: 'error' }),
   };
+}
+
+/** Adds the block's image, if it has one, to `images`. */
+function textOf(given: unknown, images: Image[]): string {
+  if (typeof given === 'string') return given;
+  const block = blockSchema.parse(given);
+  const { text, data, blob, mimeType, uri, name, description } = block.resource ?? block;
+  if (block.type === 'resource_link') return `[Resource ${[uri, name, description].filter(Boolean).join(', ')}]`;
+  if (text !== undefined) return uri ? `[Resource ${uri}]\n${text}` : text;
+  const encoded = data ?? blob;
+  if (encoded === undefined) return exactJson(given);
+  const bytes = Buffer.from(encoded, 'base64');
+  if (uri && TEXT_TYPE.test(mimeType ?? '') && isUtf8(bytes)) return `[Resource ${uri}]\n${bytes}`;
+  const image = images.length < MAX_IMAGES && imageOf(bytes);
+  if (image) return `[Image ${images.push(image)}]`;
+  const label = [uri, mimeType ?? block.type ?? 'unknown content'].filter(Boolean).join(', ');
+  return `[Left out: ${label}, ${bytes.length} bytes]`;
+}
+
+/** A server is meant to repeat its structured content as text, which would then be paid for twice. */
+function isRepeated(structured: unknown, parts: string[]): boolean {
+  const said = parts.map((part) => {
+    try {
+      return parseExactJson(part);
+    } catch {
+      return part;
+    }
+  });
+  // A lone value or list is wrapped in an object, and a list's items come as one block each.
+  const values = Object.values(Object(structured));
+  const forms = values.length === 1 ? [structured, values[0]] : [structured];
+  return forms.some((form) => [...parts, ...said, parts, said].some((text) => isDeepStrictEqual(text, form)));
 }
 
 function bounded(text: string): string {

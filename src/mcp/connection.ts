@@ -1,6 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   ErrorCode,
@@ -10,9 +11,11 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
+import { exactJson, markLargeIntegers, parseExactJson } from '../models/exact-json.js';
 import { untilAborted } from '../protocol/abort.js';
 import { messageOf } from '../protocol/failure.js';
 import { isSdkMcpServerConfig, type McpServerConfig } from './config-types.js';
+import { httpFetch } from './http-fetch.js';
 import { InProcessTransport } from './in-process-transport.js';
 import { ProcessTransport } from './process-transport.js';
 import { type ListedTool, listTools } from './tool-list.js';
@@ -49,7 +52,7 @@ export class Connection {
       this.#listChanged = true;
     });
     this.#client.setNotificationHandler(LoggingMessageNotificationSchema, ({ params: { level, data } }) =>
-      host.log(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
+      host.log(`${level}: ${typeof data === 'string' ? data : exactJson(data)}`),
     );
   }
 
@@ -81,8 +84,7 @@ export class Connection {
     const stop = (): void => call.abort('Stopped by the user.');
     signal.addEventListener('abort', stop);
     try {
-      const request = { method: 'tools/call', params: { name, arguments: input } };
-      return await this.#client.request(request, ResultSchema, { timeout, signal: call.signal });
+      return await this.#request('tools/call', { name, arguments: input }, { timeout, signal: call.signal });
     } catch (error) {
       if (signal.aborted || !(error instanceof McpError) || error.code !== ErrorCode.RequestTimeout) throw error;
       throw new Error(`The call timed out after ${timeout / 1000} s and was cancelled. It may have had its effect.`);
@@ -100,13 +102,18 @@ export class Connection {
     await this.#transport.close();
   }
 
+  /** Large integers cross the SDK as marked strings, which a transport that carries text writes and reads as numbers. */
+  async #request(method: string, given: Record<string, unknown>, options?: RequestOptions): Promise<unknown> {
+    const carriesText = !(this.#transport instanceof InProcessTransport);
+    const params = carriesText ? JSON.parse(markLargeIntegers(exactJson(given))) : given;
+    const result = await this.#client.request({ method, params }, ResultSchema, options);
+    return carriesText ? parseExactJson(exactJson(result)) : result;
+  }
+
   async #list(): Promise<void> {
     this.#listChanged = false;
     if (!this.#client.getServerCapabilities()?.tools) return;
-    this.tools = await listTools(
-      (cursor) => this.#client.request({ method: 'tools/list', params: cursor ? { cursor } : {} }, ResultSchema),
-      this.#host.log,
-    );
+    this.tools = await listTools((cursor) => this.#request('tools/list', cursor ? { cursor } : {}), this.#host.log);
   }
 
   #onError(error: Error): void {
@@ -140,6 +147,7 @@ function transportFor(config: McpServerConfig, host: ConnectionHost): Transport 
   if (isSdkMcpServerConfig(config)) return new InProcessTransport(config.instance);
   const { command, httpUrl, url, headers } = config;
   if (command) return new ProcessTransport({ ...config, command }, host);
-  if (httpUrl) return new StreamableHTTPClientTransport(new URL(httpUrl), { requestInit: { headers } });
-  return new SSEClientTransport(new URL(url ?? ''), { requestInit: { headers } });
+  const options = { requestInit: { headers }, fetch: httpFetch(host.onLost) };
+  if (httpUrl) return new StreamableHTTPClientTransport(new URL(httpUrl), options);
+  return new SSEClientTransport(new URL(url ?? ''), options);
 }

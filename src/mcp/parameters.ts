@@ -1,4 +1,5 @@
 // A provider refuses the whole request over one schema that it dislikes, so each is rebuilt from what all accept.
+import { exactJson } from '../models/exact-json.js';
 import { isObject } from '../models/json.js';
 
 type Schema = Record<string, unknown>;
@@ -6,6 +7,7 @@ export type Parameters = Schema & { type: 'object'; properties: Record<string, S
 
 const MAX_NODES = 5000;
 const MAX_DEPTH = 64;
+const MAX_CHARS = 500_000;
 const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 const COMBINERS = ['anyOf', 'oneOf', 'allOf'] as const;
 /** Without patterns and lengths: a local server compiles those into its grammar, and can fail on them. */
@@ -25,14 +27,17 @@ const PLAIN_KEYWORDS: Record<string, string> = {
 /** An object schema with `properties`, no `$ref` and no combiner at the top. The server still checks each call. */
 export function portableParameters(inputSchema: unknown): Parameters {
   const root = isObject(inputSchema) ? inputSchema : {};
-  let nodes = 0;
+  let [nodes, chars] = [0, 0];
 
   const rebuild = (node: unknown, trail: unknown[]): Schema => {
     if (++nodes > MAX_NODES || trail.length > MAX_DEPTH) throw new Error('its schema is too large');
     if (!isObject(node)) return {};
     if (trail.includes(node)) return node.type === 'object' ? { type: 'object' } : {};
     const child = (value: unknown): Schema => rebuild(value, [...trail, node]);
-    const schema = { ...(typeof node.$ref === 'string' && child(resolve(root, node.$ref))), ...plainKeywords(node) };
+    const keywords = plainKeywords(node);
+    chars += exactJson([keywords, node.required, Object.keys(node.properties ?? {})]).length;
+    if (chars > MAX_CHARS) throw new Error('its schema is too large');
+    const schema = { ...(typeof node.$ref === 'string' && child(resolve(root, node.$ref))), ...keywords };
     if (isObject(node.properties)) {
       const entries = Object.entries(node.properties).map(([name, value]) => [name, child(value)]);
       schema.properties = { ...(schema.properties as Schema), ...Object.fromEntries(entries) };
@@ -40,7 +45,7 @@ export function portableParameters(inputSchema: unknown): Parameters {
     if (Array.isArray(node.required)) {
       schema.required = [...new Set(node.required)].filter((name) => typeof name === 'string');
     }
-    const others = node.additionalProperties;
+    const others = node.patternProperties ? true : node.additionalProperties;
     if (others !== undefined) schema.additionalProperties = typeof others === 'boolean' ? others : child(others);
     const tuple = [node.prefixItems, node.items].find(isList);
     if (tuple) schema.items = { anyOf: tuple.map(child) };
@@ -51,6 +56,17 @@ export function portableParameters(inputSchema: unknown): Parameters {
   };
 
   return flattened(rebuild(root, []));
+}
+
+/**
+ * What a call may hold. JSON Schema allows names that it does not list, but the usual servers and validators drop them
+ * without a word. So they pass only if the schema says so, or does not list its names in a way that is understood.
+ */
+export function acceptedArguments(inputSchema: unknown, parameters = portableParameters(inputSchema)): Schema {
+  const root = isObject(inputSchema) ? inputSchema : {};
+  const listsNames = isObject(root.properties) || Object.keys(parameters.properties).length > 0;
+  const hasMore = ['if', 'dependentSchemas', 'dependencies', 'unevaluatedProperties'].some((keyword) => root[keyword]);
+  return { additionalProperties: hasMore || !listsNames, ...parameters };
 }
 
 function plainKeywords(node: Schema): Schema {

@@ -6,14 +6,15 @@ import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import spawn from 'cross-spawn';
+import { checkJsonLimits, markLargeIntegers, unmarkLargeIntegers } from '../models/exact-json.js';
 import { tailOf } from '../workspace/cut-text.js';
 import { PosixTrees } from '../workspace/shell/posix-trees.js';
 import type { ProcessTrees } from '../workspace/shell/process-trees.js';
 import { windowsProgram } from '../workspace/shell/shell-program.js';
 import { WindowsTrees } from '../workspace/shell/windows-trees.js';
 import type { CLIMcpServerConfig } from './config-types.js';
+import { checkMessageSize, unreadable } from './message-limits.js';
 
-const MAX_MESSAGE_CHARS = 32 * 2 ** 20;
 const LAST_WORDS_CHARS = 600;
 const MAX_LOGGED_LINES = 1000;
 /** How long to wait for the end of a dead server's output, which one of its children may hold open. */
@@ -77,7 +78,7 @@ export class ProcessTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     if (this.#closing) throw new Error('The server is closed.');
-    this.#child?.stdin?.write(serializeMessage(message));
+    this.#child?.stdin?.write(unmarkLargeIntegers(serializeMessage(message)));
   }
 
   close(): Promise<void> {
@@ -101,14 +102,19 @@ export class ProcessTransport implements Transport {
     if (this.#closing) return;
     const [first = '', ...rest] = text.split('\n');
     this.#line += first;
-    for (const next of rest) {
-      this.#receive(this.#line);
-      this.#line = next;
+    try {
+      for (const next of rest) {
+        this.#receive(this.#line);
+        this.#line = next;
+      }
+      checkMessageSize(this.#line);
+    } catch (error) {
+      this.host.onLost(unreadable(error));
     }
-    if (this.#line.length > MAX_MESSAGE_CHARS) this.host.onLost('It sent a message of more than 32 MB.');
   }
 
   #receive(line: string): void {
+    if (line.trimStart().startsWith('{')) checkJsonLimits(line);
     const message = parseMessage(line.trim());
     if (message) this.onmessage?.(message);
     else this.#noise(`${line}\n`);
@@ -127,7 +133,7 @@ export class ProcessTransport implements Transport {
 /** Many servers print banners and logs among their messages. */
 function parseMessage(line: string): JSONRPCMessage | undefined {
   try {
-    return line.startsWith('{') ? deserializeMessage(line) : undefined;
+    return line.startsWith('{') ? deserializeMessage(markLargeIntegers(line)) : undefined;
   } catch {
     return undefined;
   }

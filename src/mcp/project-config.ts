@@ -1,7 +1,9 @@
 // A project's own MCP files. Reading them starts nothing.
+
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
+import { checkJsonLimits } from '../models/exact-json.js';
 import { messageOf } from '../protocol/failure.js';
 import { isStandIn } from '../workspace/sandbox/stand-ins.js';
 import { parseOrExplain } from './config.js';
@@ -49,6 +51,7 @@ export async function readProjectServers(folder: string): Promise<ProjectServers
 }
 
 export function parseMcpFile(text: string): Record<string, unknown> {
+  checkJsonLimits(text);
   const errors: ParseError[] = [];
   const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (!errors[0]) return parseOrExplain(z.looseObject({}), data ?? {});

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import type { Tool } from '../tools/tool.js';
 import { outputOf } from './call-result.js';
 import { isSdkMcpServerConfig } from './config-types.js';
-import type { Parameters } from './parameters.js';
 import type { Server } from './server.js';
 import type { ListedTool } from './tool-list.js';
 import { offeredName } from './tool-name.js';
@@ -32,7 +31,8 @@ function toolOf(name: string, listed: ListedTool, server: Server): Tool<Input> {
     name,
     description: listed.description,
     kind: readOnly ? 'read' : 'act',
-    schema: typesOf(listed.parameters),
+    schema: z.looseObject({}),
+    accepts: listed.accepts,
     parameters: listed.parameters,
     prepare: async (input) => ({
       subject: `${server.name}: ${listed.name}`,
@@ -47,17 +47,4 @@ function toolOf(name: string, listed: ListedTool, server: Server): Tool<Input> {
       },
     }),
   };
-}
-
-/** Checks just enough for the engine to mend a "20" that should be 20. The rest is the server's to judge. */
-function typesOf({ properties }: Parameters): z.ZodType<Input> {
-  const types = new Map<unknown, z.ZodType>([
-    ['number', z.number()],
-    ['integer', z.number()],
-    ['boolean', z.boolean()],
-    ['array', z.array(z.unknown())],
-    ['object', z.looseObject({})],
-  ]);
-  const checked = Object.entries(properties).filter(([, { type }]) => types.has(type));
-  return z.looseObject(Object.fromEntries(checked.map(([name, { type }]) => [name, types.get(type)?.nullish()])));
 }

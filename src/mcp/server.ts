@@ -1,6 +1,7 @@
+import { exactJson } from '../models/exact-json.js';
 import { untilAborted } from '../protocol/abort.js';
 import { messageOf } from '../protocol/failure.js';
-import { headOf } from '../workspace/cut-text.js';
+import { clipLine, headOf } from '../workspace/cut-text.js';
 import { type CLIMcpServerConfig, isSdkMcpServerConfig, type McpServerConfig } from './config-types.js';
 import type { Connection } from './connection.js';
 import type { ListedTool } from './tool-list.js';
@@ -141,11 +142,12 @@ export class Server {
   }
 }
 
-/** Adds what the messages leave out: the cause of "fetch failed", and the status of an HTTP refusal. */
+/** Adds what the messages leave out: the cause of "fetch failed", the status of an HTTP refusal, an error's data. */
 function describe(error: unknown): string {
-  const { cause, code } = Object(error) as { cause?: NodeJS.ErrnoException; code?: unknown };
+  const { cause, code, data } = Object(error) as { cause?: NodeJS.ErrnoException; code?: unknown; data?: unknown };
   const status = typeof code === 'number' && code >= 300 && code < 600 ? `HTTP ${code}. ` : '';
-  return headOf(status + messageOf(error) + (cause ? `: ${cause.message || cause.code}` : ''), MAX_ERROR_CHARS);
+  const more = cause ? cause.message || cause.code : data != null && exactJson(data);
+  return clipLine(status + messageOf(error) + (more ? `: ${more}` : ''), MAX_ERROR_CHARS);
 }
 
 function atMost(milliseconds: number, work: Promise<void>): Promise<void> {

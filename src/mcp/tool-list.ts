@@ -1,15 +1,18 @@
 import * as z from 'zod';
 import { messageOf } from '../protocol/failure.js';
-import { headOf } from '../workspace/cut-text.js';
-import { type Parameters, portableParameters } from './parameters.js';
+import { clipLine } from '../workspace/cut-text.js';
+import { acceptedArguments, type Parameters, portableParameters } from './parameters.js';
 
 const MAX_PAGES = 1000;
+const MAX_TOOLS = 5000;
+const MAX_LIST_MB = 16;
 const MAX_DESCRIPTION_CHARS = 4000;
 
 export interface ListedTool {
   name: string;
   description: string;
   parameters: Parameters;
+  accepts: Record<string, unknown>;
   readOnlyHint: boolean;
 }
 
@@ -31,17 +34,22 @@ export async function listTools(
   const tools = new Map<string, ListedTool>();
   const cursors = new Set<string | undefined>();
   let cursor: string | undefined;
+  let [entries, chars] = [0, 0];
   do {
     cursors.add(cursor);
     const page = pageSchema.safeParse(await requestPage(cursor)).data;
     if (!page) throw new Error('Its answer to tools/list has no list of tools.');
+    entries += page.tools.length;
+    if (entries > MAX_TOOLS) throw new Error(`It lists more than ${MAX_TOOLS} tools.`);
     for (const entry of page.tools) {
       try {
         const tool = readTool(entry);
+        chars += tool.name.length + tool.description.length + JSON.stringify(tool.parameters).length;
         if (!tools.has(tool.name)) tools.set(tool.name, tool);
       } catch (error) {
         log(`The tool "${(entry as { name?: unknown } | null)?.name ?? ''}" is left out: ${messageOf(error)}.`);
       }
+      if (chars > MAX_LIST_MB * 2 ** 20) throw new Error(`Its list of tools has more than ${MAX_LIST_MB} MB.`);
     }
     cursor = page.nextCursor ?? undefined;
   } while (cursor && !cursors.has(cursor) && cursors.size < MAX_PAGES);
@@ -53,10 +61,12 @@ function readTool(entry: unknown): ListedTool {
   const tool = toolSchema.safeParse(entry).data;
   if (!tool) throw new Error('it has no name');
   if (tool.execution.taskSupport === 'required') throw new Error('it runs only as an MCP task');
+  const parameters = portableParameters(tool.inputSchema);
   return {
     name: tool.name,
-    description: headOf(tool.description.trim(), MAX_DESCRIPTION_CHARS).toWellFormed(),
-    parameters: portableParameters(tool.inputSchema),
+    description: clipLine(tool.description.trim(), MAX_DESCRIPTION_CHARS).toWellFormed(),
+    parameters,
+    accepts: acceptedArguments(tool.inputSchema, parameters),
     readOnlyHint: tool.annotations.readOnlyHint,
   };
 }

@@ -111,7 +111,7 @@ export class Projection {
         type: 'tool_use',
         id,
         name,
-        input: parseArguments(json) ?? {},
+        input: parseArguments(json)?.values ?? {},
       }),
     );
     for (const use of uses) this.#openCalls.set(use.id, use);

@@ -1,6 +1,8 @@
 // The text of settings.json. People edit it too, so it may have comments, and a change keeps them.
+
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
+import { checkJsonLimits } from '../models/exact-json.js';
 import { EFFORTS } from '../models/model.js';
 import { WIRE_FORMATS } from '../models/wire-formats.js';
 
@@ -40,6 +42,11 @@ export type Settings = z.infer<typeof settingsSchema>;
 export type Change = [JSONPath, unknown];
 
 export function parseSettings(text: string, path: string): Settings {
+  try {
+    checkJsonLimits(text);
+  } catch (error) {
+    throw new Error(`${path}: ${(error as Error).message}.`);
+  }
   const errors: ParseError[] = [];
   const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {

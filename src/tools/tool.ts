@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Allowed } from '../protocol/approval.js';
 import type { ToolDetail } from '../protocol/details.js';
 import type { Effect, WriteEffect } from '../protocol/effects.js';
@@ -61,11 +61,13 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   kind: ToolKind;
-  /** For a tool whose kind depends on its arguments, which are not yet checked here. */
+  /** For a tool whose kind depends on its arguments. */
   kindOf?(args: Record<string, unknown>): ToolKind;
   schema: z.ZodType<Input>;
   /** The JSON Schema to offer in place of the one made from `schema`. */
   parameters?: Record<string, unknown>;
+  /** For a tool that is not Deckhand's own: the JSON Schema that says which arguments it has, and their types. */
+  accepts?: Record<string, unknown>;
   /** Has no side effect. */
   prepare(input: Input, context: PrepareContext): Promise<PreparedCall>;
 }
@@ -73,4 +75,21 @@ export interface Tool<Input = unknown> {
 /** Infers the input's type from the schema. */
 export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
   return tool;
+}
+
+/** Making a JSON Schema is slow, and every turn of every session needs the same few. */
+const jsonSchemas = new WeakMap<z.ZodType, Record<string, unknown>>();
+
+/** Leaves out what costs tokens on every request and tells the model nothing. */
+export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
+  const known = jsonSchemas.get(schema);
+  if (known) return known;
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
+    io: 'input',
+    override({ jsonSchema }) {
+      for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength'] as const) delete jsonSchema[bound];
+    },
+  });
+  jsonSchemas.set(schema, parameters);
+  return parameters;
 }

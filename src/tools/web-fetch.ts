@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { headOf } from '../workspace/cut-text.js';
+import { clipLine, headOf } from '../workspace/cut-text.js';
 import { download } from './support/web-download.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -38,7 +38,10 @@ export const webFetchTool = defineTool({
         }
         const { textOf } = await import('./support/web-text.js');
         if (!page.failure) return partOf(textOf(page, format === 'html'), offset);
-        return { text: `${page.failure}\n${headOf(textOf(page, false), 1000)}`.trim().toWellFormed(), status: 'error' };
+        return {
+          text: `${page.failure}\n${clipLine(textOf(page, false), 1000)}`.trim().toWellFormed(),
+          status: 'error',
+        };
       },
     };
   },

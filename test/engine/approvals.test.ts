@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import * as z from 'zod';
 import { askUserQuestionTool } from '../../src/tools/ask-user-question.js';
 import { exitPlanModeTool } from '../../src/tools/exit-plan-mode.js';
 import { call, modelServer, say, together } from '../support/model-server.js';
@@ -94,6 +95,71 @@ test('changed input is what runs', async () => {
   requests[0].answer({ allow: true, input: { command: 'touch user' } });
   await turn;
   expect(['model', 'user'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
+});
+
+test('changed input is read as any call is, and the model hears of it', async () => {
+  const step = together(
+    call('run_shell_command', { command: 'touch a' }),
+    call('run_shell_command', { command: 'touch b' }),
+  );
+  const { requests, turn, cwd, asked, server } = await asking({ 'web/keep': '' }, step);
+  requests[0].answer({ allow: true, input: { command: 'touch a', cwd: 'web' } });
+  await expect.poll(() => asked.length).toBe(2);
+  asked[1][0].answer({ allow: true, input: { command: 'touch b', dry_run: true } });
+  await turn;
+  expect(['a', 'web/a', 'b'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true, false]);
+  expect(server.toolResults()).toEqual([
+    expect.stringContaining('The user changed directory'),
+    expect.stringMatching(/The user changed the arguments.*"dry_run"/),
+  ]);
+});
+
+test('a call under another spelling is asked about by its real name', async () => {
+  const { requests, turn } = await asking({}, call('Bash', { cmd: 'touch a' }));
+  expect(requests[0]).toMatchObject({ tool: 'run_shell_command', input: { command: 'touch a' } });
+  requests[0].answer({ allow: false });
+  await turn;
+});
+
+test('when the mode is narrowed while a batch of edits lands, the rest ask', async () => {
+  const cwd = scratchFolder({ a: 'x', b: 'x', c: 'x' });
+  const server = await modelServer(together(...['a', 'b', 'c'].map((name) => edit(name, 'x', 'y'))), say('Done.'));
+  const asked = [];
+  const { session, send } = openSession(server, cwd, {
+    mode: 'auto-edit',
+    onEvent: ({ type }) => type === 'tool_result' && session.permissions.setMode('default'),
+    approver: (requests) => requests.map(async ({ subject }) => ({ allow: asked.push(subject) === 1 })),
+  });
+  await send('Go.');
+  expect(asked).toEqual(['b', 'c']);
+  expect(['a', 'b', 'c'].map((name) => readFileSync(join(cwd, name), 'utf8'))).toEqual(['y', 'y', 'x']);
+});
+
+test.each([
+  ['read', (cwd) => ({ kind: 'read', path: join(cwd, '.env') })],
+  ['fetch', () => ({ kind: 'fetch', url: 'http://127.0.0.1/' })],
+  ['command', (directory) => ({ kind: 'command', command: 'touch a', directory })],
+  ['external', () => ({ kind: 'external', tool: 'probe', input: {}, trusted: false, readOnly: false })],
+])('an effect of the kind %s asks if the mode is narrowed between its decision and its run', async (_, effect) => {
+  const cwd = scratchFolder({ '.env': '' });
+  const server = await modelServer(together(call('probe', {}), call('probe', { narrow: true })), say('Done.'));
+  let ran = 0;
+  const probe = (permissions) => ({
+    name: 'probe',
+    description: '',
+    kind: 'read',
+    schema: z.object({ narrow: z.boolean().optional() }),
+    async prepare({ narrow }) {
+      if (narrow) permissions.setMode('default');
+      return { subject: '', effects: [effect(cwd)], run: async () => ({ text: String(++ran) }) };
+    },
+  });
+  const approver = (requests) => requests.map(async () => ({ allow: false }));
+  await openSession(server, cwd, { mode: 'yolo', moreTools: (permissions) => [probe(permissions)], approver }).send(
+    'Go.',
+  );
+  expect(server.toolResults()).toEqual(Array(2).fill(expect.stringContaining('denied')));
+  expect(ran).toBe(0);
 });
 
 test('an answer that comes after Stop does nothing', async () => {

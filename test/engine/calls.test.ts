@@ -8,7 +8,7 @@ import { runTask } from '../support/task.js';
 
 test.each([
   ['an unknown tool', call('open file!', {}), /no tool named "open file!".*read_file/],
-  ['a missing argument', call('read_file', { path: 'a' }), /file_path/],
+  ['a missing argument', call('read_file', {}), /file_path/],
   ['arguments that break off', call('write_file', '{"file_path":"n","content":"one\\ntw'), /not a whole JSON object/],
   ['arguments that are a list', call('read_file', '["a"]'), /not a whole JSON object/],
 ])('%s is explained to the model, and the history stays valid', async (_, step, explanation) => {

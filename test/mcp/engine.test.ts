@@ -46,13 +46,13 @@ test("a task outlives dead servers, mends arguments, and keeps the model's key f
     s: { ...unruly({ pages: [[count, { name: 'env' }, { name: 'crash' }]] }), env: { OWN: 'yes' } },
   };
   const steps = [
-    call('mcp__s__count', { n: '20', other: '1' }),
+    call('mcp__s__count', { n: '20' }),
     call('mcp__s__crash', {}),
     call('mcp__s__env', { name: 'OPENAI_API_KEY' }),
     call('mcp__s__env', { name: 'OWN' }),
   ];
   const { results, result, messages } = await runTask(scratchFolder(), steps, { permissionMode: 'yolo', mcpServers });
-  expect(results).toEqual(['["count",{"n":20,"other":"1"}]', expect.stringContaining('code 3'), 'undefined', 'yes']);
+  expect(results).toEqual(['["count",{"n":20}]', expect.stringContaining('code 3'), 'undefined', 'yes']);
   expect(result.subtype).toBe('success');
   expect(messages.find(({ subtype }) => subtype === 'init').mcp_servers).toEqual([
     { name: 'dead', status: 'disconnected' },

@@ -24,6 +24,7 @@ export function argumentPieces(args) {
 export async function startScriptedServer(format, steps) {
   const script = [...steps];
   const requests = [];
+  const bodies = [];
   const faults = [];
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, 'http://127.0.0.1');
@@ -35,6 +36,7 @@ export async function startScriptedServer(format, steps) {
     const json = await text(request);
     const body = JSON.parse(json);
     requests.push(body);
+    bodies.push(json);
     const fault =
       (hasLoneSurrogate(json) && 'the body has a lone surrogate') ||
       format.fault(body, request.headers) ||
@@ -52,6 +54,8 @@ export async function startScriptedServer(format, steps) {
     url: `${origin}/v1`,
     env: format.env(origin),
     requests,
+    /** The requests as text, in which no integer is rounded. */
+    bodies,
     /** Adds steps to the script. */
     script: (...more) => script.push(...more),
     /** The text of each tool result in the latest request. */
@@ -60,6 +64,7 @@ export async function startScriptedServer(format, steps) {
     reset() {
       script.length = 0;
       requests.length = 0;
+      bodies.length = 0;
       if (faults.length > 0) throw new Error(`The model server refused a request: ${faults.splice(0).join('; ')}`);
     },
     close,

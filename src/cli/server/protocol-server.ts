@@ -1,3 +1,4 @@
+import { checkJsonLimits } from '../../models/exact-json.js';
 import { callbackApprover } from '../../sdk/callback-approver.js';
 import { checkOptions } from '../../sdk/check-options.js';
 import type { Control, ControlReply } from '../../sdk/control.js';
@@ -42,6 +43,7 @@ export class ProtocolServer {
   /** Throws if the line is not part of the protocol. */
   receive(text: string): void {
     if (text.trim() === '') return;
+    checkJsonLimits(text);
     const line = parseJsonLine(text);
     if (!line) throw new Error('expected a JSON object with a "type".');
     if (this.#channel.receive(line)) return;

@@ -8,6 +8,8 @@ import { tell } from '../stdio.js';
 import { whenStopped } from '../stop-signals.js';
 import { ProtocolServer } from './protocol-server.js';
 
+const MAX_LINE_MB = 32;
+
 /** Speaks the stream-json protocol on stdin and stdout until stdin ends. Resolves to the exit code. */
 export async function serve(flags: Flags, words: string[]): Promise<number> {
   if (flags['output-format'] !== 'stream-json')
@@ -34,14 +36,21 @@ export async function serve(flags: Flags, words: string[]): Promise<number> {
   });
 
   let lineNumber = 0;
-  readLines(process.stdin, (line) => {
+  const refuseLine = (number: number, why: string): void => {
+    fail(`Line ${number} of stdin: ${why}`);
+    server.endInput();
+  };
+  const onLine = (line: string): void => {
     lineNumber++;
     try {
       if (listening) server.receive(line);
     } catch (error) {
-      fail(`Line ${lineNumber} of stdin: ${messageOf(error)}`);
-      server.endInput();
+      refuseLine(lineNumber, messageOf(error));
     }
+  };
+  readLines(process.stdin, onLine, {
+    chars: MAX_LINE_MB * 2 ** 20,
+    onPassed: () => refuseLine(lineNumber + 1, `it has more than ${MAX_LINE_MB} MB.`),
   });
   process.stdin.on('end', () => server.endInput());
 

@@ -1,4 +1,5 @@
 import { structuredPatch } from 'diff';
+import { exactJson } from '../../models/exact-json.js';
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
 import { DIFF_EFFORT } from '../../tools/editing/file-diff.js';
@@ -29,7 +30,7 @@ export function describeEffect(effect: Effect, root: string, colour: boolean): s
     case 'fetch':
       return `Fetch\n${quote(visibleText(effect.url))}`;
     case 'external':
-      return `Call ${oneLine(effect.tool)}\n${quote(visibleText(JSON.stringify(effect.input, null, 2)))}`;
+      return `Call ${oneLine(effect.tool)}\n${quote(visibleText(exactJson(effect.input, 2)))}`;
     case 'plan':
       return `The plan\n${quote(inertText(effect.plan))}`;
     case 'questions':

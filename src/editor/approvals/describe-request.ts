@@ -1,3 +1,4 @@
+import { exactJson } from '../../models/exact-json.js';
 import type { ApprovalRequest } from '../../protocol/approval.js';
 import type { Effect } from '../../protocol/effects.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
@@ -58,7 +59,7 @@ function partsOf(effect: Effect, tool: string): Parts | undefined {
     case 'external':
       return {
         title: `Let Deckhand call ${oneLine(effect.tool)}?`,
-        subject: JSON.stringify(effect.input, null, 2),
+        subject: exactJson(effect.input, 2),
         facts: [],
       };
     default:

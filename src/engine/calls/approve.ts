@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { exactJson, LargeInteger, parseExactJson } from '../../models/exact-json.js';
 import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
 import { writesOf } from '../../protocol/effects.js';
 import { messageOf } from '../../protocol/failure.js';
 import { fileDiff } from '../../tools/editing/file-diff.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
+import type { Arguments } from './parse.js';
 import { prepareCall, type ReadyCall } from './prepare.js';
 
 /** Puts the calls that need an answer before the approver, as one list. The promises never reject. */
@@ -34,10 +36,7 @@ export async function applyVerdict(ready: ReadyCall, verdict: Verdict, context: 
     );
   }
   const { input, finalTexts, remember } = verdict;
-  const approved =
-    input && !isDeepStrictEqual(input, ready.input)
-      ? await prepareCall({ ...ready.call, arguments: JSON.stringify(input) }, new Map(), context)
-      : ready;
+  const approved = input ? await withInput(ready, input, context) : ready;
   if (remember) await context.permissions.remember(approved.effects, remember === 'always' ? rulesOf(approved) : []);
   const effects = approved.effects.map((effect) =>
     effect.kind === 'write' ? { ...effect, after: finalTexts?.[effect.path] ?? effect.after } : effect,
@@ -45,10 +44,36 @@ export async function applyVerdict(ready: ReadyCall, verdict: Verdict, context: 
   return { ...approved, effects, approval: verdict };
 }
 
+async function withInput(ready: ReadyCall, given: Arguments, context: CallContext): Promise<ReadyCall> {
+  if (isDeepStrictEqual(given, ready.input)) return ready;
+  try {
+    const call = { ...ready.call, arguments: exactJson(withDigitsOf(ready.input, given)) };
+    const approved = await prepareCall(call, new Map(), context);
+    const names = Object.keys({ ...ready.input, ...approved.input });
+    const changed = names.filter((name) => !isDeepStrictEqual(ready.input[name], approved.input[name]));
+    return changed.length > 0 ? { ...approved, changed } : ready;
+  } catch (error) {
+    if (error instanceof CallEnded) throw error;
+    throw new Error(`The user changed the arguments, and the call then failed: ${messageOf(error)}`);
+  }
+}
+
+/** An approver that only copies a large integer through its own JSON hands it back rounded, or as a string. */
+function withDigitsOf(original: unknown, copy: unknown): unknown {
+  if (original instanceof LargeInteger) {
+    return [original.digits, String(Number(original.digits))].includes(String(copy)) ? original : copy;
+  }
+  if (typeof original !== 'object' || original === null) return copy;
+  const restored = (value: unknown, key: string | number): unknown => withDigitsOf((original as Arguments)[key], value);
+  if (Array.isArray(copy)) return copy.map(restored);
+  if (copy?.constructor !== Object) return copy;
+  return Object.fromEntries(Object.entries(copy).map(([key, value]) => [key, restored(value, key)]));
+}
+
 function toRequest(ready: ReadyCall): ApprovalRequest {
   const { call, subject, effects, decision } = ready;
   // A copy, so that an approver that changes it in place is seen to have changed it.
-  const input = structuredClone(ready.input);
+  const input = parseExactJson(exactJson(ready.input)) as Arguments;
   const reason = decision.action === 'ask' ? decision.reason : '';
   return { callId: call.id, tool: call.name, input, subject, effects, reason, rules: rulesOf(ready) };
 }

@@ -5,8 +5,9 @@ import type { ToolCall } from '../../protocol/entries.js';
 import type { PreparedCall, Tool } from '../../tools/tool.js';
 import { absolutePath } from '../../workspace/paths.js';
 import { type CallContext, CallEnded } from './context.js';
+import { inputFor } from './input.js';
 import { refuseMasks, refuseMaskToMatch } from './masks.js';
-import { parseArguments, parseInput } from './parse.js';
+import { readArguments } from './parse.js';
 
 type Input = Record<string, unknown>;
 type Permitted = Exclude<Decision, { action: 'deny' }>;
@@ -17,6 +18,8 @@ export interface ReadyCall extends PreparedCall {
   input: Input;
   decision: Permitted;
   approval?: Allowed;
+  /** The arguments that the approver changed. */
+  changed?: string[];
 }
 
 /** The text that the edits prepared so far would leave, by path. */
@@ -26,13 +29,7 @@ export type Drafts = Map<string, string>;
 export async function prepareCall(call: ToolCall, drafts: Drafts, context: CallContext): Promise<ReadyCall> {
   const tool = context.toolbox.get(call.name);
   await permit(tool, {}, [], context);
-  const args = parseArguments(call.arguments);
-  if (!args) {
-    throw new Error(
-      'Not run: the arguments are not a whole JSON object. Send the call again, in smaller parts if it is long.',
-    );
-  }
-  const input = parseInput(tool, args);
+  const input = inputFor(tool, readArguments(call.arguments));
   const prepared = await prepareQuietly(tool, input, drafts, context);
   const decision = await permit(tool, input, prepared.effects, context);
   await refuseMasks(prepared.effects, context);

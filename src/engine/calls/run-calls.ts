@@ -14,14 +14,20 @@ import { outlastingSaves, recheck } from './recheck.js';
 type Step = ReadyCall | ToolResultEntry;
 type Verdicts = Map<ReadyCall, Promise<Verdict>>;
 
+const MAX_CALLS = 500;
+/** A search holds a process and its pipes, each subagent has as many again, and macOS allows 256 open files. */
+const READS_AT_ONCE = 6;
+
 /** Records exactly one result for each call of a round. */
 export async function runCalls(calls: ToolCall[], context: CallContext): Promise<void> {
-  for (const { edits, group } of groupCalls(calls, context)) {
+  const taken = calls.slice(0, MAX_CALLS).map((call) => context.toolbox.named(call));
+  for (const { edits, group } of groupCalls(taken, context)) {
     const steps = await prepareGroup(group, context);
     const verdicts = askAbout(steps.filter(isReady), context);
-    if (edits) await runEdits(steps, verdicts, context);
-    else for (const result of steps.map((step) => finish(step, verdicts, context))) context.record(await result);
+    await (edits ? runEdits : runSideBySide)(steps, verdicts, context);
   }
+  const tooMany = `Not run: a reply may make at most ${MAX_CALLS} calls.`;
+  for (const call of calls.slice(MAX_CALLS)) context.record(failed(call, tooMany, context));
 }
 
 function groupCalls(calls: ToolCall[], { toolbox }: CallContext): { edits: boolean; group: ToolCall[] }[] {
@@ -50,6 +56,21 @@ async function prepareGroup(group: ToolCall[], context: CallContext): Promise<St
     }
   }
   return steps;
+}
+
+/** A call takes its place in the queue once it is answered, so one that waits for the user holds up no other. */
+async function runSideBySide(steps: Step[], verdicts: Verdicts, context: CallContext): Promise<void> {
+  const waiting: (() => void)[] = [];
+  let free = READS_AT_ONCE;
+  const results = steps.map(async (step) => {
+    await (isReady(step) && verdicts.get(step));
+    if (free-- <= 0) await new Promise<void>((start) => waiting.push(start));
+    const result = await finish(step, verdicts, context);
+    free++;
+    waiting.shift()?.();
+    return result;
+  });
+  for (const result of results) context.record(await result);
 }
 
 /** Edits land one at a time, each as soon as it and the earlier edits of its files are answered. */
@@ -88,7 +109,7 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   const { secrets, workspace, permissions, emit } = context;
   // The mode may have changed while the call waited.
   const decision = await permit(tool, input, effects, context);
-  if (decision.action === 'ask' && !approval && effects.some(({ kind }) => kind === 'command')) {
+  if (decision.action === 'ask' && !approval) {
     // It was allowed on the strength of a sandbox or a mode that is no longer there.
     throwIfHalted(context);
     const asking = { ...ready, decision };
@@ -119,6 +140,8 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   )
     // It may have made a secrets file, and printed it.
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));
+  // Only the names: a host may have put in a value that is not for the model.
+  if (ready.changed?.length) output.text += `\n[The user changed ${ready.changed.join(', ')} before this ran.]`;
   const shown = maskOutput(output, ready.decision.showsSecrets, secrets);
   return { type: 'tool_result', callId: call.id, tool: call.name, status, subject, ...shown };
 }

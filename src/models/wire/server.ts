@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { type Endpoint, normalizeBaseUrl, normalizeKey } from '../endpoint.js';
+import { parseExactJson } from '../exact-json.js';
 import { quoted } from '../http/error-body.js';
 import { networkError, statusError } from '../http/errors.js';
 import { type Reply, wholeText } from '../http/reply.js';
@@ -122,8 +123,9 @@ async function jsonOf(message: IncomingMessage): Promise<unknown> {
 
 function parse(data: string): unknown {
   try {
-    return Object(JSON.parse(data || '{}'));
-  } catch {
+    return Object(parseExactJson(data || '{}'));
+  } catch (error) {
+    if (error instanceof RangeError) throw new ModelError('other', `The reply cannot be read: ${error.message}.`);
     throw new ModelError('broken_reply', `The server sent something that is not JSON: ${quoted(data)}`);
   }
 }

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { acceptedArguments } from '../../mcp/parameters.js';
+import { exactJson } from '../../models/exact-json.js';
 import { isReservedName } from '../../permissions/tool-names.js';
 import { untilAborted } from '../../protocol/abort.js';
 import { BUILTIN_TOOLS } from '../../tools/builtin.js';
@@ -29,6 +31,7 @@ function engineTool(tool: IFunctionTool): Tool {
     parameters,
     kind: 'act',
     schema: z.looseObject({}),
+    accepts: acceptedBy(parameters),
     prepare: async (input) => ({
       subject: name,
       effects: [{ kind: 'external', tool: name, input, trusted: false, readOnly: false }],
@@ -40,6 +43,15 @@ function engineTool(tool: IFunctionTool): Tool {
   });
 }
 
+/** A schema that is too large to follow is the tool's own to check. */
+function acceptedBy(parameters: unknown): Record<string, unknown> {
+  try {
+    return acceptedArguments(parameters);
+  } catch {
+    return {};
+  }
+}
+
 function outputOf(result: IToolResult): ToolOutput {
   if (typeof result?.success !== 'boolean') throw new Error('The tool ran, but gave no { success } result.');
   if (!result.success) return { text: bounded(result.error ?? 'The tool failed.'), status: 'error' };
@@ -47,7 +59,7 @@ function outputOf(result: IToolResult): ToolOutput {
 }
 
 function bounded(data: unknown): string {
-  const text = typeof data === 'string' ? data : (JSON.stringify(data) ?? '');
+  const text = typeof data === 'string' ? data : exactJson(data);
   const head = headOf(text, MAX_RESULT_CHARS);
   return head === text ? text : `${head}\n[${text.length - head.length} more characters were cut.]`;
 }

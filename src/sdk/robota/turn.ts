@@ -1,4 +1,5 @@
 import { parseArguments } from '../../engine/calls/parse.js';
+import { exactJson } from '../../models/exact-json.js';
 import type { ToolCall, ToolResultEntry, ToolStatus } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { Failure } from '../../protocol/failure.js';
@@ -31,7 +32,7 @@ export class Turn {
   get toolSummaries(): IExecutionResult['toolSummaries'] {
     return [...this.#calls.values()].map(({ name, arguments: text }) => ({
       name: robotaToolName(name),
-      args: JSON.stringify(robotaToolArgs(name, parseArguments(text) ?? {})),
+      args: exactJson(robotaToolArgs(name, parseArguments(text)?.values ?? {})),
     }));
   }
 

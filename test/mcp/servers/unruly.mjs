@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { rawReply } from './raw-reply.mjs';
 
 const { pages, loops, noisy, waitsFor, pidFile, savesTo } = JSON.parse(process.argv[2] ?? '{}');
 const lists = pages ?? [['reply', 'hang', 'crash', 'grow', 'cancelled', 'env', 'touch'].map((name) => ({ name }))];
@@ -52,6 +53,10 @@ const methods = {
 
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
+  if (params?.name === 'raw') {
+    process.stdout.write(`{"jsonrpc":"2.0","id":${id},${rawReply(line)}}\n`);
+    continue;
+  }
   if (noisy) {
     console.log('Listening…\n{"level":"info"}\n{broken');
     console.error('warning\n'.repeat(20_000));

@@ -5,6 +5,7 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
+import { exactJson } from '../../exact-json.js';
 import { quoted } from '../../http/error-body.js';
 import { streamError } from '../../http/errors.js';
 import { ModelError } from '../../model-error.js';
@@ -24,7 +25,7 @@ export function reader({ emit, keep }: ReplyOutput): (event: Event) => 'last' | 
       extend(index, { type: 'text_delta', text: block.text ?? '' });
     } else if (block.type === 'tool_use') {
       slots.set(index, { type: 'call' });
-      const given = Object.keys(block.input ?? {}).length > 0 ? JSON.stringify(block.input) : '';
+      const given = Object.keys(block.input ?? {}).length > 0 ? exactJson(block.input) : '';
       emit({ type: 'call', index, id: block.id, name: block.name, arguments: given });
     } else if (block.type === 'thinking') {
       slots.set(index, { type: 'opaque', block: { type: 'thinking', thinking: '', signature: block.signature ?? '' } });

@@ -1,5 +1,6 @@
 import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../protocol/entries.js';
+import { parseExactJson } from '../../exact-json.js';
 import type { Message, ToolMessage } from '../../model.js';
 import { acceptedEffort } from '../effort.js';
 import { addReply, type BlockWriters } from '../layout.js';
@@ -24,7 +25,7 @@ const WRITERS: BlockWriters = {
     type: 'tool_use',
     id: plainId(call.id),
     name: call.name,
-    input: JSON.parse(call.arguments),
+    input: parseExactJson(call.arguments),
   }),
 };
 

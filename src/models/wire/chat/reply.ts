@@ -1,3 +1,4 @@
+import { exactJson } from '../../exact-json.js';
 import { contentFilterError, streamError } from '../../http/errors.js';
 import { ModelError } from '../../model-error.js';
 import { type Counts, toUsage } from '../openai-usage.js';
@@ -65,7 +66,7 @@ export function reader({ emit, keep }: ReplyOutput): (chunk: Chunk) => undefined
 
   function addCall({ index, id, function: called, extra_content: extra }: Fragment): void {
     const given = called?.arguments ?? '';
-    const text = typeof given === 'string' ? given : JSON.stringify(given);
+    const text = typeof given === 'string' ? given : exactJson(given);
     emit({ type: 'call', index: index ?? undefined, id, name: called?.name, arguments: text });
     if (called?.name) callCount++;
     if (!extra) return;
