@@ -1,6 +1,6 @@
 export type { CLIMcpServerConfig, McpServerConfig, SDKMcpServerConfig } from './mcp/config-types.js';
 export { PERMISSION_MODES, type PermissionMode } from './protocol/modes.js';
-export type { UndoResult } from './protocol/undo.js';
+export type { UncoveredPath, UndoOptions, UndoResult } from './protocol/undo.js';
 export { AbortError, isAbortError } from './sdk/abort-error.js';
 export * from './sdk/guards.js';
 export type * from './sdk/messages.js';

@@ -23,7 +23,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
   [
     'undo',
     {
-      help: 'Take back the last changes of the latest chat, or of the given one',
+      help: 'Take back the last changes of the latest chat, or of the given one; --all: uncertain ones too',
       run: async (args) => (await import('./undo.js')).reverse('undo', args),
     },
   ],

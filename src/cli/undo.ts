@@ -1,3 +1,4 @@
+import { UNCOVERED, type UndoResult } from '../protocol/undo.js';
 import { oneLine } from '../protocol/visible-text.js';
 import { query } from '../sdk/query.js';
 import { displayPath } from '../workspace/paths.js';
@@ -5,19 +6,41 @@ import { EXIT } from './exit-codes.js';
 import { projectChats, projectRoot } from './project.js';
 import { print, tell } from './stdio.js';
 
-/** Takes back a chat's last changes, or that undo. A conflict is a failure, so that a script notices it. */
+/** Takes back a chat's last changes, or that undo. */
 export async function reverse(direction: 'undo' | 'redo', args: string[]): Promise<number> {
-  const [id, ...more] = args;
+  const all = direction === 'undo' && args.includes('--all');
+  const [id, ...more] = args.filter((arg) => !(all && arg === '--all'));
   if (more.length > 0 || (id !== undefined && !/^[\da-f-]{36}$/i.test(id))) {
-    throw new Error(`"deckhand ${direction}" takes a chat's id or nothing. If this is a task, put it in quotes.`);
+    const takes = direction === 'undo' ? "only --all and a chat's id" : "a chat's id or nothing";
+    throw new Error(`"deckhand ${direction}" takes ${takes}. If this is a task, put it in quotes.`);
   }
   const chat = (await projectChats()).find((chat) => id === undefined || chat.id === id.toLowerCase());
   if (!chat) throw new Error(`This folder has no chat ${id ?? `to ${direction}`}.`);
   const session = query({ prompt: '', options: { resume: chat.id, checkpoints: true } });
-  const { restored, conflicts } = await session[direction]().finally(() => session.close());
+  const result = await (direction === 'undo' ? session.undo({ all }) : session.redo()).finally(() => session.close());
+  const { restored, conflicts, uncertain, uncovered } = result;
   const nameOf = (path: string): string => displayPath([projectRoot()], path);
   for (const path of restored) print(nameOf(path));
   for (const path of conflicts) tell(`Left alone, as it has changed since: ${oneLine(nameOf(path))}`);
-  if (restored.length + conflicts.length === 0) tell(`There is nothing to ${direction}.`);
-  return conflicts.length > 0 ? EXIT.failed : EXIT.done;
+  for (const { path, reason, earlierCopy } of uncovered) {
+    const earlier = earlierCopy ? `. What it held before is in ${earlierCopy}` : '';
+    tell(`Cannot undo: ${oneLine(nameOf(path))} (${reason})${earlier}`);
+  }
+  for (const path of uncertain) tell(`Left alone, as it is uncertain: ${oneLine(nameOf(path))}`);
+  if (uncertain.length > 0) {
+    const command = ['deckhand undo --all', ...(id ? [id] : [])].join(' ');
+    tell(`Uncertain changes may be your own work, or its only copy. To take them back too, run: ${command}`);
+  }
+  if (restored.length === 0) {
+    const left = conflicts.length + uncertain.length + uncovered.length > 0;
+    tell(left ? 'No file was changed.' : `There is nothing ${all ? 'more ' : ''}to ${direction}.`);
+  }
+  return fellShort(result) ? EXIT.failed : EXIT.done;
+}
+
+/** A script should notice a loss. A commit, a build or an uncertain path beside undone work is none. */
+function fellShort({ restored, conflicts, uncertain, uncovered }: UndoResult): boolean {
+  const didNothing = restored.length + uncertain.length === 0;
+  const harmless = [UNCOVERED.generated, UNCOVERED.repository];
+  return conflicts.length > 0 || uncovered.some(({ reason }) => didNothing || !harmless.includes(reason));
 }

@@ -3,7 +3,7 @@ import type { Permissions } from '../permissions/permissions.js';
 import type { Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
-import type { ChatChange, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
+import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import { aroundRuns } from './around-runs.js';
 import { Halt } from './halt.js';
 import { MainAgent } from './main-agent.js';
@@ -61,18 +61,18 @@ export class Session {
   }
 
   /** Takes back the agent's changes, by default those of the latest turn that stands. It waits for a running turn. */
-  undo(scope?: UndoScope): Promise<UndoResult> {
-    return this.#withCheckpoints((checkpoints) => checkpoints.reverse('undo', scope));
+  undo(scope?: UndoScope, { all = false }: UndoOptions = {}): Promise<UndoResult> {
+    return this.#withCheckpoints((checkpoints) => checkpoints.reverse({ direction: 'undo', scope, all }));
   }
 
   /** Takes back the latest undo, or the undoing of `scope`. */
   redo(scope?: UndoScope): Promise<UndoResult> {
-    return this.#withCheckpoints((checkpoints) => checkpoints.reverse('redo', scope));
+    return this.#withCheckpoints((checkpoints) => checkpoints.reverse({ direction: 'redo', scope, all: false }));
   }
 
   /** What `undo` or `redo` would do now. */
   preview(direction: 'undo' | 'redo', scope?: UndoScope): Promise<UndoPreview> {
-    return this.#withCheckpoints((checkpoints) => checkpoints.preview(direction, scope));
+    return this.#withCheckpoints((checkpoints) => checkpoints.preview({ direction, scope }));
   }
 
   /** The files in which changes of this chat stand. It answers during a turn too. */

@@ -124,7 +124,8 @@ const FIELDS = {
   setSandbox: { on: z.boolean() },
   ...APPROVAL_FIELDS,
   previewUndo: undoTarget,
-  undo: undoTarget,
+  /** With `all`, uncertain changes too. */
+  undo: { ...undoTarget, all: z.boolean().optional() },
   /** Opens the chat's changes in the multi-file diff, or those of one file. */
   showChanges: { path: z.string().optional() },
   revertFile: { path: z.string() },

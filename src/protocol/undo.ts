@@ -1,10 +1,40 @@
 // Paths are real and absolute. A turn is known by the journal id of the user's message that began it.
 import type { FileDiff } from './details.js';
 
+/** Why undo does not take a change back. Each follows a path, in brackets. */
+export const UNCOVERED = {
+  noCopy: 'too large for a checkpoint, or not copied',
+  generated: 'dependencies or build output',
+  outside: 'outside the workspace',
+  repository: 'undo does not change a repository',
+  unwatched: 'what commands changed there was not recorded',
+  movedIn: 'its command moved content from where undo cannot follow, so this may be the only copy',
+  fromStash: 'its command took work out of a stash, so this may be the only copy',
+};
+
+export type UncoveredReason = keyof typeof UNCOVERED;
+
+export interface UncoveredPath {
+  path: string;
+  /** In words. */
+  reason: string;
+  /** A file that holds what the path held before, where Deckhand has that. */
+  earlierCopy?: string;
+}
+
+export interface UndoOptions {
+  /** Takes back uncertain changes too. Straight after an undo without it, it finishes that same turn. */
+  all?: boolean | undefined;
+}
+
 export interface UndoResult {
   restored: string[];
   /** Left alone, because taking them back would harm later work or because they could not be written. */
   conflicts: string[];
+  /** Left until the user chooses, because they may not be the agent's work, or not all of it. */
+  uncertain: string[];
+  /** Changes that no undo takes back. */
+  uncovered: UncoveredPath[];
 }
 
 /** One turn, all turns from one on, or all that the chat did to one file. */
@@ -19,6 +49,8 @@ export interface ChangeDiff extends FileDiff {
 export interface UndoPreview {
   files: ChangeDiff[];
   conflicts: string[];
+  /** What `all` would do to the files that are otherwise left. */
+  uncertain: ChangeDiff[];
 }
 
 /** A file before the chat first changed it, and now. */
@@ -46,11 +78,16 @@ export interface TurnChangesEntry {
   omittedFiles: number;
   /** Paths that changed and that undo cannot bring back. */
   uncovered: string[];
+  /** The same paths, each with its reason. Version 0.1.0 did not store these. */
+  gaps?: (UncoveredPath & { label: string })[];
 }
 
 export type TurnState = 'standing' | 'partly_undone' | 'undone';
 
-export interface UndoEntry extends UndoResult {
+/** Version 0.1.0 stored only what was restored, and the conflicts. */
+export interface UndoEntry
+  extends Pick<UndoResult, 'restored' | 'conflicts'>,
+    Partial<Omit<UndoResult, 'restored' | 'conflicts'>> {
   type: 'undo';
   direction: 'undo' | 'redo';
   /** Each turn that it touched, as it is afterwards. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
-import type { UndoResult } from '../protocol/undo.js';
+import type { UndoOptions, UndoResult } from '../protocol/undo.js';
 import { AbortError } from './abort-error.js';
 import { checkOptions } from './check-options.js';
 import { ChildRunner } from './child/child-runner.js';
@@ -126,13 +126,13 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
   }
 
   /** Takes back the latest turn whose changes stand, once a running turn has ended. It needs `checkpoints`. */
-  undo(): Promise<UndoResult> {
-    return this.#reverse('undo');
+  undo(options?: UndoOptions): Promise<UndoResult> {
+    return this.#reverse({ subtype: 'undo', all: options?.all });
   }
 
   /** Takes back the latest undo. */
   redo(): Promise<UndoResult> {
-    return this.#reverse('redo');
+    return this.#reverse({ subtype: 'redo' });
   }
 
   /** Sends each message as a prompt. What `messages` throws, the Query's iterator throws too, after the last result. */
@@ -166,9 +166,9 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
   }
 
   /** People judge a result after their loop has ended, so a closed session in this process can still be undone. */
-  async #reverse(subtype: 'undo' | 'redo'): Promise<UndoResult> {
+  async #reverse(request: Control): Promise<UndoResult> {
     if (this.#options.pathToQwenExecutable) this.#closed.signal.throwIfAborted();
-    return (await this.#runner.control({ subtype })) as unknown as UndoResult;
+    return (await this.#runner.control(request)) as unknown as UndoResult;
   }
 
   #receive(message: SDKMessage): void {

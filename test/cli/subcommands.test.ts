@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { builtPackage } from '../sdk/built.js';
@@ -18,6 +18,28 @@ test('undo and redo take back a run, and a conflict is a failure that loses noth
   expect(await run(['redo'])).toMatchObject({ code: 1, stdout: 'b\n', stderr: expect.stringContaining('since: a') });
   expect(readFileSync(join(cwd, 'a'), 'utf8')).toBe('mine');
   expect(await run(['undo', 'the', 'mess'])).toMatchObject({ code: 1, stderr: expect.stringContaining('in quotes') });
+});
+
+test('undo leaves what is uncertain and succeeds, and --all then finishes that same turn', async () => {
+  const steps = [shell('echo 1 > first'), say('Done.'), shell('rm a; sleep 0; echo 2 > b'), say('Done.')];
+  const { run, cwd } = await project(cli, steps, { a: 'precious' });
+  await run(['--yolo', 'Go.']);
+  await run(['--yolo', '--continue', 'Go on.']);
+  const stderr = expect.stringMatching(/uncertain: b\n.*deckhand undo --all/);
+  expect(await run(['undo'])).toMatchObject({ code: 0, stdout: 'a\n', stderr });
+  expect(await run(['undo', '--all'])).toMatchObject({ code: 0, stdout: 'b\n' });
+  expect(readdirSync(cwd)).toEqual(['a', 'first']);
+});
+
+test('undo names what it cannot bring back, and takes no other turn in its place', async () => {
+  const steps = [shell('echo 1 > first'), say('Done.'), shell('rm data.csv'), say('Done.')];
+  const { run, cwd } = await project(cli, steps, { 'data.csv': '' });
+  truncateSync(join(cwd, 'data.csv'), 24e6);
+  await run(['--yolo', 'Go.']);
+  await run(['--yolo', '--continue', 'Go on.']);
+  const stderr = expect.stringContaining('data.csv (too large');
+  expect(await run(['undo'])).toMatchObject({ code: 1, stdout: '', stderr });
+  expect(await run(['undo'])).toMatchObject({ code: 0, stdout: 'first\n' });
 });
 
 test('a saved rule is listed and obeyed until it is removed', async () => {

@@ -77,6 +77,34 @@ test("Undo previews, takes back edits and commands but not the user's work, and 
   expect(said().join()).toMatch(/undid|undone/i);
 });
 
+test('undo leaves what is uncertain until the user has seen and chosen it, and says what it cannot do', async () => {
+  bench.server.script(
+    edit('d.txt', 'one', 'ONE'),
+    shell('echo built > report.txt; until [ -e theirs.md ]; do sleep 0.05; done'),
+    shell('gzip data.csv'),
+    say('Changed.'),
+  );
+  await bench.openChat({ 'd.txt': 'one\n', 'data.csv': 'x'.repeat(24e6) });
+  await bench.ask('Change things.');
+  await vi.waitUntil(() => bench.exists('report.txt'), 60_000);
+  writeFileSync(join(bench.folder, 'theirs.md'), 'Saved by another program.\n');
+  await bench.answered('Changed.');
+  await bench.sees(bench.panel.locator('.turn-changes')).toMatch(/not by it.*theirs\.md.*too large.*data\.csv/s);
+  await bench.button('Undo').click();
+  await bench.sees(bench.panel.getByLabel('Uncertain changes')).toMatch(/report\.txt.*Saved by another program/s);
+  await bench.editor.screenshot('undo-uncertain');
+  await bench.button('Cancel').click();
+
+  await bench.ask('/undo');
+  await bench.sees(bench.panel.locator('.notice').last()).toMatch(/uncertain: report\.txt, theirs\.md/);
+  await bench.editor.screenshot('undo-left');
+  const there = () => ['report.txt', 'theirs.md', 'data.csv.gz'].map((name) => bench.exists(name));
+  expect([bench.read('d.txt'), ...there()]).toEqual(['one\n', true, true, true]);
+  await bench.button('Undo').click();
+  await bench.button('Undo All').click();
+  await expect.poll(there).toEqual([false, false, true]);
+});
+
 test('an earlier message can be edited, with its files undone, and a failed turn retried', async () => {
   bench.server.script(
     say('Hello.'),

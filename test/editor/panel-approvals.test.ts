@@ -135,7 +135,7 @@ test('a prompt shows its detail as text, and its card points to it', async () =>
 
 test('undo and redo each show their preview before they act', async () => {
   await panel.open(SCENES.undo);
-  expect(await panel.text('.turn-changes')).toMatch(/while this command ran:\s+out\/sum\.log.*bring back: big\.bin/s);
+  expect(await panel.text('.turn-changes')).toMatch(/perhaps not by it:\s+out\/sum\.log.*bring back: big\.bin/s);
   await click('Undo');
   await panel.host({ ...PREVIEW, turn: 9 });
   expect(await panel.button('Undo Changes').count()).toBe(0);

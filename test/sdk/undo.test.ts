@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { call, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { collect, startQuery } from '../support/task.js';
+import { NOTHING } from '../undo/support.js';
 
 const STEPS = [
   call('edit', { file_path: 'a', old_string: 'one', new_string: 'two' }),
@@ -18,14 +19,14 @@ test('undo() and redo() work in the loop, after it, and in a resumed session', a
   const server = await modelServer(...STEPS);
   const session = startQuery(server, cwd, options);
   for await (const { type } of session) {
-    if (type === 'result') expect(await session.undo()).toEqual({ restored: [a, made], conflicts: [] });
+    if (type === 'result') expect(await session.undo()).toEqual({ ...NOTHING, restored: [a, made] });
   }
   expect([readFileSync(a, 'utf8'), existsSync(made)]).toEqual(['one', false]);
   expect((await session.redo()).restored).toEqual([a, made]);
 
   writeFileSync(a, 'mine');
   const resumed = startQuery(server, cwd, { ...options, resume: session.getSessionId() }, '');
-  expect(await resumed.undo()).toEqual({ restored: [made], conflicts: [a] });
+  expect(await resumed.undo()).toEqual({ ...NOTHING, restored: [made], conflicts: [a] });
   await resumed.close();
 });
 

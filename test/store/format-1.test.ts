@@ -90,7 +90,11 @@ posix('its undo is redone, and a new command, the stored one and both edits are 
   await session.redo();
   expect(read('cart.txt')).toBe('ONE\ntwo\nTHREE\n');
   await turn(sh('rm price.txt'));
-  expect((await session.undo({ fromTurn: 1 })).conflicts).toEqual([]);
+  // It did not record whether a command's changes were its own.
+  const uncertain = ['made/new.txt', 'price.txt'].map((name) => join(cwd, name));
+  expect(await session.undo({ fromTurn: 1 })).toMatchObject({ conflicts: [], uncertain });
+  expect(['cart.txt', 'old.txt', 'price.txt'].map(read)).toEqual(['one\ntwo\nthree\n', 'old\n', '2\n']);
+  expect((await session.undo({ fromTurn: 1 }, { all: true })).conflicts).toEqual([]);
   expect(filesIn(cwd)).toEqual({ 'cart.txt': 'one\ntwo\nthree\n', 'old.txt': 'old\n', 'price.txt': '1\n' });
   expect(fs.existsSync(join(cwd, 'made'))).toBe(false);
 });

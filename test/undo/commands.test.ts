@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { call } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
-import { chat, edit, pausedCommand, sh, treeOf } from './support.js';
+import { ALL, chat, edit, NOTHING, pausedCommand, sh, treeOf } from './support.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 const PROJECT = {
@@ -36,12 +36,12 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
     const { session, turn, cwd } = await chat(PROJECT);
     execSync('chmod 751 run.sh; chmod 600 .env; ln -s run.sh link; mkdir -m 550 bare', { cwd });
     const before = treeOf(cwd);
-    const { files } = await turn(sh(command));
-    expect(files.map(({ duringCommand }) => duringCommand)).not.toContain(false);
+    await turn(sh(command));
     const after = treeOf(cwd);
     expect(after).not.toEqual(before);
     const preview = await session.preview('undo');
-    expect(await session.undo()).toEqual({ restored: preview.files.map(({ path }) => path), conflicts: [] });
+    const restored = [...preview.files, ...preview.uncertain].map(({ path }) => path).sort();
+    expect(await session.undo(undefined, ALL)).toEqual({ ...NOTHING, restored });
     expect(treeOf(cwd)).toEqual(before);
     expect((await session.redo()).conflicts).toEqual([]);
     expect(treeOf(cwd)).toEqual(after);
@@ -64,7 +64,7 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
         ['redo', states],
       ]) {
         for (const state of expected.slice(1)) {
-          expect((await session[step]()).conflicts).toEqual([]);
+          expect((await session[step](undefined, ALL)).conflicts).toEqual([]);
           expect(treeOf(cwd)).toEqual(state);
         }
       }
@@ -90,14 +90,12 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
     expect(read('env/lib')).toBe('lib');
   });
 
-  test('restores a file with two names, and does not delete one that was moved in from outside', async () => {
-    const outside = scratchFolder({ report: 'only copy' });
+  test('restores a file with two names', async () => {
     const { session, turn, at, read } = await chat({ a: 'a' });
     fs.linkSync(at('a'), at('b'));
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    expect((await turn(sh(`echo more >> a; mv ${outside}/report .`))).uncovered).toEqual([at('report')]);
-    expect(await session.undo()).toEqual({ restored: [at('a'), at('b')], conflicts: [] });
-    expect([read('b'), fs.statSync(at('b')).nlink, read('report')]).toEqual(['a', 2, 'only copy']);
+    await turn(sh('echo more >> a'));
+    expect(await session.undo()).toEqual({ ...NOTHING, restored: [at('a'), at('b')] });
+    expect([read('b'), fs.statSync(at('b')).nlink]).toEqual(['a', 2]);
   });
 
   test("covers every folder and an outside tool, and leaves out the user's changes between commands", async () => {
@@ -133,17 +131,8 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
       await userDoes(['lib', 'src'], () => fs.renameSync(at('lib'), at('src')));
     });
     await turn(command);
-    expect(await session.undo()).toEqual({ restored: [at('both')], conflicts: [] });
+    expect(await session.undo(undefined, ALL)).toEqual({ ...NOTHING, restored: [at('both')] });
     expect([read('both'), read('mine'), read('src/a')]).toEqual([LINES.replace('five', 'mine'), 'new', 'a']);
-  });
-
-  test("marks another program's save while a command runs, and redo gives it back", async () => {
-    const { session, turn, read, save } = await chat({ theirs: 'old' });
-    const { files } = await turn(pausedCommand('touch made', () => save('theirs', 'new')));
-    expect(files).toContainEqual(expect.objectContaining({ label: 'theirs', duringCommand: true }));
-    await session.undo();
-    await session.redo();
-    expect(read('theirs')).toBe('new');
   });
 
   test("leaves out another chat's edits and commands", async () => {
@@ -151,7 +140,7 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
     const other = await chat({}, { folders: [one.cwd], home: one.home });
     const meanwhile = () => other.turn(edit('both', 'one', 'ONE'), sh('echo new > theirs; touch made'));
     await one.turn(pausedCommand('echo six >> both', meanwhile));
-    expect(await one.session.undo()).toEqual({ restored: [one.at('both')], conflicts: [] });
+    expect(await one.session.undo(undefined, ALL)).toEqual({ ...NOTHING, restored: [one.at('both')] });
     expect([one.read('both'), one.read('theirs')]).toEqual([LINES.replace('one', 'ONE'), 'new\n']);
     await other.session.undo();
     expect([one.read('both'), one.read('theirs'), fs.existsSync(one.at('made'))]).toEqual([LINES, 'old', false]);

@@ -1,11 +1,15 @@
+import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { runShellCommandTool } from '../../src/tools/run-shell-command.js';
 import { call, KEY, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from './session.js';
 
-export const NOTHING = { restored: [], conflicts: [] };
+export const NOTHING = { restored: [], conflicts: [], uncertain: [], uncovered: [] };
+export const ALL = { all: true };
+export const GIT = 'git -c user.name=u -c user.email=u@example.com';
 export const edit = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string });
 export const write = (file_path, content) => call('write_file', { file_path, content });
 export const sh = (command, more) => call('run_shell_command', { command, ...more });
@@ -54,6 +58,20 @@ export function treeOf(folder, prefix = '', tree = {}) {
     if (stats.isDirectory()) treeOf(path, `${prefix}${name}/`, tree);
   }
   return tree;
+}
+
+export function commitAll(cwd) {
+  execSync(`git init -q -b main && git add -A && ${GIT} commit -qm start`, { cwd });
+}
+
+/** The shell tool under another name, which does `meanwhile` just before each of its commands is seen to end. */
+export function shellWith(meanwhile) {
+  const name = 'shell_with';
+  async function prepare(input, context) {
+    const prepared = await runShellCommandTool.prepare(input, context);
+    return { ...prepared, run: (runContext) => prepared.run(runContext).finally(meanwhile) };
+  }
+  return { tool: { ...runShellCommandTool, name, prepare }, sh: (command) => call(name, { command }) };
 }
 
 /** A command that runs `first`, and then waits while the test does `meanwhile`. */

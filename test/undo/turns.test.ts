@@ -19,7 +19,7 @@ test("keeps the user's later edit, new file and commit, and redo brings the chan
   }
   const [after, git] = [treeOf(cwd), treeOf(at('.git'))];
 
-  expect(await session.undo()).toEqual({ restored: [at('a'), at('deep/er/new')], conflicts: [] });
+  expect(await session.undo()).toEqual({ ...NOTHING, restored: [at('a'), at('deep/er/new')] });
   expect(read('a')).toBe(LINES.replace('five', 'mine'));
   expect(fs.readdirSync(cwd)).toEqual(['.git', 'a', 'mine']);
   expect(treeOf(at('.git'))).toEqual(git);
@@ -37,7 +37,7 @@ test('leaves a conflict alone, walks on past it, and takes it up once it is gone
   expect(preview).toMatchObject({ files: [{ label: 'b', hunks: [{ lines: ['-B', '+b'] }] }], conflicts: [at('a')] });
   expect(read('b')).toBe('B\n');
 
-  expect(await session.undo()).toEqual({ restored: [at('b')], conflicts: [at('a')] });
+  expect(await session.undo()).toEqual({ ...NOTHING, restored: [at('b')], conflicts: [at('a')] });
   expect(read('a')).toBe(LINES.replace('one', 'mine'));
   expect(entries('undo')[0].turns).toEqual([{ turn: last.turn, state: 'partly_undone' }]);
   expect((await session.undo()).restored).toEqual([at('c')]);
@@ -142,7 +142,7 @@ test.runIf(process.platform !== 'win32')('never writes through a path that has b
     fs.symlinkSync(target, at(name));
   }
   const before = treeOf(outside);
-  expect(await session.undo()).toEqual({ restored: [], conflicts: [at('b'), at('lib/a')] });
+  expect(await session.undo()).toEqual({ ...NOTHING, restored: [], conflicts: [at('b'), at('lib/a')] });
   expect(treeOf(outside)).toEqual(before);
 });
 

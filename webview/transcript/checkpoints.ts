@@ -20,7 +20,8 @@ export function addUndo(items: Items, entry: UndoEntry): Items {
     return changes ? [{ changes, state }] : [];
   });
   const files = touched.flatMap(({ changes }) => changes.files);
-  const labels = new Map(files.map(({ path, label }) => [path, label]));
+  const gaps = touched.flatMap(({ changes }) => changes.gaps ?? []);
+  const labels = new Map([...files, ...gaps].map(({ path, label }) => [path, label]));
   const labelOf = (path: string): string => labels.get(path) ?? path;
   const updated = touched.reduce((all, { changes, state }) => {
     // The entry itself names them at the end of the chat, which is out of sight from an earlier turn.
@@ -32,6 +33,8 @@ export function addUndo(items: Items, entry: UndoEntry): Items {
     ...entry,
     restored: entry.restored.map(labelOf),
     conflicts: entry.conflicts.map(labelOf),
+    uncertain: entry.uncertain?.map(labelOf) ?? [],
+    uncovered: entry.uncovered?.map((gap) => ({ ...gap, path: labelOf(gap.path) })) ?? [],
   });
 }
 

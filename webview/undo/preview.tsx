@@ -37,21 +37,39 @@ export function Preview({ changes: { turn, files }, direction, onClose, onStale 
   useLayoutEffect(() => post({ type: 'previewUndo', turn, direction }), []);
   useLayoutEffect(() => void box.current?.scrollIntoView({ block: 'nearest' }), [preview]);
 
-  const confirm = (): void => {
+  const confirm = (all: boolean): void => {
     onClose();
-    post({ type: 'undo', turn, direction });
+    post({ type: 'undo', turn, direction, ...(all && { all }) });
   };
   const labelOf = (path: string): string => files.find((file) => file.path === path)?.label ?? path;
-  const outlook = preview?.files.length ? 'This is what will change:' : `There is nothing to ${direction}.`;
+  const uncertain = preview?.uncertain ?? [];
+  const nothing =
+    uncertain.length > 0 ? 'No change is known for certain to be Deckhand’s.' : `There is nothing to ${direction}.`;
+  const outlook = preview?.files.length ? 'This is what will change:' : nothing;
   return (
     <section ref={box} class="undo-preview" aria-label={`${ACTIONS[direction]} preview`}>
       <p aria-live="polite">{preview ? outlook : 'Comparing files…'}</p>
       {preview?.files.map((file) => (
         <FilePreview key={file.path} file={file} open={preview.files.length <= MAX_UNFOLDED} />
       ))}
+      {uncertain.length > 0 && (
+        <section class="uncertain" aria-label="Uncertain changes">
+          <p>These may be your own work, or its only copy. Only Undo All changes them:</p>
+          {uncertain.map((file) => (
+            <FilePreview key={file.path} file={file} open={uncertain.length <= MAX_UNFOLDED} />
+          ))}
+        </section>
+      )}
       <Paths title="In conflict with later work, and left alone:" paths={preview?.conflicts.map(labelOf) ?? []} />
       <div class="actions">
-        {Boolean(preview?.files.length) && <Button guarded onPress={confirm}>{`${ACTIONS[direction]} Changes`}</Button>}
+        {Boolean(preview?.files.length) && (
+          <Button guarded onPress={() => confirm(false)}>{`${ACTIONS[direction]} Changes`}</Button>
+        )}
+        {uncertain.length > 0 && (
+          <Button guarded appearance="secondary" onPress={() => confirm(true)}>
+            Undo All
+          </Button>
+        )}
         <Button appearance="secondary" onPress={onClose}>
           Cancel
         </Button>

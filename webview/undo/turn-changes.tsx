@@ -16,7 +16,7 @@ const UNDONE = { partly_undone: 'Partly undone', undone: 'Undone' };
 const DIRECTIONS = { standing: ['undo'], partly_undone: ['undo', 'redo'], undone: ['redo'] } as const;
 
 export function TurnChangesView({ changes }: { changes: TurnChanges }): JSX.Element {
-  const { turn, files, omittedFiles, uncovered, state, conflicts } = changes;
+  const { turn, files, omittedFiles, state, conflicts } = changes;
   const card = useRef<HTMLDivElement>(null);
   const [asked, ask] = useState<Direction>();
   // A preview holds only for the files as they were.
@@ -45,17 +45,41 @@ export function TurnChangesView({ changes }: { changes: TurnChanges }): JSX.Elem
           extra={buttons}
         >
           <Files files={files.filter((file) => !file.duringCommand)} />
-          {byCommand.length > 0 && <p class="hint">Changed while this command ran:</p>}
+          {byCommand.length > 0 && <p class="hint">Changed while a command ran, perhaps not by it:</p>}
           <Files files={byCommand} />
           {omittedFiles > 0 && <p class="hint">And {counted(omittedFiles, 'more file')}.</p>}
         </Disclosure>
       )}
-      <Paths title="Undo cannot bring back:" paths={uncovered} />
+      <Uncovered changes={changes} />
       {!asked && <Paths title="Left alone:" paths={conflicts} />}
       {asked && (
         <Preview key={asked} changes={changes} direction={asked} onClose={close} onStale={() => ask(undefined)} />
       )}
     </div>
+  );
+}
+
+function Uncovered({ changes: { uncovered, gaps } }: { changes: TurnChanges }): JSX.Element {
+  const post = usePost();
+  if (!gaps) return <Paths title="Undo cannot bring back:" paths={uncovered} />;
+  return (
+    <>
+      {[...new Set(gaps.map(({ reason }) => reason))].map((reason) => (
+        <Paths
+          key={reason}
+          title={`Cannot undo (${reason}):`}
+          paths={gaps.filter((gap) => gap.reason === reason).map(({ label }) => label)}
+        />
+      ))}
+      {gaps.map(
+        ({ label, earlierCopy: path }) =>
+          path && (
+            <div key={label} class="row">
+              <PathButton label={`${label}, as it was before`} onPress={() => post({ type: 'openFile', path })} />
+            </div>
+          ),
+      )}
+    </>
   );
 }
 

@@ -4,9 +4,17 @@ import { counted } from '../format.js';
 
 const MAX_NAMED = 3;
 
-export function undoText({ direction, restored, conflicts }: UndoEntry): string {
-  const files = restored.length > MAX_NAMED ? counted(restored.length, 'file') : restored.join(', ');
-  const did =
-    restored.length > 0 ? `${direction === 'undo' ? 'Undid' : 'Redid'} changes to ${files}.` : 'No file was changed.';
-  return visibleText(conflicts.length > 0 ? `${did} Left alone: ${conflicts.join(', ')}.` : did);
+export function undoText({ direction, restored, conflicts, uncertain = [], uncovered = [] }: UndoEntry): string {
+  const named = (paths: string[]): string =>
+    paths.length > MAX_NAMED ? counted(paths.length, 'file') : paths.join(', ');
+  const sentences = [
+    restored.length > 0
+      ? `${direction === 'undo' ? 'Undid' : 'Redid'} changes to ${named(restored)}.`
+      : 'No file was changed.',
+    conflicts.length > 0 && `Left alone: ${conflicts.join(', ')}.`,
+    uncovered.length > 0 && `Cannot undo: ${named(uncovered.map(({ path }) => path))}.`,
+    uncertain.length > 0 &&
+      `Left as uncertain: ${named(uncertain)}. Undo on the turn shows the changes, and lets you choose.`,
+  ];
+  return visibleText(sentences.filter(Boolean).join(' '));
 }

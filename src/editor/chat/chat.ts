@@ -5,7 +5,7 @@ import type { Prompt, TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { PermissionMode } from '../../protocol/modes.js';
 import type { Draft } from '../../protocol/panel.js';
-import type { ChatChange, UndoResult, UndoScope } from '../../protocol/undo.js';
+import type { ChatChange, UndoOptions, UndoResult, UndoScope } from '../../protocol/undo.js';
 import { Journal } from '../../store/journal.js';
 import { workspaceFolders } from '../workspace/editor-workspace.js';
 import { type ChatServices, type EditorSession, openEditorSession } from './editor-session.js';
@@ -116,9 +116,9 @@ export class Chat {
   }
 
   /** Queued behind a turn, it would take back work that the user has not seen yet. */
-  async reverse(direction: 'undo' | 'redo', scope?: UndoScope): Promise<UndoResult> {
+  async reverse(direction: 'undo' | 'redo', scope?: UndoScope, options?: UndoOptions): Promise<UndoResult> {
     if (this.#running) throw new Error(`Stop the turn, or let it end, before you ${direction} changes.`);
-    return this.session[direction](scope);
+    return this.session[direction](scope, options);
   }
 
   /** Without a prompt, it takes up the last turn again. `draft` is the prompt as the user left it in the input. */

@@ -128,11 +128,15 @@ export class ChatPanel implements vscode.Disposable {
         return vscode.commands.executeCommand(`deckhand.${message.type}`);
       case 'previewUndo': {
         const { turn, direction } = message;
-        const preview = await this.#orElse(chat.session.preview(direction, turn), { files: [], conflicts: [] });
+        const preview = await this.#orElse(chat.session.preview(direction, turn), {
+          files: [],
+          conflicts: [],
+          uncertain: [],
+        });
         return this.#post({ type: 'undoPreview', turn, direction, preview });
       }
       case 'undo':
-        return chats.using(chat, () => chat.reverse(message.direction, message.turn));
+        return chats.using(chat, () => chat.reverse(message.direction, message.turn, { all: message.all }));
       case 'revertFile':
         return chats.using(chat, () => chat.reverse('undo', { path: message.path }));
       case 'showChanges':

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { Draft, HostMessage } from '../../protocol/panel.js';
+import type { UndoResult } from '../../protocol/undo.js';
 import type { Chat } from '../chat/chat.js';
 import { notificationText } from '../notification-text.js';
 import type { PanelServices } from './services.js';
@@ -58,6 +59,16 @@ export class Sender {
     if (!chat.running && chat.canRetry) void this.#seeThrough(chat, chat.send());
   }
 
+  /** The entry that names these is on the branch that an edited prompt leaves behind. */
+  #reportLeft({ conflicts, uncertain, uncovered }: UndoResult): void {
+    const left = [
+      ...conflicts.map((path) => `${path} (changed since)`),
+      ...uncertain.map((path) => `${path} (may be your own work)`),
+      ...uncovered.map(({ path, reason }) => `${path} (${reason})`),
+    ];
+    if (left.length > 0) this.services.report(`Not undone: ${left.join(', ')}`);
+  }
+
   resend(chat: Chat, turn: number, text: string, undoFiles: boolean): void {
     const draft = { text, chips: [], images: [] };
     const mustBeIdle = (): void => {
@@ -67,9 +78,7 @@ export class Sender {
       const earlier = chat.records.find(({ id }) => id === turn);
       if (earlier?.type !== 'user') throw new Error('That message is no longer part of this chat.');
       mustBeIdle();
-      const { conflicts } = undoFiles ? await chat.session.undo({ fromTurn: turn }) : { conflicts: [] };
-      // The entry that names them is on the branch that is left behind.
-      if (conflicts.length > 0) this.services.report(`Not undone, as they changed since: ${conflicts.join(', ')}`);
+      if (undoFiles) this.#reportLeft(await chat.session.undo({ fromTurn: turn }));
       const prompt = { text, attachments: earlier.attachments, images: earlier.images };
       return () => {
         mustBeIdle();

@@ -78,8 +78,8 @@ export class SlashCommands {
   }
 
   async #reverse(chat: Chat, direction: 'undo' | 'redo'): Promise<void> {
-    const { restored, conflicts } = await chat.reverse(direction);
-    if (restored.length + conflicts.length === 0)
+    const { restored, conflicts, uncertain, uncovered } = await chat.reverse(direction);
+    if (restored.length + conflicts.length + uncertain.length + uncovered.length === 0)
       this.host.post({ type: 'aside', markdown: `There is nothing to ${direction}.` });
   }
 

@@ -1,14 +1,14 @@
 import { lstat, readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LIMITS } from '../../store/checkpoints/limits.js';
-import { isSkipped, isVersionControl } from '../../store/checkpoints/skipped.js';
+import { isBytecode, isVersionControl, SkippedFolders } from '../../store/checkpoints/skipped.js';
 
 const MAX_ENTRIES = 20_000;
 
 /** A path at or below `path` that checkpoints do not hold. A tree that is too large to look through counts as one. */
 export async function findUncovered(root: string, path: string): Promise<string | undefined> {
-  // Python makes these again by itself, and nearly every folder of sources has one.
-  const isLost = (folder: string): boolean => basename(folder) !== '__pycache__' && isSkipped(root, folder);
+  const skipped = new SkippedFolders(root);
+  const isLost = (folder: string): boolean => !isBytecode(folder) && skipped.has(folder);
   for (let above = path; above !== root; above = dirname(above)) {
     if (above !== path && isLost(above)) return path;
   }

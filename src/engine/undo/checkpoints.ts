@@ -1,5 +1,6 @@
+import type { FileWork } from '../../permissions/shell/file-work.js';
 import { messageOf } from '../../protocol/failure.js';
-import type { ChatChange, UndoPreview, UndoResult, UndoScope } from '../../protocol/undo.js';
+import type { ChatChange, UndoPreview, UndoResult } from '../../protocol/undo.js';
 import { Ledger } from '../../store/checkpoints/ledger.js';
 import { LIMITS } from '../../store/checkpoints/limits.js';
 import { pathsOf } from '../../store/checkpoints/state.js';
@@ -7,13 +8,12 @@ import { chatFolder, noteSize, prune } from '../../store/checkpoints/storage.js'
 import { backgroundCommandTool } from '../../tools/background-command.js';
 import type { PreparedCall, RunContext, Tool, ToolOutput } from '../../tools/tool.js';
 import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
+import { UNKNOWN_WORK, workOf } from './call-work.js';
 import { CommandWatch } from './commands.js';
 import { beginEdits, settleWrites } from './edits.js';
 import type { CheckpointHost } from './host.js';
-import { mayWrite } from './may-write.js';
-import type { Plan } from './plan.js';
 import { noteOf, turnChanges } from './reports.js';
-import type { Direction } from './reversal.js';
+import type { Request, ReversalPlan } from './reversal.js';
 
 const IN_BACKGROUND = 'Undo does not cover what a background command changes while Deckhand is not waiting for it.';
 const TRIMMED = 'The oldest turns of this chat can no longer be undone: its checkpoints had reached their size limit.';
@@ -37,7 +37,7 @@ export class Checkpoints {
     await this.#orTell(async () => {
       this.#ledger.catchUp();
       const { pending } = this.#ledger;
-      if (pending?.type === 'running') await this.#commands.recover(pending.turn, pending.marks, pending.since);
+      if (pending?.type === 'running') await this.#commands.recover(pending);
       else await this.#settleWrites(false);
     });
     await this.endTurn();
@@ -46,9 +46,9 @@ export class Checkpoints {
   /** Runs a call and records what it changes. A failure to record is told, and does not keep the call from running. */
   async run(tool: Tool, call: PreparedCall, context: RunContext): Promise<ToolOutput> {
     if (context.writes.length > 0) return this.#runEdit(call, context);
-    const watched =
-      tool.name === backgroundCommandTool.name || (await mayWrite(call.effects, this.host.workspace.folders));
-    return watched ? this.#runCommand(call, context) : call.run(context);
+    const work =
+      tool.name === backgroundCommandTool.name ? UNKNOWN_WORK : await workOf(call.effects, this.host.workspace.folders);
+    return work ? this.#runCommand(call, work, context) : call.run(context);
   }
 
   /** Puts what has changed into the journal, and keeps the storage within its limits. */
@@ -65,22 +65,28 @@ export class Checkpoints {
     await prune(this.host.home).catch(() => undefined);
   }
 
-  async reverse(direction: Direction, scope: UndoScope | undefined): Promise<UndoResult> {
+  async reverse(request: Request): Promise<UndoResult> {
     const { host } = this;
     const { carryOut } = await import('./reversal.js');
-    const entry = await carryOut(await this.#plan(direction, scope), direction, host, this.#ledger);
-    const { restored, conflicts, turns } = entry;
+    const entry = await carryOut(await this.#plan(request), request, host, this.#ledger);
+    const { restored, conflicts, uncertain, uncovered, turns } = entry;
     if (turns.length > 0) host.record(entry);
     if (restored.length > 0) host.record(noteOf(entry, host.workspace.folders));
-    return { restored, conflicts };
+    return { restored, conflicts, uncertain, uncovered };
   }
 
-  async preview(direction: Direction, scope: UndoScope | undefined): Promise<UndoPreview> {
+  async preview({ direction, scope }: Omit<Request, 'all'>): Promise<UndoPreview> {
     const { diffsOf } = await import('./diffs.js');
-    const { moves, conflicts } = await this.#plan(direction, scope);
+    const { blobs } = this.#ledger;
+    const { folders } = this.host.workspace;
+    const plain = await this.#plan({ direction, scope, all: false });
+    const waiting = new Set(plain.uncertain.map(({ path }) => path));
+    const whole = waiting.size > 0 ? await this.#plan({ direction, scope: scope ?? plain.turns[0], all: true }) : plain;
+    const chosen = whole.moves.filter(({ path }) => waiting.has(path));
     return {
-      files: await diffsOf(moves, this.#ledger.blobs, this.host.workspace.folders),
-      conflicts: pathsOf(conflicts),
+      files: await diffsOf(plain.moves, blobs, folders),
+      conflicts: pathsOf([...plain.conflicts, ...whole.conflicts]),
+      uncertain: await diffsOf(chosen, blobs, folders),
     };
   }
 
@@ -95,7 +101,8 @@ export class Checkpoints {
   }
 
   /** Refuses where the journal shows changes whose contents are gone, as doing nothing would look like success. */
-  async #plan(direction: Direction, scope: UndoScope | undefined): Promise<Plan> {
+  async #plan(request: Request): Promise<ReversalPlan> {
+    const { scope } = request;
     const kept = new Set(this.#ledger.turns);
     const asked = (turn: number): boolean =>
       typeof scope === 'object' ? 'fromTurn' in scope && turn >= scope.fromTurn : turn === scope;
@@ -105,12 +112,21 @@ export class Checkpoints {
     );
     if (lost) throw new Error('The checkpoint of that turn is no longer kept. Nothing was changed.');
     const { planFor } = await import('./reversal.js');
-    return planFor(direction, scope, this.host, this.#ledger);
+    return planFor(request, this.host.workspace, this.#ledger);
   }
 
   async #runEdit(call: PreparedCall, context: RunContext): Promise<ToolOutput> {
     const { journal, workspace } = this.host;
-    await this.#orTell(() => beginEdits(context.writes, journal.turn, workspace.files, this.#ledger));
+    const { turn } = journal;
+    await this.#orTell(() =>
+      beginEdits(context.writes, turn, workspace.files, this.#ledger).catch((error) => {
+        // Or undo would pass over this turn, and take back the one before.
+        this.#ledger.add([
+          { type: 'uncovered', turn, paths: context.writes.map(({ path }) => path), reason: 'noCopy' },
+        ]);
+        throw error;
+      }),
+    );
     let endedWell = false;
     try {
       const output = await call.run(context);
@@ -125,15 +141,18 @@ export class Checkpoints {
     }
   }
 
-  async #runCommand(call: PreparedCall, context: RunContext): Promise<ToolOutput> {
-    await this.#orTell(() => this.#commands.begin(this.host.journal.turn, context.signal));
+  async #runCommand(call: PreparedCall, work: FileWork, context: RunContext): Promise<ToolOutput> {
+    await this.#orTell(() => this.#commands.begin(this.host.journal.turn, work, context.signal));
+    let finished = false;
     try {
       const output = await call.run(context);
-      if (output.detail?.kind === 'command' && output.detail.ending === 'background') this.#tellOnce(IN_BACKGROUND);
+      const goesOn = output.detail?.kind === 'command' && output.detail.ending === 'background';
+      if (goesOn) this.#tellOnce(IN_BACKGROUND);
+      finished = !goesOn;
       return output;
     } finally {
       const { pending } = this.#ledger;
-      if (pending?.type === 'running') await this.#orTell(() => this.#commands.end(pending.turn, pending.since));
+      if (pending?.type === 'running') await this.#orTell(() => this.#commands.end(pending, finished));
       this.#commands.release();
     }
   }

@@ -24,6 +24,7 @@ export async function beginEdits(writes: WriteEffect[], turn: number, files: Fil
     add(path, inBuffer ? blobs.unsaved(before) : blobs.capture(path), blobs.unsaved(withoutBom(after)));
   }
   ledger.add([{ type: 'writing', steps }]);
+  await ledger.flush(steps.flatMap(({ before, after }) => [before, after]));
 }
 
 /** Records what came of the pending writes. If they did not end well, only what is seen to have landed counts. */

@@ -1,16 +1,24 @@
 // What the journal says of checkpoints, to the user and to the model.
 import type { NoteEntry } from '../../protocol/entries.js';
-import type { ChangedFile, TurnChangesEntry, UndoEntry } from '../../protocol/undo.js';
-import type { Ledger } from '../../store/checkpoints/ledger.js';
+import {
+  type ChangedFile,
+  type TurnChangesEntry,
+  UNCOVERED,
+  type UncoveredPath,
+  type UndoEntry,
+  type UndoResult,
+} from '../../protocol/undo.js';
+import type { Ledger, Step } from '../../store/checkpoints/ledger.js';
 import { netMoves, same, worthListing } from '../../store/checkpoints/state.js';
 import { displayPath } from '../../workspace/paths.js';
+import { heldAmong } from './holds.js';
 
 const MAX_LISTED = 200;
 const MAX_TOLD = 20;
 
 export function turnChanges(turn: number, ledger: Ledger, folders: readonly string[]): TurnChangesEntry {
   const changes = ledger.changesOf(turn);
-  const byCommand = new Set(changes.filter(({ by }) => by === 'command').map(({ path }) => path));
+  const byCommand = new Set(changes.filter(({ by, certain }) => by === 'command' && !certain).map(({ path }) => path));
   const moves = worthListing(netMoves(changes).filter(({ before, after }) => !same(before, after)));
   const files = moves.slice(0, MAX_LISTED).map(
     ({ path, before, after }): ChangedFile => ({
@@ -20,16 +28,36 @@ export function turnChanges(turn: number, ledger: Ledger, folders: readonly stri
       duringCommand: byCommand.has(path),
     }),
   );
-  const uncovered = (ledger.uncovered.get(turn) ?? []).toSorted().slice(0, MAX_LISTED);
-  return { type: 'checkpoint', turn, files, omittedFiles: moves.length - files.length, uncovered };
+  const gaps = uncoveredOf([turn], heldAmong(changes, ledger), ledger)
+    .slice(0, MAX_LISTED)
+    .map((gap) => ({ ...gap, label: displayPath(folders, gap.path) }));
+  const uncovered = gaps.map(({ path }) => path);
+  return { type: 'checkpoint', turn, files, omittedFiles: moves.length - files.length, uncovered, gaps };
 }
 
-export function noteOf({ direction, restored, conflicts }: UndoEntry, folders: readonly string[]): NoteEntry {
+/** What these turns changed beyond the snapshots, and the steps that stay with their command. */
+export function uncoveredOf(turns: number[], held: Step[], ledger: Ledger): UncoveredPath[] {
+  const found = new Map<string, UncoveredPath>();
+  for (const turn of turns) {
+    for (const [path, reason] of ledger.uncovered.get(turn) ?? []) found.set(path, { path, reason: UNCOVERED[reason] });
+  }
+  for (const step of worthListing(held)) {
+    const { path, before, after } = step;
+    const reason = ledger.commandOf(step)?.hold === 'fromStash' ? UNCOVERED.fromStash : UNCOVERED.movedIn;
+    const overwritten = before?.kind === 'file' && after !== null;
+    found.set(path, { path, reason, ...(overwritten && { earlierCopy: ledger.blobs.pathOf(before.hash) }) });
+  }
+  return [...found.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export function noteOf(entry: UndoEntry & UndoResult, folders: readonly string[]): NoteEntry {
+  const { direction, restored, conflicts, uncertain, uncovered } = entry;
   const list = (paths: string[]): string => {
     const names = paths.slice(0, MAX_TOLD).map((path) => JSON.stringify(displayPath(folders, path)));
     return names.join(', ') + (paths.length > MAX_TOLD ? ` and ${paths.length - MAX_TOLD} more` : '');
   };
   const did = direction === 'undo' ? 'undid your changes to' : 'brought back your undone changes to';
-  const left = conflicts.length > 0 ? ` These were left as they are: ${list(conflicts)}.` : '';
+  const stay = [...new Set([...conflicts, ...uncertain, ...uncovered.map(({ path }) => path)])];
+  const left = stay.length > 0 ? ` These were left as they are: ${list(stay)}.` : '';
   return { type: 'note', topic: 'undo', text: `The user ${did} ${list(restored)}.${left} Read before you edit.` };
 }

@@ -25,7 +25,9 @@ const HANDLERS: Record<string, Handler> = {
     models.id = field(request, 'model', z.string().trim().min(1));
     return { subtype: request.subtype, model: models.id };
   },
-  undo: async ({ session }) => ({ ...(await session.undo()) }),
+  undo: async ({ session }, request) => ({
+    ...(await session.undo(undefined, { all: field(request, 'all', z.boolean().optional()) })),
+  }),
   redo: async ({ session }) => ({ ...(await session.redo()) }),
   async supported_commands(_, { subtype }) {
     return { subtype, commands: [...SLASH_COMMANDS] };

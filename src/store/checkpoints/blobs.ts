@@ -3,10 +3,32 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { entryAt } from '../../workspace/files/real-path.js';
 import { LIMITS } from './limits.js';
-import type { State } from './state.js';
+import { contentHash, type Move, type State } from './state.js';
 
 export function hashOf(bytes: Buffer | string): string {
   return createHash('sha256').update(bytes).digest('hex');
+}
+
+const EMPTY = hashOf('');
+
+export function isEmpty(state: State): boolean {
+  return contentHash(state) === EMPTY;
+}
+
+/** It puts content at its path, which taking it back would remove. */
+export function bringsContent({ before, after }: Omit<Move, 'path'>): boolean {
+  return ![undefined, EMPTY, contentHash(before)].includes(contentHash(after));
+}
+
+/** A file's hash, or its size and time if it is too large for that. Empty for all else. */
+export function fingerprintAt(path: string): string {
+  try {
+    const stats = entryAt(path);
+    if (!stats?.isFile()) return '';
+    return stats.size > LIMITS.fileBytes ? `${stats.size} ${stats.mtimeMs}` : hashOf(fs.readFileSync(path));
+  } catch {
+    return '';
+  }
 }
 
 /** What the disk holds at a path. Throws for what cannot be kept. `keep` gets a file's bytes and gives their hash. */
@@ -24,16 +46,20 @@ export function stateAt(path: string, keep: (bytes: Buffer) => string = hashOf):
 export class Blobs {
   #bytes: number | undefined;
 
-  constructor(private readonly folder: string) {}
+  constructor(readonly folder: string) {}
 
   get bytes(): number {
     this.#bytes ??= this.#names().reduce((sum, name) => sum + fs.statSync(join(this.folder, name)).size, 0);
     return this.#bytes;
   }
 
+  pathOf(hash: string): string {
+    return join(this.folder, hash);
+  }
+
   put(bytes: Buffer): string {
     const hash = hashOf(bytes);
-    const path = join(this.folder, hash);
+    const path = this.pathOf(hash);
     // The size shows up a copy that a crash cut short.
     if (entryAt(path)?.size === bytes.length) return hash;
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -43,7 +69,7 @@ export class Blobs {
   }
 
   get(hash: string): Buffer {
-    const bytes = fs.readFileSync(join(this.folder, hash));
+    const bytes = fs.readFileSync(this.pathOf(hash));
     if (hashOf(bytes) !== hash) throw new Error('A checkpoint is damaged.');
     return bytes;
   }
@@ -57,7 +83,7 @@ export class Blobs {
   }
 
   keepOnly(states: State[]): void {
-    const wanted = new Set(states.map((state) => state && 'hash' in state && state.hash));
+    const wanted = new Set(states.map(contentHash));
     for (const name of this.#names()) if (!wanted.has(name)) fs.rmSync(join(this.folder, name));
     this.#bytes = undefined;
   }

@@ -1,19 +1,12 @@
-// The folders that snapshots do not enter: version control, dependencies and build output.
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { entryAt } from '../../workspace/files/real-path.js';
+// The folders that snapshots do not enter: version control, and the dependencies and build output that git ignores.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { bytesAt, type Repository, repositoryAround, tracksBelow } from './repository.js';
 
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
-const GENERATED = new Set([
-  'node_modules',
-  '__pycache__',
-  '.gradle',
-  '.next',
-  '.nuxt',
-  '.svelte-kit',
-  '.tox',
-  '.turbo',
-]);
+const GENERATED = new Set(['node_modules', '.gradle', '.next', '.nuxt', '.svelte-kit', '.tox', '.turbo']);
 /** Some projects keep sources under these names. */
 const GENERATED_IF_IGNORED = new Set(['build', 'coverage', 'dist', 'obj', 'out', 'target', 'vendor', 'Pods', '.cache']);
 /** Python's environments, and caches that say so, as Cargo's and pytest's do. */
@@ -23,23 +16,59 @@ export function isVersionControl(path: string): boolean {
   return VERSION_CONTROL.has(basename(path));
 }
 
-export function isSkipped(root: string, folder: string): boolean {
-  if (folder === root) return false;
-  const name = basename(folder);
-  if (VERSION_CONTROL.has(name) || GENERATED.has(name)) return true;
-  if (MARKERS.some((marker) => existsSync(join(folder, marker)))) return true;
-  return GENERATED_IF_IGNORED.has(name) && isIgnoredByName(root, folder);
+/** Python makes it again by itself, and nearly every folder of sources has one. */
+export function isBytecode(path: string): boolean {
+  return basename(path) === '__pycache__';
 }
 
-function isIgnoredByName(root: string, folder: string): boolean {
-  const name = basename(folder);
-  const spellings = [name, `**/${name}`];
-  for (let above = dirname(folder); ; above = dirname(above)) {
-    const file = join(above, '.gitignore');
-    const lines = entryAt(file)?.isFile() ? readFileSync(file, 'utf8').split('\n') : [];
-    const patterns = lines.map((line) => line.trim().replace(/\/$/, ''));
-    const anchored = above === dirname(folder) ? [`/${name}`] : [];
-    if ([...spellings, ...anchored].some((spelling) => patterns.includes(spelling))) return true;
-    if (above === root) return false;
+/** Judges the folders below `root` by git's files as they are when first read, so it serves one pass. */
+export class SkippedFolders {
+  readonly #rules = new Map<string, Ignore>();
+  readonly #indexes = new Map<string, Buffer>();
+
+  constructor(private readonly root: string) {}
+
+  has(folder: string): boolean {
+    if (folder === this.root) return false;
+    if (isVersionControl(folder) || isBytecode(folder)) return true;
+    const name = basename(folder);
+    const generated = GENERATED.has(name) || MARKERS.some((marker) => existsSync(join(folder, marker)));
+    if (!generated && !GENERATED_IF_IGNORED.has(name)) return false;
+    const repository = repositoryAround(dirname(folder));
+    if (!repository) return generated || this.#isIgnored(folder, this.root, []);
+    const configFolder = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+    const excludes = [join(configFolder, 'git', 'ignore'), join(repository.common, 'info', 'exclude')];
+    const ignoresItself = generated && /^\*\r?$/m.test(bytesAt(join(folder, '.gitignore')).toString());
+    return (ignoresItself || this.#isIgnored(folder, repository.top, excludes)) && !this.#tracks(repository, folder);
   }
+
+  /** As in git, the nearest file that speaks of a folder decides, and nothing comes back from an ignored one. */
+  #isIgnored(folder: string, top: string, excludes: string[]): boolean {
+    const files = excludes.map((file) => ({ file, base: top }));
+    let path = top;
+    for (const name of relative(top, folder).split(sep)) {
+      files.push({ file: join(path, '.gitignore'), base: path });
+      path = join(path, name);
+      const verdicts = files.map(({ file, base }) => this.#rulesOf(file).test(`${slashed(base, path)}/`));
+      if (verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored) return true;
+    }
+    return false;
+  }
+
+  #rulesOf(file: string): Ignore {
+    const rules =
+      this.#rules.get(file) ?? ignore({ ignorecase: false, allowRelativePaths: true }).add(bytesAt(file).toString());
+    this.#rules.set(file, rules);
+    return rules;
+  }
+
+  #tracks({ top, own }: Repository, folder: string): boolean {
+    const index = this.#indexes.get(own) ?? bytesAt(join(own, 'index'));
+    this.#indexes.set(own, index);
+    return tracksBelow(index, slashed(top, folder));
+  }
+}
+
+function slashed(base: string, path: string): string {
+  return relative(base, path).replaceAll(sep, '/');
 }

@@ -15,9 +15,12 @@ export interface Move {
 }
 
 export function sameContent(a: State, b: State): boolean {
-  const contentOf = (state: State): string | undefined =>
-    state && 'hash' in state ? state.hash : state?.kind === 'link' ? state.target : undefined;
+  const contentOf = (state: State): string | undefined => (state?.kind === 'link' ? state.target : contentHash(state));
   return a?.kind === b?.kind && contentOf(a) === contentOf(b);
+}
+
+export function contentHash(state: State): string | undefined {
+  return state && 'hash' in state ? state.hash : undefined;
 }
 
 export function modeOf(state: State): number | undefined {

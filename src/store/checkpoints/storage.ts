@@ -8,6 +8,8 @@ import { hashOf } from './blobs.js';
 import { LIMITS } from './limits.js';
 
 const SIZE_FILE = 'size';
+/** In a chat's folder while that may hold the only copy of something which an undo removed. */
+export const KEEP_FILE = 'keep';
 /** A chat that wrote this lately may be in the middle of a turn. */
 const IN_USE_MS = 3_600_000;
 
@@ -61,7 +63,7 @@ export async function prune(home: string, { totalBytes, ageMs } = LIMITS): Promi
     if (usage.idleMs <= ageMs && total <= totalBytes) return;
     if (mirrors.includes(usage)) {
       if (await removeMirror(usage.folder)) total -= usage.bytes;
-    } else if (usage.idleMs > IN_USE_MS) {
+    } else if (usage.idleMs > IN_USE_MS && !existsSync(join(usage.folder, KEEP_FILE))) {
       await rm(usage.folder, { recursive: true, force: true });
       total -= usage.bytes;
     }

@@ -4,7 +4,7 @@ import { isTemporary } from '../../workspace/files/leftovers.js';
 import { isStandIn } from '../../workspace/sandbox/stand-ins.js';
 import { Pacer } from '../pacer.js';
 import type { Limits } from './limits.js';
-import { isSkipped } from './skipped.js';
+import { SkippedFolders } from './skipped.js';
 
 /** What a snapshot knows of a path. */
 export interface Sighting {
@@ -56,6 +56,10 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
     node.seen = node.children = undefined;
   };
 
+  const skipped = new SkippedFolders(root.path);
+  const skips = (path: string): boolean => path === home || skipped.has(path);
+  // What git ignores can change while the folder itself does not.
+  const isOpened = (path: string, stats: Stats): boolean => stats.isDirectory() && !skips(path);
   const stack = [{ nodes: new Map([['', root]]), unveiled: false }];
   let count = 0;
   for (let folder = stack.pop(); folder; folder = stack.pop()) {
@@ -72,13 +76,8 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
       if (stats === undefined) {
         forget(node, unveiled);
         folder.nodes.delete(name);
-      } else if (!was || !stats || !isCurrent(was, stats)) {
-        const { seen, names } = look(
-          node.path,
-          stats,
-          startedAt,
-          (path) => path === home || isSkipped(root.path, path),
-        );
+      } else if (!was || !stats || !isCurrent(was, stats) || (was.kind === 'opaque' && isOpened(node.path, stats))) {
+        const { seen, names } = look(node.path, stats, startedAt, skips);
         node.seen = seen;
         differences.push({ node, was, unveiled });
         unveiled ||= was?.kind === 'opaque' || seen.kind === 'opaque';

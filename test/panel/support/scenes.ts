@@ -49,7 +49,7 @@ export const PREVIEW = {
   type: 'undoPreview',
   turn: 1,
   direction: 'undo',
-  preview: { files: [fileDiff('a.js')], conflicts: ['/project/b.js'] },
+  preview: { files: [fileDiff('a.js')], conflicts: ['/project/b.js'], uncertain: [] },
 };
 
 const changedTurn = [
