@@ -16,7 +16,7 @@ withBubblewrap("a background command's stand-ins", () => {
     const { session, send } = openSession(server, root, { mode: 'yolo', checkpoints: { home: scratchFolder() } });
     session.permissions.setSandbox(true);
     await send('Go.');
-    expect((await session.undo()).restored).toEqual([join(root, 'a')]);
+    expect((await session.undo(undefined, { all: true })).restored).toEqual([join(root, 'a')]);
     expect(existsSync(join(root, '.mcp.json'))).toBe(true);
     expect((await readProjectServers(root)).problems).toEqual([]);
   });

@@ -105,6 +105,13 @@ describe.runIf(process.platform !== 'win32')('the only copy', () => {
     expect([read('a.js'), read('notes.md')]).toEqual(['theirs', 'old\n']);
   });
 
+  test('a file that grew past the limit stays, and what it held can be had', async () => {
+    const { session, turn, at } = await chat(FILES);
+    await turn(sh('truncate -s 24000000 notes.md'));
+    const [{ path, earlierCopy }] = (await session.undo(undefined, ALL)).uncovered;
+    expect([path, fs.readFileSync(earlierCopy, 'utf8')]).toEqual([at('notes.md'), 'old\n']);
+  });
+
   test.each([
     `${GIT} stash -u`,
     'git checkout -qf --detach; git clean -fq',

@@ -63,10 +63,11 @@ export class Sender {
   #reportLeft({ conflicts, uncertain, uncovered }: UndoResult): void {
     const left = [
       ...conflicts.map((path) => `${path} (changed since)`),
-      ...uncertain.map((path) => `${path} (may be your own work)`),
+      ...uncertain.map((path) => `${path} (uncertain: it may be your own work)`),
       ...uncovered.map(({ path, reason }) => `${path} (${reason})`),
     ];
-    if (left.length > 0) this.services.report(`Not undone: ${left.join(', ')}`);
+    const choice = uncertain.length > 0 ? ' /undo all takes uncertain changes back, a turn at a time.' : '';
+    if (left.length > 0) this.services.report(`Not undone: ${left.join(', ')}.${choice}`);
   }
 
   resend(chat: Chat, turn: number, text: string, undoFiles: boolean): void {

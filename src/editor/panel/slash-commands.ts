@@ -40,7 +40,11 @@ export class SlashCommands {
         return args ? chosen : undefined;
       },
     },
-    { name: 'undo', description: "Take back the last turn's changes", run: (chat) => this.#reverse(chat, 'undo') },
+    {
+      name: 'undo',
+      description: `Take back the last turn's changes; with "all", uncertain ones too`,
+      run: (chat, words) => this.#reverse(chat, 'undo', /^(--)?all$/i.test(words.trim())),
+    },
     { name: 'redo', description: 'Bring back what was undone', run: (chat) => this.#reverse(chat, 'redo') },
     { name: 'help', description: 'List the commands and keys', run: () => this.#help() },
   ];
@@ -77,8 +81,8 @@ export class SlashCommands {
     return findPromptCommands(source, builtIn);
   }
 
-  async #reverse(chat: Chat, direction: 'undo' | 'redo'): Promise<void> {
-    const { restored, conflicts, uncertain, uncovered } = await chat.reverse(direction);
+  async #reverse(chat: Chat, direction: 'undo' | 'redo', all = false): Promise<void> {
+    const { restored, conflicts, uncertain, uncovered } = await chat.reverse(direction, undefined, { all });
     if (restored.length + conflicts.length + uncertain.length + uncovered.length === 0)
       this.host.post({ type: 'aside', markdown: `There is nothing to ${direction}.` });
   }

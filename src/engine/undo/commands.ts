@@ -125,7 +125,13 @@ export class CommandWatch {
       const certain = accounted.has(move) && isUndisturbed(move.path);
       return { type: 'change', id: randomUUID(), turn, by: 'command', command: command.id, certain, ...move };
     });
-    const gaps = findings.gaps.map(({ path, reason }) => ({ type: 'uncovered' as const, turn, paths: [path], reason }));
+    const gaps = findings.gaps.map(({ path, reason, before }) => ({
+      type: 'uncovered' as const,
+      turn,
+      paths: [path],
+      reason,
+      before,
+    }));
     ledger.add([...(changes.length > 0 ? [command] : []), ...changes, ...gaps, { type: 'settled' }]);
   }
 
@@ -176,7 +182,7 @@ export class CommandWatch {
       const [before, after] = [this.#stateOf(mirror, was), this.#stateOf(mirror, seen)];
       if (before === undefined || after === undefined) {
         // Even `git status` writes there.
-        if (!(was && seen && isVersionControl(path))) findings.gaps.push(gapAt(path, was, seen));
+        if (!(was && seen && isVersionControl(path))) findings.gaps.push({ ...gapAt(path, was, seen), before });
       } else if (!same(before, after)) {
         findings.moves.set(path, { path, before, after });
         findings.movedIn ||= seen?.kind === 'file' && !keptInodes.has(seen.inode) && isOnlyNameSince(path, since);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { FileWork } from '../../permissions/shell/file-work.js';
 import type { UncoveredReason } from '../../protocol/undo.js';
 import { bringsContent } from '../../store/checkpoints/blobs.js';
-import type { Change, Hold, Ledger, Surroundings } from '../../store/checkpoints/ledger.js';
+import type { Change, Hold, Ledger, Surroundings, Uncovered } from '../../store/checkpoints/ledger.js';
 import { repositoryAround, stateOf } from '../../store/checkpoints/repository.js';
 import { isBytecode } from '../../store/checkpoints/skipped.js';
 import { contentHash, type Move } from '../../store/checkpoints/state.js';
@@ -12,9 +12,8 @@ import { isInside } from '../../workspace/paths.js';
 import { findUncovered } from '../calls/uncovered.js';
 
 /** A path that changed, and that undo cannot restore. */
-export interface Gap {
+export interface Gap extends Uncovered {
   path: string;
-  reason: UncoveredReason;
   /** Content has left it, or come to it. */
   flow?: 'out' | 'in' | undefined;
 }

@@ -5,11 +5,12 @@ import {
   type TurnChangesEntry,
   UNCOVERED,
   type UncoveredPath,
+  type UncoveredReason,
   type UndoEntry,
   type UndoResult,
 } from '../../protocol/undo.js';
 import type { Ledger, Step } from '../../store/checkpoints/ledger.js';
-import { netMoves, same, worthListing } from '../../store/checkpoints/state.js';
+import { netMoves, type State, same, worthListing } from '../../store/checkpoints/state.js';
 import { displayPath } from '../../workspace/paths.js';
 import { heldAmong } from './holds.js';
 
@@ -38,14 +39,16 @@ export function turnChanges(turn: number, ledger: Ledger, folders: readonly stri
 /** What these turns changed beyond the snapshots, and the steps that stay with their command. */
 export function uncoveredOf(turns: number[], held: Step[], ledger: Ledger): UncoveredPath[] {
   const found = new Map<string, UncoveredPath>();
+  const add = (path: string, reason: UncoveredReason, before: State | undefined): void => {
+    const copy = before?.kind === 'file' && { earlierCopy: ledger.blobs.pathOf(before.hash) };
+    found.set(path, { path, reason: UNCOVERED[reason], ...copy });
+  };
   for (const turn of turns) {
-    for (const [path, reason] of ledger.uncovered.get(turn) ?? []) found.set(path, { path, reason: UNCOVERED[reason] });
+    for (const [path, { reason, before }] of ledger.uncovered.get(turn) ?? []) add(path, reason, before);
   }
   for (const step of worthListing(held)) {
-    const { path, before, after } = step;
-    const reason = ledger.commandOf(step)?.hold === 'fromStash' ? UNCOVERED.fromStash : UNCOVERED.movedIn;
-    const overwritten = before?.kind === 'file' && after !== null;
-    found.set(path, { path, reason, ...(overwritten && { earlierCopy: ledger.blobs.pathOf(before.hash) }) });
+    const reason = ledger.commandOf(step)?.hold === 'fromStash' ? 'fromStash' : 'movedIn';
+    add(step.path, reason, step.after === null ? undefined : step.before);
   }
   return [...found.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

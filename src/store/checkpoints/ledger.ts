@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { UncoveredReason } from '../../protocol/undo.js';
+import { unlessUnflushable } from '../../workspace/files/flush.js';
 import { Blobs } from './blobs.js';
 import { LineLog } from './line-log.js';
 import type { MirrorMark } from './mirror.js';
@@ -47,6 +48,12 @@ export interface Surroundings {
   emptiesStash: boolean;
 }
 
+/** Why a change is beyond undo, and what its path held before if that was kept. */
+export interface Uncovered {
+  reason: UncoveredReason;
+  before?: State | undefined;
+}
+
 export interface Running {
   type: 'running';
   turn: number;
@@ -75,7 +82,7 @@ type LedgerLine =
   | Pending
   | { type: 'settled' }
   | { type: 'conflict'; ids: string[] }
-  | { type: 'uncovered'; turn: number; paths: string[]; reason?: UncoveredReason }
+  | ({ type: 'uncovered'; turn: number; paths: string[] } & Partial<Uncovered>)
   /** Ends an undo or a redo. `turns` are those that an undo took as a whole. */
   | { type: 'told'; turns: number[]; all: boolean }
   | { type: 'keep'; batch: string }
@@ -94,7 +101,7 @@ export class Ledger {
   readonly undos = new Map<string, Reversal>();
   /** Steps that were left when taking them back was last tried. */
   readonly left = new Set<string>();
-  readonly uncovered = new Map<number, Map<string, UncoveredReason>>();
+  readonly uncovered = new Map<number, Map<string, Uncovered>>();
   /** Turns with uncovered changes that no undo has named yet. */
   readonly untold = new Set<number>();
   /** Turns with news that the journal does not have yet. */
@@ -164,12 +171,10 @@ export class Ledger {
     const { blobs, folder } = this;
     const contents = states.flatMap((state) => contentHash(state) ?? []).map((hash) => blobs.pathOf(hash));
     const fresh = [...new Set([...contents, folder, dirname(folder)])].filter((path) => !this.#flushed.has(path));
-    const isFolder = (path: string): boolean => !contents.includes(path);
-    await Promise.all([
-      flushFile(this.#log.path),
-      ...fresh.map((path) => (isFolder(path) ? flushFolder(path) : flushFile(path))),
-      fresh.length > 0 && flushFolder(blobs.folder),
-    ]);
+    const paths = [this.#log.path, ...fresh, ...(fresh.some((path) => contents.includes(path)) ? [blobs.folder] : [])];
+    // Windows flushes only what is open for writing, and no folder can be.
+    const flagsFor = (path: string): string => (path === this.#log.path || contents.includes(path) ? 'r+' : 'r');
+    await Promise.all(paths.map((path) => flushAt(path, flagsFor(path)).catch(unlessUnflushable)));
     for (const path of fresh) this.#flushed.add(path);
   }
 
@@ -192,7 +197,11 @@ export class Ledger {
       if (this.#keptTurns().has(turn)) continue;
       this.add([{ type: 'dropped', turn }]);
       const steps = [...this.changes.values(), ...this.undos.values()];
-      this.blobs.keepOnly(steps.flatMap(({ before, after }) => [before, after]));
+      const gaps = [...this.uncovered.values()].flatMap((paths) => [...paths.values()]);
+      this.blobs.keepOnly([
+        ...steps.flatMap(({ before, after }) => [before, after]),
+        ...gaps.map(({ before = null }) => before),
+      ]);
       this.#flushed.clear();
       dropped = true;
     }
@@ -241,7 +250,9 @@ export class Ledger {
         break;
       case 'uncovered': {
         const paths = this.uncovered.get(line.turn) ?? new Map();
-        for (const path of line.paths) paths.set(path, line.reason ?? 'noCopy');
+        for (const path of line.paths) {
+          paths.set(path, { reason: line.reason ?? 'noCopy', before: paths.get(path)?.before ?? line.before });
+        }
         this.uncovered.set(line.turn, paths);
         this.untold.add(line.turn);
         this.unannounced.add(line.turn);
@@ -262,12 +273,7 @@ export class Ledger {
   }
 }
 
-async function flushFile(path: string, flags = 'r+'): Promise<void> {
+async function flushAt(path: string, flags: string): Promise<void> {
   const file = await open(path, flags);
   await file.sync().finally(() => file.close());
-}
-
-/** Windows cannot flush a folder, nor can some network disks. */
-function flushFolder(path: string): Promise<void> {
-  return flushFile(path, 'r').catch(() => undefined);
 }
