@@ -3,6 +3,7 @@ import { Secrets } from '../permissions/secrets/secrets.js';
 import { untilAborted } from '../protocol/abort.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
 import { agentTool } from '../tools/agent.js';
+import { tellOfGuarded } from '../tools/support/command-report.js';
 import { CallIds } from './call-ids.js';
 import { compactNow } from './context/fit.js';
 import { Memory } from './context/memory.js';
@@ -47,6 +48,9 @@ export class MainAgent {
       return await runLoop(await this.#conversation(halt, tally));
     } finally {
       this.#rounds += tally.rounds;
+      // The model may never read a background command's output.
+      const { shell, folders } = this.options.workspace;
+      await tellOfGuarded(shell.held.values(), folders, (text) => this.#record({ type: 'notice', text }));
     }
   }
 

@@ -56,6 +56,17 @@ withBubblewrap('a confined command', () => {
     expect(await chat.succeeding(['touch app/.vscode/tasks.json'])).toEqual([]);
   });
 
+  test('what a background command makes is reported at the end of a turn, though its output is never read', async () => {
+    const root = scratchFolder({ 'app/a': '', 'later.sh': 'until [ -e go ]; do sleep 0.05; done; mkdir app/.vscode' });
+    const chat = await openChat(root);
+    await chat.run('sh later.sh', { is_background: true });
+    expect(chat.notices()).toEqual([]);
+    await chat.use('write_file', { file_path: 'go', content: '' });
+    await expect.poll(() => readdirSync(join(root, 'app')), { timeout: 20_000 }).toContain('.vscode');
+    await chat.use('list_directory', {});
+    expect(chat.notices()).toEqual([expect.stringContaining('app/.vscode')]);
+  });
+
   test('cannot read secrets files, the data folder or excluded files', async () => {
     const secrets = { '.env': 'x', 'a/b/.env.local': 'x', 'keys/tls.pem': 'x', '.npmrc': 'x', 'private/plan': 'x' };
     const root = scratchFolder({ ...secrets, '.env.example': 'x', 'fixed.txt': 'x' });

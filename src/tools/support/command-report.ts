@@ -24,8 +24,7 @@ export async function reportCommand(
   notify: (text: string) => void,
   stopNote = 'Stopped.',
 ): Promise<CommandReport> {
-  const appeared = (await command.enclosure?.newlyGuarded()) ?? [];
-  if (appeared.length > 0) notify(guardedNotice(appeared.map((path) => displayPath(folders, path))));
+  await tellOfGuarded([command], folders, notify);
   const { id, active, stopped, exitCode, enclosure } = command;
   const confined = enclosure && { confined: true };
   const output = command.takeOutput().trimEnd();
@@ -48,6 +47,19 @@ export async function reportCommand(
     detail: { kind: 'command', output, exitCode, ending: 'exited', ...confined },
     ...(exitCode !== 0 && { status: 'error' }),
   };
+}
+
+/** Tells the user of the guarded names that have appeared since these commands were last looked at. */
+export async function tellOfGuarded(
+  commands: Iterable<RunningCommand>,
+  folders: readonly string[],
+  notify: (text: string) => void,
+): Promise<void> {
+  const appeared = new Set<string>();
+  for (const { enclosure } of commands) {
+    for (const path of (await enclosure?.newlyGuarded()) ?? []) appeared.add(displayPath(folders, path));
+  }
+  if (appeared.size > 0) notify(guardedNotice([...appeared]));
 }
 
 function guardedNotice(paths: string[]): string {
