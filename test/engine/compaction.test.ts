@@ -215,3 +215,10 @@ test('skills and subfolder instructions outlive compactions and a resume: once, 
   expect(seen.summaries.length).toBeGreaterThan(before);
   expect(kept()).toEqual(expected);
 });
+
+test('instructions that overflow the window are named as the cause', async () => {
+  const { server } = await windowedServer(8000, []);
+  const { send, ofType } = openSession(server, scratchFolder({ 'AGENTS.md': 'Rule. '.repeat(7500) }));
+  expect((await send('Go.')).failure.kind).toBe('context_full');
+  expect(ofType('notice')).toMatchObject([{ text: expect.stringContaining('AGENTS.md') }]);
+});

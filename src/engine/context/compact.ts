@@ -11,6 +11,7 @@ const MAX_KEPT_TOKENS = 20_000;
 const SUMMARY_SHARE = 0.15;
 const MIN_SUMMARY_TOKENS = 1100;
 const GUIDANCE_SHARE = 0.15;
+const GUIDANCE_UP_TO_SHARE = 0.65;
 const MAX_GUIDANCE_TOKENS = 15_000;
 const NO_ROOM_SHARE = 0.9;
 const NO_SUMMARY = 'No summary could be made. Look at the files again to see what is done.';
@@ -37,8 +38,8 @@ export async function compact(conversation: Conversation, model: Model, options:
   const prompts = earlierPrompts(conversation, kept, window, needed ? room : Number.POSITIVE_INFINITY);
   const text = opening(prompts, summary, memory.todos);
   record({ type: 'compaction', summary, text, kept, maxResultChars, learnt, usage });
-  // Half of what is free is left for the work, and none is spent where an overflow showed the estimates to be low.
-  const free = needed ? (window * NO_ROOM_SHARE - memory.usedTokens(fixedTokens(conversation))) / 2 : window;
+  // It must not bring on the next compaction, nor another overflow where the estimates have proved low.
+  const free = needed ? window * GUIDANCE_UP_TO_SHARE - memory.usedTokens(fixedTokens(conversation)) : window;
   const budget = needed && keptShare === 0 ? 0 : Math.min(free, window * GUIDANCE_SHARE, MAX_GUIDANCE_TOKENS);
   for (const note of lostGuidance(memory.guidance.values(), memory.recent, budget)) record(note);
 }

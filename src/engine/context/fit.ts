@@ -3,7 +3,7 @@ import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
 import type { Conversation } from '../conversation.js';
 import { compact, fixedTokens } from './compact.js';
-import { tokensOf, tokensOfAll } from './size.js';
+import { textTokens, tokensOf, tokensOfAll } from './size.js';
 
 const FULL_SHARE = 0.8;
 const WORTH_SHARE = 0.3;
@@ -32,6 +32,7 @@ export async function withinWindow<T>(conversation: Conversation, model: Model, 
       const keptShare = KEPT_SHARES[overflows];
       if (!(error instanceof ModelError && error.kind === 'context_full') || keptShare === undefined) throw error;
       const learnt = await windows.learn(model, usedTokens(conversation), error.contextLimit, halt.interrupted);
+      if (overflows === 0) tellOfLongInstructions(conversation, learnt.tokens);
       if (!canShrink(conversation) || cannotFit(conversation, learnt.tokens)) throw error;
       await compact(conversation, model, { window: learnt.tokens, learnt, keptShare, fits: false, needed: true });
     }
@@ -46,6 +47,14 @@ export async function compactNow(conversation: Conversation, model: Model, focus
   const fits = !window || used + SUMMARY_ROOM_TOKENS < window;
   await compact(conversation, model, { window: window ?? used, keptShare: 0, fits, focus, needed: false });
   conversation.emit({ type: 'context', usedTokens: usedTokens(conversation), windowTokens: window });
+}
+
+/** No compaction shortens the system prompt, and the server's error does not say that it is the cause. */
+function tellOfLongInstructions({ system, record }: Conversation, window: number): void {
+  if (textTokens(system) < window / 2) return;
+  const text =
+    "The instructions, such as AGENTS.md, take over half of the model's context. Shorten them, or use a model with a larger one.";
+  record({ type: 'notice', text });
 }
 
 function windowOf(conversation: Conversation, model: Model): Promise<number | undefined> {

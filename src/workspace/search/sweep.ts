@@ -29,6 +29,8 @@ interface Place {
   root: string;
   /** By which the root reaches it. Empty for the root itself. */
   route: string;
+  /** Known from its first walk. */
+  isFile?: boolean;
 }
 
 interface Pass {
@@ -41,7 +43,7 @@ interface Pass {
 const DEPENDENCIES = ['node_modules', '.venv', 'venv'];
 const MAX_LINKS = 100;
 /** For a look at ignored files that the search did not ask for. A build's output can be gigabytes. */
-const GLANCE_MS = 2000;
+const GLANCE_MS = 5000;
 
 /** Decides which walks one search takes, and gathers what they find and leave out. */
 export class Sweep<Item extends { path: string }> {
@@ -68,10 +70,11 @@ export class Sweep<Item extends { path: string }> {
     // A search of the whole workspace that has an answer needs no more: what lies behind a link has a name of its own.
     const namesPlace = filter.namesFolders || roots.some((root) => !folders.includes(root));
     if (this.isFull || (!namesPlace && found.total > 0)) return found;
-    for (const place of places) if (!this.isFull) await this.followLinks(place, places, folders);
+    const hasMore = ({ isFile }: Place): boolean => !isFile && !this.isFull;
+    for (const place of places) if (hasMore(place)) await this.followLinks(place, places, folders);
     if (!namesPlace && filter.text === '*') return found;
     const showsAll = found.total === 0;
-    for (const place of places) if (!this.isFull) await this.addIgnored(place, showsAll, namesPlace, folders);
+    for (const place of places) if (hasMore(place)) await this.addIgnored(place, showsAll, namesPlace, folders);
     found.allIgnored = showsAll && found.total > 0;
     return found;
   }
@@ -104,6 +107,7 @@ export class Sweep<Item extends { path: string }> {
     const { isHidden } = this.query;
     const ripgrep = await Ripgrep.on(place.path, this.program, signal);
     const { folder, file } = ripgrep;
+    place.isFile = file !== undefined;
     const link = place.route ? join(place.root, place.route) : undefined;
     const admits = (route: string): boolean => {
       if (file !== undefined && route !== file) return false;
