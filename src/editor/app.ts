@@ -48,6 +48,7 @@ export class App {
       const { EditorMcp } = await import('./mcp/editor-mcp.js');
       const loaded = new EditorMcp(context, {
         env: models.commandEnv,
+        hideKeys: () => models.hideKeys(),
         confirm: (...question) => approvals.confirm(...question),
         log: (line) => log.write('info', line),
       });

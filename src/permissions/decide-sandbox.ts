@@ -1,6 +1,8 @@
 import type { CommandEffect } from '../protocol/effects.js';
 import { commandConcerns } from './decide-command.js';
+import { guardConcern } from './decide-path.js';
 import type { Concern, Policy } from './policy.js';
+import { SHELL_TOOL } from './rules.js';
 import type { CommandFacts } from './shell/facts.js';
 
 /** What was found out about confining one command. Each is a sentence. */
@@ -26,8 +28,14 @@ export function fitsSandbox({ unavailable, failed, need, loss }: SandboxFacts): 
 
 /** Only the user's word lets a command out: an answer, or a rule that names it. A rule for the whole tool does not. */
 export function sandboxConcerns(policy: Policy, facts: CommandFacts, sandbox: SandboxFacts): Concern[] {
-  if (fitsSandbox(sandbox)) return [];
+  if (fitsSandbox(sandbox)) return policy.mode === 'yolo' ? [] : unwalledSecrets(policy, facts);
   if (sandbox.failed) return [{ reason: `${sandbox.failed} The command would run without it.` }];
   const reason = sandbox.unavailable ?? `${sandbox.loss ?? sandbox.need} It would run outside the sandbox.`;
   return commandConcerns(policy, facts, false).map(({ rule }) => ({ reason, rule }));
+}
+
+function unwalledSecrets(policy: Policy, { uses, parts }: CommandFacts): Concern[] {
+  return [...uses, ...parts.flatMap((part) => part.uses)]
+    .flatMap((use) => (use.foundSecret && guardConcern(policy, SHELL_TOOL, use)) || [])
+    .map(({ reason, rule }) => ({ reason: `${reason} The command would run outside the sandbox.`, rule }));
 }

@@ -24,6 +24,8 @@ export interface PathUse {
   namesOnly?: boolean;
   /** It is not named, but lies in a folder that is searched. */
   inPassing?: boolean;
+  /** Its content or git's history says that it holds secrets. The sandbox hides neither. */
+  foundSecret?: boolean;
 }
 
 export interface Guard {
@@ -48,7 +50,8 @@ export function runsByItself(name: string): boolean {
   return SELF_RUNNING.test(plain);
 }
 
-export function holdsSecrets({ path, alias = path, namesOnly }: PathUse): boolean {
+export function holdsSecrets({ path, alias = path, namesOnly, foundSecret }: PathUse): boolean {
+  if (foundSecret) return true;
   return !namesOnly && (isSecretsFile(path) || (alias !== path && isSecretsFile(alias)));
 }
 

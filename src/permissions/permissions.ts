@@ -14,6 +14,7 @@ import { type Boundaries, SELF_RUNNING_NAMES } from './guards.js';
 import { coversPath, type PlacedRule, placeRule, realOrSame } from './path-rules.js';
 import { grantKey, type Policy, type ToolLimits } from './policy.js';
 import { parseRule, SHELL_TOOL } from './rules.js';
+import type { GitHistory, PastFile } from './secrets/history.js';
 import { selfRunningPlaces } from './self-running.js';
 import type { FindUncovered } from './shell/deletions.js';
 import type { CommandFacts } from './shell/facts.js';
@@ -42,6 +43,9 @@ export interface PermissionOptions {
   saved?: SavedRules;
 }
 
+const PRINTS_HISTORY =
+  /\bgit\b.{0,500}\s(show|diff|blame|annotate|grep|cat-file|format-patch|archive|-[puUL]|--patch|--word-diff)/;
+
 /** What a session and its subagents may do. It gathers the facts for the pure decision. */
 export class Permissions {
   #mode: PermissionMode;
@@ -58,6 +62,7 @@ export class Permissions {
   readonly #commands = new WeakMap<CommandEffect, CommandFacts>();
   readonly #selfRunning = new WeakMap<readonly Effect[], string[]>();
   #knownPlaces: Places | undefined;
+  #history: Promise<GitHistory> | undefined;
 
   /** Throws if a rule is not valid. */
   constructor(
@@ -171,6 +176,23 @@ export class Permissions {
     else for (const effect of effects) this.#grants.add(grantKey(effect));
   }
 
+  /** The versions of secrets files in git's history that a command could print, and that were not given before. */
+  async pastSecrets(effects: readonly Effect[], confined: boolean): Promise<PastFile[]> {
+    for (const effect of effects) {
+      if (effect.kind !== 'command' || !(confined || PRINTS_HISTORY.test(effect.command))) continue;
+      if (!this.workspace.folders.some((root) => isInside(root, effect.directory))) continue;
+      // Where git cannot read the history, the command cannot either.
+      await (await this.#loadHistory()).open(effect.directory).catch(() => undefined);
+    }
+    return (await this.#history)?.takeFiles() ?? [];
+  }
+
+  #loadHistory(): Promise<GitHistory> {
+    const env = this.workspace.shell.env;
+    this.#history ??= import('./secrets/history.js').then(({ GitHistory }) => new GitHistory(env));
+    return this.#history;
+  }
+
   get #wantsSandbox(): boolean {
     return this.#sandbox && (this.#mode === 'auto-edit' || this.#mode === 'yolo');
   }
@@ -238,7 +260,13 @@ export class Permissions {
     if (known) return known;
     const { commandFacts } = await import('./shell/facts.js');
     const { folders } = this.workspace;
-    const facts = await commandFacts(effect, { dialect: DIALECT, folders, isHidden: this.hiddenFrom(SHELL_TOOL) });
+    const history = await this.#loadHistory();
+    const facts = await commandFacts(effect, {
+      dialect: DIALECT,
+      folders,
+      history,
+      isHidden: this.hiddenFrom(SHELL_TOOL),
+    });
     this.#commands.set(effect, facts);
     return facts;
   }

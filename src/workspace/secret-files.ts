@@ -1,4 +1,4 @@
-const ENV_FILE = /^\.env|\.env$/;
+const VARIABLES_FILE = /^\.env|\.(env|tfvars(\.json)?)$/;
 const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)s?($|[._-])/;
 const PRIVATE_KEY = /^id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/;
 const CREDENTIALS = [
@@ -6,17 +6,18 @@ const CREDENTIALS = [
   /^\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|xml|tfrc\.json))?$/,
   /^(application_default_credentials|client_secret.*|service[_-]?account.*)\.json$/,
   /\.tfstate(\.backup)?$/,
+  /(^|[._-])kubeconfig(\.(ya?ml|conf|json))?$/,
 ];
 const KNOWN_PLACE = /(^|\/)(\.docker\/config\.json|\.kube\/config|gh\/hosts\.yml|\.gnupg\/.+)$/;
 /** As Docker Compose keeps them. A folder of that name can also hold sources. */
 const IN_SECRETS_FOLDER = /(^|\/)\.?secrets\/[^/.]*(password|passwd|token|key|secret)[^/.]*(\.txt)?$/;
 const SSH_FILE = /(^|\/)\.ssh\/(?!(config|known_hosts|authorized_keys|.*\.pub)$)./;
 
-/** Judges by name alone: environment files but not their templates, private keys and credential files. */
+/** Judges by name alone: files of variables but not their templates, private keys and credential files. */
 export function isSecretsFile(path: string): boolean {
   const route = path.toLowerCase().replaceAll('\\', '/');
   const name = route.slice(route.lastIndexOf('/') + 1);
-  if (ENV_FILE.test(name)) return !TEMPLATE.test(name);
+  if (VARIABLES_FILE.test(name)) return !TEMPLATE.test(name);
   return (
     PRIVATE_KEY.test(name) ||
     CREDENTIALS.some((pattern) => pattern.test(name)) ||

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Secrets } from '../../src/permissions/secrets/secrets.js';
 import { StreamMask } from '../../src/workspace/shell/stream-mask.js';
+import { privateKey } from '../permissions/made-up.js';
 
 const VALUES = ['hunter2pass', 'hunter2pass-Zq81xLmT0', 'sk-with a space'];
 
@@ -29,4 +30,11 @@ test.each([
   const { stream } = newMask();
   expect(stream.pass('status: pass') + stream.pause() + stream.pause()).toBe('status: pass');
   expect(stream.pass(rest) + stream.end()).toBe(shown);
+});
+
+test('a private key is masked whole, though it comes line by line', () => {
+  const { secrets, stream } = newMask();
+  const text = `before\n${privateKey()}after\n`;
+  const pieces = text.split(/^/m).map((line) => stream.pass(line));
+  expect(pieces.join('') + stream.end()).toBe(secrets.mask(text));
 });

@@ -34,8 +34,8 @@ function project(entry = {}, { isTrusted = true, setting = {}, inputs = [] } = {
     secrets: Object.assign(secrets, { store: secrets.set }),
   };
   const confirm = vi.fn();
-  const openWindow = () => {
-    const mcp = new EditorMcp(context, { confirm, log() {} });
+  const openWindow = (host = {}) => {
+    const mcp = new EditorMcp(context, { confirm, log() {}, hideKeys() {}, ...host });
     onTestFinished(() => mcp.close());
     return Object.assign(mcp, { turn: () => mcp.tools(new AbortController().signal) });
   };
@@ -100,4 +100,16 @@ test("an untrusted workspace gets only the user's servers, and each failure is t
     '"bad"',
     '"dead"',
   ]);
+});
+
+test("a server starts only once the model's key is out of its environment", async () => {
+  const { confirm, openWindow, started } = project();
+  confirm.mockResolvedValue('Allow');
+  const env = { SHOP_LLM: 'key', OTHER: 'kept' };
+  const broken = () => Promise.reject(new Error('settings.json is broken.'));
+  expect([await openWindow({ env, hideKeys: broken }).turn(), started()]).toEqual([[], false]);
+  expect(editor.window.showWarningMessage.mock.calls[0][0]).toContain('is broken');
+  const [tool] = await openWindow({ env, hideKeys: async () => void delete env.SHOP_LLM }).turn();
+  expect((await run(tool, { name: 'OTHER' })).text).toBe('kept');
+  expect((await run(tool, { name: 'SHOP_LLM' })).text).not.toBe('key');
 });

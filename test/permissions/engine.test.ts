@@ -233,8 +233,8 @@ describe('secrets', () => {
     const commit =
       'git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm a && echo > .env';
     await play(root, [shell(commit)], { permissionMode: 'yolo' });
-    const { results } = await play(root, [shell('git diff')]);
-    expect(results[0]).toContain(`-TOKEN=${MASK}`);
+    const { asked, results } = await play(root, [shell('git diff | grep TOKEN')], {}, 'allow');
+    expect([asked.length, results[0]]).toEqual([1, `-TOKEN=${MASK}`]);
   });
 
   test('a mask is never written over a value', async () => {

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SecretFinder } from '../../src/permissions/secrets/finder.js';
-import { Secrets, withoutModelKeys } from '../../src/permissions/secrets/secrets.js';
-import { secretValuesIn } from '../../src/permissions/secrets/values.js';
+import { withoutModelKeys } from '../../src/permissions/secrets/model-keys.js';
+import { MASK, Secrets } from '../../src/permissions/secrets/secrets.js';
+import { secretsIn } from '../../src/permissions/secrets/values.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
+import { bodyOf, madeUp, privateKey } from './made-up.js';
 
 test.each([
   ['.env', 'API_KEY=sk-live-abcdef', ['sk-live-abcdef']],
@@ -11,12 +13,16 @@ test.each([
   ['.env', '# OLD_TOKEN = abcdefgh # gone', ['abcdefgh']],
   ['.env', 'STRIPE=4eC39HqLyjWDarjt', ['4eC39HqLyjWDarjt']],
   ['.env', 'DATABASE_URL=postgres://app:hunter2hunter2@db.example.org/app', ['hunter2hunter2']],
-  ['.env', 'DATABASE_URL=postgres://admin:pw@localhost/app', ['admin:pw@']],
+  ['.env', 'DATABASE_URL=postgres://admin:pw@localhost/app', ['pw']],
   ['.env', 'HOOK=https://example.org/services/T0/Xk29dLq0Zp8sN3vB7mWc', ['Xk29dLq0Zp8sN3vB7mWc']],
   ['.env', 'PORT=3000\nHOST=localhost\nNODE_ENV=production\nAPI=https://api.example.org/v1\nBIND=127.0.0.1', []],
   ['.env', 'MODEL=claude-opus-4-5-20251101\nDB=shop_development\nKEY_FILE=./keys/dev.pem\nPASSWORD=password', []],
   ['.env', 'KEYCLOAK_REALM=warehouse\nAUTH_CLIENT_ID=frontend\nAUTH_PROVIDER=firebase\nTOKEN_TTL=86400000', []],
   ['.env', 'KEYCLOAK_PASSWORD=warehouse\nAWS_ACCESS_KEY_ID=AKIA4EC39HQLYJ', ['warehouse', 'AKIA4EC39HQLYJ']],
+  ['.env', 'DB_PASSWORD=Xk9!2qz\nPIN_CODE=\nADMIN_PASS=a1', ['Xk9!2qz', 'a1']],
+  ['.env', 'DB="Server=db;User=sa;Password=Zq8!x;"', ['Zq8!x']],
+  ['.env', 'APP=MyCompanyApp\nCOLOR=#ff00aa\nTENANT_ID=9f8e7d6c-5b4a-4c3d-8e2f-1a0b9c8d7e6f\nUSE_AUTH=true', []],
+  ['.yarnrc.yml', 'yarnPath: .yarn/releases/4eC39HqLyjWDarjt.cjs\nnpmAuthToken: "aB3dE5fG7h"', ['aB3dE5fG7h']],
   ['.git/config', 'url = ssh://git@example.org/a\nmerge = refs/heads/fix-4eC39HqLyjWD', []],
   ['.git/config', 'extraheader = AUTHORIZATION: basic eC1hY2Nlc3M6YQ==', ['eC1hY2Nlc3M6YQ==']],
   ['.mcp.json', `{"API_KEY":"\${input:api-key}","Authorization":"Bearer \${TOKEN_2}"}`, []],
@@ -31,24 +37,92 @@ test.each([
   ],
   ['a.pem', '-----BEGIN CERTIFICATE-----\nMIIEvQIBADANBgkq9w0B+/AQ==\n-----END CERTIFICATE-----', []],
 ])('the secrets of %s with %j', (name, text, values) => {
-  expect([...new Set(secretValuesIn(text, name))]).toEqual(values);
+  expect([...new Set(secretsIn(text, name).map(({ value }) => value))]).toEqual(values);
 });
 
-test('among many folders, a new file is found at once near a call, and soon anywhere', async () => {
+test('among many folders, a new file is found at once, however far from the call', async () => {
   const root = scratchFolder(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`p${index}/a`, ''])));
   const finder = new SecretFinder([root]);
-  expect(finder.changedFiles([])).toEqual([]);
-  writeFiles(root, { 'p150/.env': '', 'p200/deep/.env': '' });
-  expect(finder.changedFiles([{ kind: 'read', path: join(root, 'p150/a') }])).toContain(join(root, 'p150/.env'));
-  await expect.poll(() => finder.changedFiles([]), { timeout: 20_000 }).toContain(join(root, 'p200/deep/.env'));
+  const foundHere = async () => (await finder.changedFiles([])).filter((path) => path.startsWith(root)).sort();
+  expect(await foundHere()).toEqual([]);
+  const files = ['p1/.git/config', 'p150/.vscode/mcp.json', 'p200/deep/.env'];
+  writeFiles(root, Object.fromEntries(files.map((name) => [name, ''])));
+  expect(await foundHere()).toEqual(files.map((name) => join(root, name)));
 });
 
-test('a token file that appears in a folder of settings is found at once', () => {
-  const root = scratchFolder({ '.vscode/settings.json': '{}' });
-  const finder = new SecretFinder([root]);
-  expect(finder.changedFiles([])).toEqual([]);
-  writeFiles(root, { '.vscode/mcp.json': '{}', '.git/config': '' });
-  expect(finder.changedFiles([]).sort()).toEqual([join(root, '.git/config'), join(root, '.vscode/mcp.json')]);
+const lines = (text) => text.trim().split(/\s*\n\s*/);
+
+function maskWith(env, text) {
+  const secrets = new Secrets();
+  secrets.learnFrom(env, '.env');
+  return secrets.mask(text);
+}
+
+test.each(
+  lines(`
+    bookstore/models.py
+    from bookstore.models import Book
+    Author: bookstore <bookstore@example.org>
+    POSTGRES_USER=bookstore
+    "name": "bookstore",
+    password = bookstore.settings.PASSWORD
+    connect(password=bookstore, user=x)
+    fields = ["password", "bookstore"]
+    Reset the password bookstore gave you
+    commit 0123456789abcdef0123456789abcdef01234567`),
+)('a password that is a word leaves %j alone', (text) => {
+  expect(maskWith('POSTGRES_PASSWORD=bookstore\nAPI_TOKEN=0123456789abcdef0123456789abcdef01234567', text)).toBe(text);
+});
+
+test.each(
+  lines(`
+    POSTGRES_PASSWORD=§
+    - POSTGRES_PASSWORD: §
+    {"user":"bookstore","password":"§"}
+    postgres://bookstore:§@db/bookstore
+    host=db password=§ dbname=bookstore
+    os.getenv("DB_PASSWORD", "§")
+    mysql -u bookstore -p§ bookstore
+    CREATE USER bookstore WITH PASSWORD '§';`),
+)('a password that is a word is hidden in %j', (text) => {
+  expect(maskWith('POSTGRES_PASSWORD=bookstore', text.replace('§', 'bookstore'))).toBe(text.replace('§', MASK));
+});
+
+test.each([
+  ['use(§)', `ghp_${madeUp('a', 36)}`],
+  ['§', `sk-ant-api03-${madeUp('b', 95)}`],
+  ['id §.', 'AKIA'.concat('QWZXNMBVKJHGTRPL')],
+  ['§', `eyJ${madeUp('c', 30)}.eyJ${madeUp('d', 40)}.${madeUp('e', 43)}`],
+  ['"client_secret": "§"', madeUp('f', 24)],
+  ['    token: §', madeUp('g', 32)],
+  ['Authorization: Bearer §', madeUp('h', 32)],
+  ['https://me:§@example.org/a.git', madeUp('i', 12)],
+  ['https://§@example.org/a.git', madeUp('j', 40)],
+])('a secret is known by its shape in %j', (text, secret) => {
+  expect(maskWith('', text.replace('§', secret))).toBe(text.replace('§', MASK));
+});
+
+test.each([
+  `ghp_${'x'.repeat(36)}`,
+  'AKIA'.concat('IOSFODNN7EXAMPLE'),
+  'postgres://user:password@localhost and redis://:$REDIS_PASSWORD@db and https://a:{token}@example.org',
+  `"nextPageToken": "${madeUp('a', 40)}", "integrity": "sha512-${madeUp('b', 86)}=="`,
+  'const apiKey = settings.OAUTH2_CLIENT_V2_KEY; secret = decodeBase64ToUtf8String(text)',
+  "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) return parseUnencryptedPrivateKeyFromTextOrThrowAnError(text);",
+  `-----BEGIN CERTIFICATE-----\n${madeUp('c', 64)}\n-----END CERTIFICATE-----`,
+])('%j stays', (text) => expect(maskWith('', text)).toBe(text));
+
+test.each([
+  ['as it is', (key) => key],
+  ['in JSON', (key) => JSON.stringify({ key })],
+  ['in a diff', (key) => key.replace(/^/gm, '+')],
+  ['after a search', (key) => key.replace(/^/gm, 'docs/notes.txt:12:')],
+  ['with no end', (key) => key.slice(0, 200)],
+])('a private key is hidden %s', (_, format) => {
+  const key = privateKey();
+  const masked = maskWith('', format(key));
+  expect(bodyOf(key).filter((line) => masked.includes(line.slice(0, 16)))).toEqual([]);
+  expect(masked).toContain('BEGIN PRIVATE KEY');
 });
 
 test("commands get no variable that holds a model's key, whole or in part", () => {

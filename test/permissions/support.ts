@@ -3,7 +3,7 @@ import { Permissions } from '../../src/permissions/permissions.js';
 import { scratchFolder } from '../support/scratch.js';
 
 export function permissionsIn(root, options = {}, home = scratchFolder()) {
-  const workspace = { folders: [root], shell: { outputFolder: join(home, 'output', 'session') } };
+  const workspace = { folders: [root], shell: { env: process.env, outputFolder: join(home, 'output', 'session') } };
   return new Permissions(workspace, { mode: 'default', ...options });
 }
 

@@ -14,6 +14,8 @@ const SHOW_SERVERS = 'Show Servers';
 
 interface McpHost {
   env: NodeJS.ProcessEnv;
+  /** Takes the model's keys out of `env`. */
+  hideKeys(): Promise<void>;
   confirm: Confirm;
   log(line: string): void;
 }
@@ -105,7 +107,12 @@ export class EditorMcp implements vscode.Disposable {
         sources.problems.push(`${server.file}, server "${server.name}": ${messageOf(error)}`);
       }
     }
-    this.#servers.update(configs);
+    try {
+      if (Object.keys(configs).length > 0) await this.#host.hideKeys();
+      this.#servers.update(configs);
+    } catch (error) {
+      sources.problems.push(`No MCP server is started until the model's key is known: ${messageOf(error)}`);
+    }
     // The failure of a server with new settings is news.
     for (const { name, state } of this.#servers.status()) if (state === 'connecting') this.#failed.delete(name);
     for (const problem of sources.problems.filter((problem) => !this.#told.has(problem))) {

@@ -4,7 +4,8 @@ import { KeptModels } from '../../engine/kept-models.js';
 import { StatedModel } from '../../engine/stated-model.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
-import { withoutModelKeys } from '../../permissions/secrets/secrets.js';
+import { withoutModelKeys } from '../../permissions/secrets/model-keys.js';
+import type { Choice } from '../../store/model-choice.js';
 import { profileKeys, withoutProfileKeys } from '../../store/profiles.js';
 import type { Settings } from '../../store/settings.js';
 import type { Commands } from '../names.js';
@@ -55,6 +56,13 @@ export class Models implements vscode.Disposable {
     return (await this.#subject(this.#kept, name)).model;
   }
 
+  /** Takes the keys that are known by now out of `commandEnv`. Throws if the profiles cannot be read. */
+  async hideKeys(): Promise<void> {
+    const saved = await this.#saved();
+    const selection = this.#connection.selectIfValid(saved);
+    if (selection && selection.source !== 'vscode') await this.#withKey(selection, saved);
+  }
+
   /** Resolves to whether a model was set up. */
   setUp(): Promise<boolean> {
     return setUp(this.#connection);
@@ -72,17 +80,28 @@ export class Models implements vscode.Disposable {
     if (!id) throw new ModelError('not_configured', 'No model is chosen yet. Run "Deckhand: Set Up Model".');
     const otherKeys = profileKeys(saved.profiles, process.env);
     if (selection.source === 'vscode') return { model: new StatedModel(await this.#provided.get(id), {}, otherKeys) };
-    const choice = await this.#connection.keys.addTo(selection);
+    const choice = await this.#withKey(selection, saved);
     return { model: await kept.get(choice, id, otherKeys), endpoint: choice.endpoint };
   }
 
   async #saved(): Promise<Settings> {
     const saved = await this.#connection.saved();
     if (saved !== this.#hiddenFor) {
-      const allowed = withoutProfileKeys(this.commandEnv, saved.profiles);
-      for (const name of Object.keys(this.commandEnv)) if (!(name in allowed)) delete this.commandEnv[name];
+      this.#hide(saved, profileKeys(saved.profiles, process.env));
       this.#hiddenFor = saved;
     }
     return saved;
+  }
+
+  /** A key from the secret storage may be in a variable as well. */
+  async #withKey(selection: Choice, saved: Settings): Promise<Choice> {
+    const choice = await this.#connection.keys.addTo(selection);
+    this.#hide(saved, [choice.endpoint.apiKey ?? '']);
+    return choice;
+  }
+
+  #hide({ profiles }: Settings, keys: string[]): void {
+    const allowed = withoutProfileKeys(withoutModelKeys(this.commandEnv, keys), profiles);
+    for (const name of Object.keys(this.commandEnv)) if (!(name in allowed)) delete this.commandEnv[name];
   }
 }

@@ -1,4 +1,5 @@
 import { MASK, type Secrets } from '../../permissions/secrets/secrets.js';
+import { hasShapedSecret } from '../../permissions/secrets/shapes.js';
 import type { Effect } from '../../protocol/effects.js';
 import type { ToolOutput } from '../../tools/tool.js';
 import type { CallContext } from './context.js';
@@ -6,8 +7,12 @@ import type { CallContext } from './context.js';
 type Output = Omit<ToolOutput, 'status'>;
 
 /** A model's key is hidden even in a read that the user agreed to, as the journal would keep it. */
-export function maskOutput({ images, ...output }: Output, showsSecrets: boolean, secrets: Secrets): Output {
-  if (!showsSecrets) secrets.learnFromDiff(output.text);
+export async function maskOutput(
+  { images, ...output }: Output,
+  showsSecrets: boolean,
+  secrets: Secrets,
+): Promise<Output> {
+  if (!showsSecrets) await secrets.learnFromOutput(output.text);
   return { ...secrets.maskAll(output, showsSecrets ? 'keys' : 'all'), ...(images && { images }) };
 }
 
@@ -18,7 +23,8 @@ export async function refuseMasks(effects: readonly Effect[], { secrets, workspa
     if (!text.includes(MASK)) continue;
     await secrets.refresh(workspace, [effect]);
     const before = (effect.kind === 'write' && effect.before) || '';
-    if (!secrets.inUse || text.split(MASK).length <= before.split(MASK).length) continue;
+    const mayBeReal = secrets.inUse || hasShapedSecret(before);
+    if (!mayBeReal || text.split(MASK).length <= before.split(MASK).length) continue;
     throw new Error(
       `Not done: ${MASK} stands for a real value, which would be lost. Edit only the text around it, or use cp or mv.`,
     );

@@ -118,6 +118,7 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   const confined = decision.action === 'allow' && decision.confined && !approval;
   const confinement = confined ? permissions.confinement() : undefined;
   await secrets.refresh(workspace, effects);
+  for (const { text, path } of await permissions.pastSecrets(effects, !!confinement)) secrets.learnFrom(text, path);
   const subject = secrets.mask(ready.subject);
   const writes = await recheck(effects, workspace);
   throwIfHalted(context);
@@ -142,7 +143,7 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));
   // Only the names: a host may have put in a value that is not for the model.
   if (ready.changed?.length) output.text += `\n[The user changed ${ready.changed.join(', ')} before this ran.]`;
-  const shown = maskOutput(output, ready.decision.showsSecrets, secrets);
+  const shown = await maskOutput(output, ready.decision.showsSecrets, secrets);
   return { type: 'tool_result', callId: call.id, tool: call.name, status, subject, ...shown };
 }
 

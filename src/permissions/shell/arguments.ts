@@ -47,7 +47,8 @@ export function splitArguments(args: string[], reader: Reader): Arguments {
       firstOperand ??= args.length - rest.length - 1;
       found.operands.push(arg);
     } else if (arg.startsWith('--')) addLong(arg);
-    else if (!reader.counts || !/^-\d+$/.test(arg)) addShort(arg);
+    else if (reader.counts && /^-\d+$/.test(arg)) found.options.push(['-n', arg.slice(1)]);
+    else addShort(arg);
   }
   // To a BSD program, all that follows the first file is a file.
   if (reader.operands === 'files' && firstOperand !== undefined) found.operands = args.slice(firstOperand);

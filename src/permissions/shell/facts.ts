@@ -5,6 +5,9 @@ import { isInside } from '../../workspace/paths.js';
 import { isSecretsFile } from '../../workspace/secret-files.js';
 import type { PathUse } from '../guards.js';
 import { realOrSame } from '../path-rules.js';
+import { gitConfigsOf, hasSecretContent } from '../secrets/content.js';
+import { type Handling, type Shown, shownByGit } from '../secrets/git-readers.js';
+import type { GitHistory } from '../secrets/history.js';
 import { alwaysRule } from './always-rule.js';
 import { expandGlob, filesBelow, isInStrayRepository, pathFrom } from './disk.js';
 import { type Invocation, invocationsOf } from './invocations.js';
@@ -42,6 +45,8 @@ export interface CommandFacts {
 export interface Surroundings {
   dialect: Dialect;
   folders: readonly string[];
+  /** If given, git and the files' contents are asked what the command would show. */
+  history?: GitHistory | undefined;
   /** Tells the files that an exclusion covers. */
   isHidden?: ((path: string) => boolean) | undefined;
 }
@@ -72,13 +77,18 @@ export async function commandFacts({ command, directory }: CommandEffect, around
       break;
     }
     const word = words[1]?.text ?? '';
+    const handling = around.history ? handlingOf(simple, script.commands, around.dialect) : 'none';
     const findings: Finding[] = move
       ? [{ uses: move.map((place) => ({ access: 'read', path: realOrSame(place), namesOnly: true, word })) }]
-      : await Promise.all(directories.map((place) => examine(words, realOrSame(place), around)));
+      : await Promise.all(directories.map((place) => examine(words, realOrSame(place), around, handling)));
     parts.push(partOf(simple, words, findings));
   }
   const redirected = script.redirects.flatMap(({ access, target }) =>
-    [...visited].map((place) => ({ ...useOf(target.text, place), access })),
+    [...visited].map((place) => {
+      const use = { ...useOf(target.text, place), access };
+      const isSplit = access === 'read' && script.commands.some((simple) => splits(simple, around.dialect));
+      return isSplit && isWithin(around.folders, use.path) ? byContent(use) : use;
+    }),
   );
   const uses: PathUse[] = [{ access: 'read', path: directory, namesOnly: true }, ...redirected];
   const invocations = await invocationsOf(script);
@@ -115,12 +125,12 @@ function movesOf([program, target, ...rest]: Word[], directories: string[]): str
   return [...new Set(places)];
 }
 
-async function examine(words: Word[], directory: string, around: Surroundings): Promise<Finding> {
+async function examine(words: Word[], directory: string, around: Surroundings, handling: Handling): Promise<Finding> {
   const written = words.map(({ text }) => text);
   const [program, option, word, next] = written;
   if (program === 'git' && option === '-C' && word && next !== '-C' && words.every(({ kind }) => kind === 'literal')) {
     const place = useOf(word, directory);
-    const { doubt, uses } = await examine(words.toSpliced(1, 2), place.path, around);
+    const { doubt, uses } = await examine(words.toSpliced(1, 2), place.path, around, handling);
     return { doubt, uses: [{ ...place, namesOnly: true, word }, ...uses] };
   }
   const asWritten = words[0]?.kind === 'literal' && readingOf(written, around.dialect);
@@ -144,16 +154,67 @@ async function examine(words: Word[], directory: string, around: Surroundings): 
     namesOnly: depth === 'names',
     word,
   }));
+  const isSplit = handling === 'pieces';
   const matters = (path: string, isLink: boolean): boolean =>
     (endings?.some((ending) => path.endsWith(ending)) ?? true) &&
-    (isSecretsFile(path) || around.isHidden?.(path) === true || (isLink && written[0] === 'diff'));
-  const trees = depth === 'tree' ? uses.filter(({ path }) => around.folders.some((root) => isInside(root, path))) : [];
+    (isSecretsFile(path) || around.isHidden?.(path) === true || (isLink && written[0] === 'diff') || isSplit);
+  const trees = depth === 'tree' ? uses.filter(({ path }) => isWithin(around.folders, path)) : [];
   for (const { path } of trees) {
     const files = await filesBelow(path, matters, skipsDotFiles);
     if (!files) doubt ??= 'searches too many files to check them for secrets';
     for (const file of files ?? []) uses.push({ ...useOf(file, directory), inPassing: true, word: file });
   }
-  return { doubt, uses };
+  if (!isWithin(around.folders, directory)) return { doubt, uses };
+  if (reading.git && around.history) {
+    const shown = await shownByGit(reading.git, directory, around.history, handling);
+    return { doubt: doubt ?? shown.doubt, uses: [...uses, ...usesOfShown(shown, uses, around)] };
+  }
+  if (!isSplit) return { doubt, uses };
+  const settings = written[0] === 'git' && written.includes('remote') ? gitConfigsOf(directory) : [];
+  const withTokens = settings.filter(hasSecretContent).map((path) => ({ ...inPassing(path), foundSecret: true }));
+  return { doubt, uses: [...uses.map(byContent), ...withTokens] };
+}
+
+/** A command's output is taken apart by the command itself or by a later one, if it is piped. */
+function handlingOf(simple: SimpleCommand, commands: SimpleCommand[], dialect: Dialect): Handling {
+  const later = commands.slice(commands.indexOf(simple) + 1);
+  const end = later.findIndex(({ piped }) => !piped);
+  const takers = simple.piped ? later.slice(0, end < 0 ? undefined : end) : [];
+  if ([simple, ...takers].some((taker) => splits(taker, dialect))) return 'pieces';
+  return takers.some(({ words }) => words[0]?.text !== 'head') ? 'lines' : 'none';
+}
+
+function splits({ words }: SimpleCommand, dialect: Dialect): boolean {
+  return (
+    readingOf(
+      words.map(({ text }) => text),
+      dialect,
+    )?.splits === true
+  );
+}
+
+/** Once approved, such a read is still masked as far as it can be. */
+function byContent<Use extends PathUse>(use: Use): Use {
+  const isFound =
+    !use.namesOnly && !isSecretsFile(use.path) && !/^\/(proc|dev)\//.test(use.path) && hasSecretContent(use.path);
+  return isFound ? { ...use, foundSecret: true, inPassing: true } : use;
+}
+
+/** Only those that are guarded or excluded: a repository may reach beyond the workspace. */
+function usesOfShown({ paths, secret }: Shown, named: Part['uses'], { isHidden }: Surroundings): Part['uses'] {
+  const wordOf = (path: string): string => named.findLast((use) => use.path === path)?.word ?? path;
+  return [
+    ...secret.map((path) => ({ ...inPassing(path), foundSecret: true, word: wordOf(path) })),
+    ...paths.filter((path) => isHidden?.(path)).map(inPassing),
+  ];
+}
+
+function inPassing(path: string): Part['uses'][number] {
+  return { access: 'read', path, inPassing: true, word: path };
+}
+
+function isWithin(folders: readonly string[], path: string): boolean {
+  return folders.some((root) => isInside(root, path));
 }
 
 function useOf(word: string, directory: string): PathUse {

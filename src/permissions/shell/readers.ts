@@ -12,7 +12,7 @@ export interface Reader {
   long?: string;
   /**
    * `files`: their contents are read. `names`: only names and sizes are. `text`: they are not paths.
-   * `search`: a pattern, then files. `revisions`: git's revisions and paths.
+   * `search`: a pattern, then files. `revisions`: git's revisions and paths, of which it can show contents.
    */
   operands: 'files' | 'names' | 'text' | 'search' | 'revisions';
   /** Limits what the first operand may be. */
@@ -20,15 +20,26 @@ export interface Reader {
   maxOperands?: number;
   /** `-5` is a count. */
   counts?: boolean;
+  /** It prints parts of lines or changes their letters, which no mask can follow: always, or with these options. */
+  splits?: true | string;
 }
 
 const SEARCH_LONG =
   'ignore-case line-number count files-with-matches files-without-match fixed-strings word-regexp invert-match only-matching no-filename with-filename quiet color? regexp= max-count= context= after-context= before-context=';
-const ENDS: Reader = { flags: 'qv', valued: 'nc', long: 'lines= bytes=', counts: true, operands: 'files' };
+const SEARCH_SPLITS = '-o --only-matching --color';
+const ENDS: Reader = {
+  splits: '-c --bytes',
+  flags: 'qv',
+  valued: 'nc',
+  long: 'lines= bytes=',
+  counts: true,
+  operands: 'files',
+};
 const GREP: Reader = {
   flags: 'EFGHILPabchilnoqrsvwx',
   valued: 'ABCem',
   long: `${SEARCH_LONG} recursive extended-regexp include= exclude= exclude-dir=`,
+  splits: SEARCH_SPLITS,
   counts: true,
   operands: 'search',
 };
@@ -56,7 +67,7 @@ export const READERS = new Map<string, Reader>(
     which: { flags: 'a', operands: 'text' },
     basename: { operands: 'text' },
     dirname: { operands: 'text' },
-    tr: { flags: 'cds', operands: 'text' },
+    tr: { flags: 'cds', splits: true, operands: 'text' },
     // `%n` and `-v` set variables.
     printf: { operands: 'text', first: /^([^%*?]|%[-\d.]*[sdf%])*$/ },
     ls: {
@@ -81,12 +92,12 @@ export const READERS = new Map<string, Reader>(
     nl: { valued: 'bw', operands: 'files' },
     head: ENDS,
     tail: ENDS,
-    cut: { flags: 's', valued: 'bcdf', operands: 'files' },
+    cut: { flags: 's', valued: 'bcdf', splits: true, operands: 'files' },
     sort: { flags: 'Vbfghnru', valued: 'kt', long: 'reverse unique numeric-sort', operands: 'files' },
     // A second operand is written to.
     uniq: { flags: 'cdiu', operands: 'files', maxOperands: 1 },
-    diff: { flags: 'Bbiquwy', valued: 'U', long: 'brief unified? color?', operands: 'files' },
-    cmp: { flags: 'ls', operands: 'files' },
+    diff: { flags: 'Bbiquwy', valued: 'U', long: 'brief unified? color?', splits: '-y', operands: 'files' },
+    cmp: { flags: 'ls', splits: '-l', operands: 'files' },
     sed: { flags: 'n', operands: 'search', first: /^(\d+|\$)(,(\d+|\$))?p(;\d+(,\d+)?p)*$/ },
     grep: GREP,
     egrep: GREP,
@@ -95,6 +106,7 @@ export const READERS = new Map<string, Reader>(
       flags: 'FHINPSUchilnoqsuvwx',
       valued: 'ABCTegmt',
       long: `${SEARCH_LONG} files hidden no-ignore no-heading heading smart-case multiline glob= type= type-not= max-depth=`,
+      splits: SEARCH_SPLITS,
       operands: 'search',
     },
     'git status': { flags: 'bsuz', long: 'short branch porcelain? untracked-files? ignored?', operands: 'names' },
@@ -106,11 +118,11 @@ export const READERS = new Map<string, Reader>(
     'git log': HISTORY,
     'git show': HISTORY,
     'git blame': { flags: 'elsw', valued: 'L', long: 'date? porcelain', operands: 'revisions' },
-    'git shortlog': { flags: 'ens', long: 'all no-merges', counts: true, operands: 'revisions' },
+    'git shortlog': { flags: 'ens', long: 'all no-merges', counts: true, operands: 'names' },
     'git ls-files': { flags: 'cdmoz', long: 'cached deleted modified others exclude-standard', operands: 'names' },
     'git ls-tree': { flags: 'dlrtz', long: 'name-only full-tree', operands: 'names' },
     'git rev-parse': { long: 'abbrev-ref short? verify show-toplevel is-inside-work-tree git-dir', operands: 'text' },
-    'git rev-list': { long: 'count all left-right', operands: 'revisions' },
+    'git rev-list': { long: 'count all left-right', operands: 'names' },
     'git merge-base': { long: 'is-ancestor', operands: 'text' },
     'git describe': { long: 'tags always long abbrev?', operands: 'text' },
     // With an operand, these three make something.

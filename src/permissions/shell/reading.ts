@@ -1,5 +1,6 @@
 // Checks one command's words against the table of readers. Nothing here looks at the disk.
 import { type Arguments, splitArguments } from './arguments.js';
+import { type GitQuery, gitQueryOf } from './git-query.js';
 import { FIND_FLAGS, FIND_VALUED, READERS, type Reader } from './readers.js';
 import { type Dialect, quoted } from './script.js';
 
@@ -13,6 +14,9 @@ export interface Reading {
   /** If given, only files with these endings are read in a tree. */
   endings?: string[] | undefined;
   skipsDotFiles?: boolean;
+  /** It prints parts of lines, or changes their letters. */
+  splits?: boolean;
+  git?: GitQuery | undefined;
 }
 
 /** In PowerShell these are other commands with the same purpose, and other options. */
@@ -34,7 +38,13 @@ export function readingOf([program = '', ...args]: string[], dialect: Dialect): 
   // A signature's placeholder makes git run gpg.
   const signature = program === 'git' ? rest.find((arg) => arg.includes('%G')) : undefined;
   const doubt = doubtAbout(found.stranger ?? oddOperand(found.operands, reader, name) ?? signature);
-  return { doubt, ...scopeOf(name, reader, found) };
+  const { splits = '' } = reader;
+  return {
+    doubt,
+    splits: splits === true || found.options.some(([option]) => splits.split(' ').includes(option)),
+    git: reader.operands === 'revisions' ? gitQueryOf(name.slice('git '.length), rest, reader) : undefined,
+    ...scopeOf(name, reader, found),
+  };
 }
 
 function gitSubcommand(args: string[]): [name: string, rest: string[]] {

@@ -2,7 +2,7 @@ import { KeptModels } from '../../engine/kept-models.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
 import type { WireFormat } from '../../models/wire-formats.js';
-import { withoutModelKeys } from '../../permissions/secrets/secrets.js';
+import { withoutModelKeys } from '../../permissions/secrets/model-keys.js';
 import { type Choice, chooseModel, vendorOf } from '../../store/model-choice.js';
 import { type Profiles, profileKeys, withoutProfileKeys } from '../../store/profiles.js';
 import type { AuthType, QueryOptions } from '../options.js';

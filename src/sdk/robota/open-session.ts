@@ -1,7 +1,7 @@
 import { Session } from '../../engine/session.js';
 import type { Model } from '../../models/model.js';
 import { Permissions } from '../../permissions/permissions.js';
-import { withoutModelKeys } from '../../permissions/secrets/secrets.js';
+import { withoutModelKeys } from '../../permissions/secrets/model-keys.js';
 import type { Approver } from '../../protocol/approval.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { PermissionMode } from '../../protocol/modes.js';

@@ -1,6 +1,8 @@
 /** The values to keep out of a command's output. They are asked for anew each time, as more may become known. */
 export interface Masking {
   values(): readonly string[];
+  /** Where a secret of several lines starts that has not ended yet. */
+  openAt(text: string): number | undefined;
   mask(text: string): string;
 }
 
@@ -19,7 +21,8 @@ export class StreamMask {
   pass(piece: string): string {
     const text = this.held + piece;
     const values = this.masking?.values() ?? [];
-    let cut = values.reduce((first, value) => Math.min(first, openEndOf(text, value)), text.length);
+    const open = this.masking?.openAt(text) ?? text.length;
+    let cut = values.reduce((first, value) => Math.min(first, openEndOf(text, value)), open);
     for (const value of values) {
       const across = text.indexOf(value, cut - value.length + 1);
       if (across >= 0 && across < cut) cut = across;
