@@ -17,19 +17,23 @@ export interface ModelFile {
 async function fetchModel({ model, path }: ModelFile, env: NodeJS.ProcessEnv, terminal: Terminal): Promise<void> {
   const hub = (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   const urlOf = (file: string): string => `${hub}/${model.repository}/resolve/${model.revision}/${file}`;
-  const { file, bytes, sha256 } = model.weights;
-  const weights = { url: urlOf(file), sha256, onProgress: terminal.progress(`Downloading ${model.name}`, bytes) };
-  if (file.endsWith('.gguf')) return download({ ...weights, path });
+  async function fetchWeights(pathOf: (file: string) => string): Promise<void> {
+    for (const { file, bytes, sha256 } of model.weights) {
+      const onProgress = terminal.progress(`Downloading ${file}`, bytes);
+      await download({ url: urlOf(file), path: pathOf(file), sha256, onProgress });
+    }
+  }
+  if (!model.quantization) return fetchWeights(() => path);
 
   const quantize = await provideLlamaProgram('llama-quantize', env);
   const work = `${path}.source`;
   for (const name of ['config.json', 'tokenizer.json']) await download({ url: urlOf(name), path: join(work, name) });
-  await download({ ...weights, path: join(work, file) });
+  await fetchWeights((file) => join(work, file));
 
   terminal.say(`Converting ${model.name} for llama.cpp…`);
-  const [whole, quantized] = [join(work, 'bf16.gguf'), join(work, 'q8_0.gguf')];
+  const [whole, quantized] = [join(work, 'bf16.gguf'), join(work, 'quantized.gguf')];
   await convertLlama(work, whole);
-  await run([quantize, whole, quantized, 'Q8_0'], env);
+  await run([quantize, whole, quantized, model.quantization], env);
   await rename(quantized, path);
   await rm(work, { recursive: true });
 }
@@ -49,7 +53,8 @@ export async function obtainModel(
   for (const file of files) {
     const { name, about, weights } = file.model;
     terminal.say(`Deckhand can use ${name}. ${about} llama.cpp, which runs it, is installed too if it is missing.`);
-    if (!(await terminal.confirm(`Download ${gigabytes(weights.bytes)} to ${folder}?`))) return undefined;
+    const bytes = weights.reduce((sum, part) => sum + part.bytes, 0);
+    if (!(await terminal.confirm(`Download ${gigabytes(bytes)} to ${folder}?`))) return undefined;
     // Before the download, which is of no use without it.
     await provideLlamaProgram('llama-server', env);
     try {

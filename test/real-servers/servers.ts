@@ -1,17 +1,31 @@
-// Starts llama.cpp and Ollama on loopback ports of their own, with the smallest model of `npm start`.
+// Starts llama.cpp and Ollama on loopback ports of their own, with a model that is small enough to be quick.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { provideFromConda } from '../../scripts/provision/conda.js';
 import { findOnPath } from '../../scripts/provision/path.js';
 import { freePort } from '../../scripts/provision/port.js';
 import { launch, run } from '../../scripts/provision/processes.js';
-import { OPEN_MODELS } from '../../scripts/start/catalog.js';
 import { startLlamaServer } from '../../scripts/start/llama-server.js';
 import { obtainModel } from '../../scripts/start/model-file.js';
 import { createTerminal } from '../../scripts/start/terminal.js';
 
-const MODEL = OPEN_MODELS.find(({ name }) => name === 'SmolLM2-1.7B-Instruct');
+const MODEL = {
+  name: 'SmolLM2-1.7B-Instruct',
+  about: 'It is a small open model (Apache-2.0). Converting it takes 9 GB of disk, and leaves 1.8 GB.',
+  repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
+  revision: 'main',
+  weights: [
+    {
+      file: 'model.safetensors',
+      bytes: 3_422_777_952,
+      sha256: 'f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8',
+    },
+  ],
+  quantization: 'Q8_0',
+  serverFlags: ['--chat-template-file', fileURLToPath(new URL('smollm2.jinja', import.meta.url))],
+};
 export const MODEL_NAME = MODEL.name;
 export const WINDOW = 512;
 // Threads that wait for each other crawl unless each has a core to itself.

@@ -4,7 +4,7 @@ import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import { expect, test } from 'vitest';
 import { convertLlama } from '../../scripts/start/convert/llama.js';
 import { scratchFolder } from '../support/scratch.js';
-import { tinyLlama } from './support.js';
+import { safetensors, tinyLlama } from './support.js';
 
 async function convert(files) {
   const folder = scratchFolder(files);
@@ -25,6 +25,29 @@ test('another GGUF reader finds the sizes and the vocabulary', async () => {
     'tokenizer.ggml.merges': ['Ġ a'],
     'tokenizer.ggml.add_bos_token': false,
   });
+});
+
+test('SmolLM3 comes in shards, with added tokens past its vocabulary and merges as pairs', async () => {
+  const { 'model.safetensors': first, ...files } = tinyLlama({ config: { model_type: 'smollm3' } });
+  const second = safetensors({ 'model.norm.weight': [8] });
+  const tokenizer = JSON.stringify({
+    added_tokens: [
+      { id: 1, content: '<think>', special: false },
+      { id: 2, content: '<|end|>', special: true },
+    ],
+    model: { type: 'BPE', vocab: { a: 0 }, merges: [['a', 'a']] },
+  });
+  const shards = { 'model-1.safetensors': first, 'model-2.safetensors': second };
+  const { metadata, tensorInfos } = await convert({ ...files, ...shards, 'tokenizer.json': tokenizer });
+  expect(metadata).toMatchObject({
+    'general.architecture': 'smollm3',
+    'smollm3.block_count': 1,
+    'tokenizer.ggml.pre': 'smaug-bpe',
+    'tokenizer.ggml.tokens': ['a', '<think>', '<|end|>'],
+    'tokenizer.ggml.token_type': [1, 4, 3],
+    'tokenizer.ggml.merges': ['a a'],
+  });
+  expect(tensorInfos.map(({ name }) => name).slice(-2)).toEqual(['blk.0.attn_v.weight', 'output_norm.weight']);
 });
 
 test('query and key rows are paired within each head, norms are widened, and the rest is kept', async () => {

@@ -18,7 +18,8 @@ const openModel = (name, file) => ({
   about: '',
   repository: `maker/${name}`,
   revision: 'main',
-  weights: { file, bytes: 2.5e9, sha256: sha256(HUB[file]) },
+  weights: [{ file, bytes: 2.5e9, sha256: sha256(HUB[file]) }],
+  quantization: file.endsWith('.gguf') ? undefined : 'Q8_0',
   serverFlags: [],
 });
 

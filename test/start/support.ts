@@ -26,18 +26,10 @@ const option = (name) => args[args.indexOf(name) + 1];\n`;
   writeFileSync(join(folder, name), head + source, { mode: 0o755 });
 }
 
-/** The files of a one-layer Llama with two heads of four rows. Every number in row r of a tensor is r + 1. */
-export function tinyLlama({ config = {}, shapes = {} } = {}) {
+/** Every number in row r of a tensor is r + 1. */
+export function safetensors(tensors) {
   const header = { __metadata__: { format: 'pt' } };
   const data = [];
-  const tensors = {
-    'model.embed_tokens.weight': [3, 8],
-    'model.layers.0.input_layernorm.weight': [7],
-    'model.layers.0.self_attn.q_proj.weight': [8, 8],
-    'model.layers.0.self_attn.k_proj.weight': [4, 8],
-    'model.layers.0.self_attn.v_proj.weight': [4, 8],
-    ...shapes,
-  };
   for (const [name, shape] of Object.entries(tensors)) {
     const [rows, columns = 1] = shape;
     const start = data.length * 2;
@@ -47,8 +39,21 @@ export function tinyLlama({ config = {}, shapes = {} } = {}) {
   }
   const json = Buffer.from(JSON.stringify(header));
   const length = Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer);
+  return Buffer.concat([length, json, Buffer.from(Uint16Array.from(data).buffer)]);
+}
+
+/** The files of a one-layer Llama with two heads of four rows. */
+export function tinyLlama({ config = {}, shapes = {} } = {}) {
+  const tensors = {
+    'model.embed_tokens.weight': [3, 8],
+    'model.layers.0.input_layernorm.weight': [7],
+    'model.layers.0.self_attn.q_proj.weight': [8, 8],
+    'model.layers.0.self_attn.k_proj.weight': [4, 8],
+    'model.layers.0.self_attn.v_proj.weight': [4, 8],
+    ...shapes,
+  };
   return {
-    'model.safetensors': Buffer.concat([length, json, Buffer.from(Uint16Array.from(data).buffer)]),
+    'model.safetensors': safetensors(tensors),
     'config.json': JSON.stringify({
       model_type: 'llama',
       rope_theta: 130000,
@@ -64,7 +69,7 @@ export function tinyLlama({ config = {}, shapes = {} } = {}) {
       ...config,
     }),
     'tokenizer.json': JSON.stringify({
-      added_tokens: [{ id: 0, special: true }],
+      added_tokens: [{ id: 0, content: '<|end|>', special: true }],
       model: { type: 'BPE', vocab: { '<|end|>': 0, Ġa: 1, 7: 2 }, merges: ['Ġ a'] },
     }),
   };

@@ -1,14 +1,16 @@
-import { open, readFile } from 'node:fs/promises';
+import { type FileHandle, open, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type Value, writeGguf } from './gguf.js';
 import { convertTensor } from './llama-tensors.js';
 import { listTensors } from './safetensors.js';
 
-const TOKEN_TYPES = { normal: 1, control: 3 };
+const TOKEN_TYPES = { normal: 1, control: 3, userDefined: 4 };
+/** llama.cpp's name for the way in which each kind of model splits text. */
+const PRE_TOKENIZERS = { llama: 'smollm', smollm3: 'smaug-bpe' };
 
 const configSchema = z.object({
-  model_type: z.literal('llama'),
+  model_type: z.enum(['llama', 'smollm3']),
   rope_scaling: z.null().optional(),
   rope_theta: z.number(),
   rms_norm_eps: z.number(),
@@ -23,8 +25,12 @@ const configSchema = z.object({
 });
 
 const tokenizerSchema = z.object({
-  added_tokens: z.array(z.object({ id: z.int(), special: z.literal(true) })),
-  model: z.object({ type: z.literal('BPE'), vocab: z.record(z.string(), z.int()), merges: z.array(z.string()) }),
+  added_tokens: z.array(z.object({ id: z.int(), content: z.string(), special: z.boolean() })),
+  model: z.object({
+    type: z.literal('BPE'),
+    vocab: z.record(z.string(), z.int()),
+    merges: z.array(z.union([z.string(), z.array(z.string())])),
+  }),
 });
 
 async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T> {
@@ -34,47 +40,54 @@ async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T> {
 }
 
 function vocabulary({ added_tokens, model }: z.infer<typeof tokenizerSchema>): Record<string, Value> {
-  const tokens = Object.entries(model.vocab).sort(([, a], [, b]) => a - b);
-  const special = new Set(added_tokens.map(({ id }) => id));
+  const tokens: { text: string; type: number }[] = [];
+  for (const [text, id] of Object.entries(model.vocab)) tokens[id] = { text, type: TOKEN_TYPES.normal };
+  for (const { id, content, special } of added_tokens) {
+    tokens[id] = { text: content, type: special ? TOKEN_TYPES.control : TOKEN_TYPES.userDefined };
+  }
   return {
     'tokenizer.ggml.model': { string: 'gpt2' },
-    'tokenizer.ggml.pre': { string: 'smollm' },
-    'tokenizer.ggml.tokens': { strings: tokens.map(([token]) => token) },
-    'tokenizer.ggml.token_type': {
-      int32s: tokens.map(([, id]) => TOKEN_TYPES[special.has(id) ? 'control' : 'normal']),
-    },
-    'tokenizer.ggml.merges': { strings: model.merges },
+    'tokenizer.ggml.tokens': { strings: tokens.map(({ text }) => text) },
+    'tokenizer.ggml.token_type': { int32s: tokens.map(({ type }) => type) },
+    'tokenizer.ggml.merges': { strings: model.merges.map((pair) => [pair].flat().join(' ')) },
     'tokenizer.ggml.add_bos_token': { bool: false },
   };
 }
 
 /**
- * Writes a Llama model with SmolLM's tokenizer as unquantised GGUF, from config.json, tokenizer.json and
- * model.safetensors in `folder`. llama.cpp's own converter would need Python and PyTorch.
+ * Writes SmolLM2 or SmolLM3, which are built as Llama is, as unquantised GGUF, from config.json, tokenizer.json and
+ * the safetensors files in `folder`. llama.cpp's own converter would need Python and PyTorch.
  */
 export async function convertLlama(folder: string, target: string): Promise<void> {
   const config = await readJson(join(folder, 'config.json'), configSchema);
+  const architecture = config.model_type;
   const headSize = config.hidden_size / config.num_attention_heads;
   const metadata: Record<string, Value> = {
-    'general.architecture': { string: 'llama' },
-    'llama.block_count': { uint32: config.num_hidden_layers },
-    'llama.context_length': { uint32: config.max_position_embeddings },
-    'llama.embedding_length': { uint32: config.hidden_size },
-    'llama.feed_forward_length': { uint32: config.intermediate_size },
-    'llama.attention.head_count': { uint32: config.num_attention_heads },
-    'llama.attention.head_count_kv': { uint32: config.num_key_value_heads },
-    'llama.attention.layer_norm_rms_epsilon': { float32: config.rms_norm_eps },
-    'llama.rope.dimension_count': { uint32: headSize },
-    'llama.rope.freq_base': { float32: config.rope_theta },
+    'general.architecture': { string: architecture },
+    [`${architecture}.block_count`]: { uint32: config.num_hidden_layers },
+    [`${architecture}.context_length`]: { uint32: config.max_position_embeddings },
+    [`${architecture}.embedding_length`]: { uint32: config.hidden_size },
+    [`${architecture}.feed_forward_length`]: { uint32: config.intermediate_size },
+    [`${architecture}.attention.head_count`]: { uint32: config.num_attention_heads },
+    [`${architecture}.attention.head_count_kv`]: { uint32: config.num_key_value_heads },
+    [`${architecture}.attention.layer_norm_rms_epsilon`]: { float32: config.rms_norm_eps },
+    [`${architecture}.rope.dimension_count`]: { uint32: headSize },
+    [`${architecture}.rope.freq_base`]: { float32: config.rope_theta },
+    'tokenizer.ggml.pre': { string: PRE_TOKENIZERS[architecture] },
     'tokenizer.ggml.bos_token_id': { uint32: config.bos_token_id },
     'tokenizer.ggml.eos_token_id': { uint32: config.eos_token_id },
     ...vocabulary(await readJson(join(folder, 'tokenizer.json'), tokenizerSchema)),
   };
-  const weights = await open(join(folder, 'model.safetensors'));
+  const shards: FileHandle[] = [];
   try {
-    const tensors = (await listTensors(weights)).map((stored) => convertTensor(stored, headSize));
+    for (const name of (await readdir(folder)).sort()) {
+      if (name.endsWith('.safetensors')) shards.push(await open(join(folder, name)));
+    }
+    const tensors = (await Promise.all(shards.map(listTensors)))
+      .flat()
+      .map((stored) => convertTensor(stored, headSize));
     await writeGguf(target, metadata, tensors);
   } finally {
-    await weights.close();
+    await Promise.all(shards.map((shard) => shard.close()));
   }
 }
