@@ -5,9 +5,10 @@ const CREDENTIALS = [
   /^([._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|my\.cnf|s3cfg|dev\.vars))$/,
   /^\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|xml|tfrc\.json))?$/,
   /^(application_default_credentials|client_secret.*|service[_-]?account.*)\.json$/,
-  /\.tfstate(\.backup)?$/,
+  /\.tfstate$/,
   /(^|[._-])kubeconfig(\.(ya?ml|conf|json))?$/,
 ];
+const BACKUP = /(~|\.(bak|backup|old|orig))$/;
 const KNOWN_PLACE = /(^|\/)(\.docker\/config\.json|\.kube\/config|gh\/hosts\.yml|\.gnupg\/.+)$/;
 /** As Docker Compose keeps them. A folder of that name can also hold sources. */
 const IN_SECRETS_FOLDER = /(^|\/)\.?secrets\/[^/.]*(password|passwd|token|key|secret)[^/.]*(\.txt)?$/;
@@ -15,7 +16,7 @@ const SSH_FILE = /(^|\/)\.ssh\/(?!(config|known_hosts|authorized_keys|.*\.pub)$)
 
 /** Judges by name alone: files of variables but not their templates, private keys and credential files. */
 export function isSecretsFile(path: string): boolean {
-  const route = path.toLowerCase().replaceAll('\\', '/');
+  const route = path.toLowerCase().replaceAll('\\', '/').replace(BACKUP, '');
   const name = route.slice(route.lastIndexOf('/') + 1);
   if (VARIABLES_FILE.test(name)) return !TEMPLATE.test(name);
   return (

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { bodyOf, madeUp, privateKey } from '../permissions/made-up.js';
 import { call, KEY, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
@@ -30,6 +31,14 @@ test('secrets in what the editor attaches or reports are masked', async () => {
     expect(text).toContain('TOKEN is [secret hidden]');
     expect([text.includes(secret), text.includes(KEY)]).toEqual([false, false]);
   }
+});
+
+test('an attachment is masked by its content too, also a selection from the middle of a private key', async () => {
+  const [key, token] = [privateKey(), `ghp_${madeUp('token', 36)}`];
+  const server = await modelServer(say('Hello.'));
+  const { session } = openSession(server, scratchFolder({ 'notes.txt': key }));
+  await session.send({ text: 'Why?', attachments: [{ label: 'notes.txt', text: `${bodyOf(key)[2]}\n${token}` }] });
+  expect(said(server.requests[0]).join()).toContain('[secret hidden]\n[secret hidden]');
 });
 
 test('resending an earlier message is a branch: the model forgets what followed, and the journal does not', async () => {

@@ -275,3 +275,9 @@ test('a project that is named like its password stays readable', async () => {
   const { results } = await runTask(root, steps, {});
   expect(results).toEqual(['bookstore/models.py', 'bookstore/models.py\n1:import bookstore', 'bookstore']);
 });
+
+test("a search for parts of lines asks if it would go through a remote's token", async () => {
+  const { root, git } = repository();
+  git('remote', 'add', 'one', `https://${madeUp('remote', 36)}@example.org/a`);
+  expect(await unasked(root, ['grep -ro url.............. .', 'grep -r url .'])).toEqual(['grep -r url .']);
+});

@@ -22,6 +22,7 @@ test.each([
   ['.env', 'DB_PASSWORD=Xk9!2qz\nPIN_CODE=\nADMIN_PASS=a1', ['Xk9!2qz', 'a1']],
   ['.env', 'DB="Server=db;User=sa;Password=Zq8!x;"', ['Zq8!x']],
   ['.env', 'APP=MyCompanyApp\nCOLOR=#ff00aa\nTENANT_ID=9f8e7d6c-5b4a-4c3d-8e2f-1a0b9c8d7e6f\nUSE_AUTH=true', []],
+  ['.env', 'CACHE=django.backends.PyLibMCCache\nOAUTH2_CLIENT_ID=4eC39HqLyjWDarjt', []],
   ['.yarnrc.yml', 'yarnPath: .yarn/releases/4eC39HqLyjWDarjt.cjs\nnpmAuthToken: "aB3dE5fG7h"', ['aB3dE5fG7h']],
   ['.git/config', 'url = ssh://git@example.org/a\nmerge = refs/heads/fix-4eC39HqLyjWD', []],
   ['.git/config', 'extraheader = AUTHORIZATION: basic eC1hY2Nlc3M6YQ==', ['eC1hY2Nlc3M6YQ==']],
@@ -86,6 +87,16 @@ test.each(
     CREATE USER bookstore WITH PASSWORD '§';`),
 )('a password that is a word is hidden in %j', (text) => {
   expect(maskWith('POSTGRES_PASSWORD=bookstore', text.replace('§', 'bookstore'))).toBe(text.replace('§', MASK));
+});
+
+test.each(['glpat-', 'eyJ-', 'secret=a'])('megabytes of %s are no trouble', (start) => {
+  const text = start + start.replace('=', '').repeat(2_000_000);
+  expect(maskWith('', text) === text).toBe(true);
+});
+
+test('a stock password is hidden in its own line alone', () => {
+  const text = 'ADMIN_PASSWORD=admin\nlogin(password="admin")';
+  expect(maskWith('ADMIN_PASSWORD=admin', text)).toBe(`ADMIN_PASSWORD=${MASK}\nlogin(password="admin")`);
 });
 
 test.each([

@@ -7,7 +7,7 @@ test.each(
   words(String.raw`
     .env /app/.ENV.Local .env.production .envrc prod.env C:\app\.env id_rsa id_ed25519_work tls/server.KEY cert.p12
     .npmrc .netrc .aws/credentials config/secrets.yml .ssh/deploy .kube/config terraform.tfstate example/.env
-    terraform.tfvars prod.auto.tfvars.json kubeconfig prod.kubeconfig`),
+    terraform.tfvars prod.auto.tfvars.json kubeconfig prod.kubeconfig prod.env.bak secrets.yml~ a.tfstate.backup`),
 )('%s holds secrets', (path) => expect(isSecretsFile(path)).toBe(true));
 
 test.each(

@@ -29,7 +29,7 @@ const TOKENS: Record<string, [start: string, alphabet: string, size: string]> = 
   Grafana: ['gl(?:c|sa)_', BASE64, '32,'],
   Heroku: ['HRKU-AA', DASHED, '58'],
   'Hugging Face': ['(?:hf|api_org)_', PLAIN, '34'],
-  'JSON Web Token': [`eyJ${DASHED}{16,2000}\\.eyJ`, '[\\w.-]', '28,'],
+  'JSON Web Token': [`(?<!\\w-)eyJ${DASHED}{16,2000}\\.eyJ`, '[\\w.-]', '28,'],
   Linear: ['lin_api_', PLAIN, '40'],
   'New Relic': ['NRAK-', PLAIN, '27'],
   Notion: ['ntn_', PLAIN, '46'],
@@ -54,11 +54,15 @@ const TOKENS: Record<string, [start: string, alphabet: string, size: string]> = 
   Vault: ['hv[bs]\\.', DASHED, '90,'],
 };
 
-const SHAPES = Object.values(TOKENS).map(([start, alphabet, size]) => `${start}(${alphabet}{${size}})`);
+/** What is longer is data, and megabytes of it would overflow the matcher's stack. */
+const LONGEST_TOKEN = 10_000;
+const SHAPES = Object.values(TOKENS).map(
+  ([start, alphabet, size]) => `${start}(${alphabet}{${size.replace(/,$/, `,${LONGEST_TOKEN}`)}})`,
+);
 const TOKEN = new RegExp(`\\b(?:${SHAPES.join('|')})(?!${PLAIN})`, 'g');
 /** A bare `token` counts only as a key of YAML, as in a kubeconfig: an API's next page is asked for by one. */
 const NAMED =
-  /(?:(?:passw(?:or)?d|secret|(?:api|access|secret|private|account)[_-]?key|(?:auth|access|refresh|api|bot)[_-]?token|key-data)\\?["']?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}\\?["']?| token: ["']?|authorization["']?[:=] ?["']?(?:bearer|basic|token) )(?=([\w+/.~!#%^*@-]{16,}={0,2}))\1(?!\()/gi;
+  /(?:(?:passw(?:or)?d|secret|(?:api|access|secret|private|account)[_-]?key|(?:auth|access|refresh|api|bot)[_-]?token|key-data)\\?["']?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}\\?["']?| token: ["']?|authorization["']?[:=] ?["']?(?:bearer|basic|token) )(?=([\w+/.~!#%^*@-]{16,10000}={0,2}))\1(?!\()/gi;
 const LOGIN = /:\/\/([^\s/:@"'`]{0,500})(?::([^\s/"'`]{1,500}))?@/g;
 /** Where a program or a reader is to put the password. */
 const TEMPLATE = /[{}<>[\]]|^[$%*]|\.\.\.|\*\*/;
@@ -79,7 +83,7 @@ export function maskTokens(text: string, mask: string): string {
   const hideEnd = (match: string, secret: string): string => match.slice(0, -secret.length) + mask;
   return text
     .replace(TOKEN, (token, ...groups) => (isReal(groups.find(Boolean)) ? mask : token))
-    .replace(NAMED, (match, value) => (looksRandom(value) && !SAMPLE.test(value) ? hideEnd(match, value) : match))
+    .replace(NAMED, (match, value) => (isRandomValue(value) ? hideEnd(match, value) : match))
     .replace(LOGIN, (match, user, password = '') => {
       if (isTokenAsUser(user)) return `://${mask}@`;
       const isSecret = password.length >= 8 && !TEMPLATE.test(password) && !isWordLike(password.replace(/%..|@/g, '-'));
@@ -118,6 +122,10 @@ export function loginsIn(text: string): { user: string; password: string }[] {
 /** Git hosts take a token in place of the name. */
 export function isTokenAsUser(user: string): boolean {
   return user.length >= 20 && looksRandom(user) && !TEMPLATE.test(user);
+}
+
+function isRandomValue(value: string): boolean {
+  return looksRandom(value) && /\d|[a-z][A-Z]/.test(value) && !SAMPLE.test(value);
 }
 
 function isReal(rest: string): boolean {

@@ -108,8 +108,13 @@ function valuesOf(name: string, value: string): string[] {
   }
   if (value.includes('PRIVATE KEY')) return keyLinesIn(value);
   if (PATH.test(value) && !looksRandom(value)) return [];
-  const isSecret =
-    SECRET_ITSELF.test(name) || (looksRandom(value) && (SECRET_NAME.test(name) || !PUBLIC_NAME.test(name)));
+  const isSecret = SECRET_ITSELF.test(name) || (looksRandom(value) && isLikelySecret(name, value));
   // A program that loads the file prints the value without its escapes.
   return isSecret ? [value, value.replace(/\\(["'\\$/])/g, '$1')] : [];
+}
+
+/** Of a value that looks random. Under any name, a class such as `PyLibMCCache` or a list of options can too. */
+function isLikelySecret(name: string, value: string): boolean {
+  if (PUBLIC_NAME.test(name)) return /key|secret|token/i.test(name);
+  return SECRET_NAME.test(name) || (/\d/.test(value) && !/\s/.test(value));
 }

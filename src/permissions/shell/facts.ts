@@ -170,7 +170,9 @@ async function examine(words: Word[], directory: string, around: Surroundings, h
     return { doubt: doubt ?? shown.doubt, uses: [...uses, ...usesOfShown(shown, uses, around)] };
   }
   if (!isSplit) return { doubt, uses };
-  const settings = written[0] === 'git' && written.includes('remote') ? gitConfigsOf(directory) : [];
+  // A search also goes through `.git`, which the walk above leaves out.
+  const searched = trees.flatMap(({ path }) => gitConfigsOf(path).filter((config) => isInside(path, config)));
+  const settings = written[0] === 'git' && written.includes('remote') ? gitConfigsOf(directory) : searched;
   const withTokens = settings.filter(hasSecretContent).map((path) => ({ ...inPassing(path), foundSecret: true }));
   return { doubt, uses: [...uses.map(byContent), ...withTokens] };
 }
