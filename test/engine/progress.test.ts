@@ -84,3 +84,15 @@ test('timings are no progress, and waiting has an end too', async () => {
 test('one empty reply after some repeats is not taken for many', async () => {
   expect((await run(...times(3, read('a')), say(), say('Done.'))).end.outcome).toBe('done');
 });
+
+test('a call that came as text still goes back as text in a resumed chat', async () => {
+  const server = await modelServer(say('read_file(file_path="a")'), say('Done.'), say('Yes.'));
+  const cwd = scratchFolder({ a: 'a' });
+  const { send, session, home, id } = openSession(server, cwd);
+  await send('Go.');
+  await session.close();
+  await openSession(server, cwd, { home, id }).send('Sure?');
+  const [, , reply, result] = server.requests.at(-1).messages;
+  expect(reply).toEqual({ role: 'assistant', content: expect.stringContaining('{"name": "read_file"') });
+  expect(result).toEqual({ role: 'user', content: expect.stringContaining('<tool_response>') });
+});

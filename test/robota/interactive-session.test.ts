@@ -170,7 +170,7 @@ describe('context', () => {
     ['compactContext', (session) => session.compactContext('Keep the names.')],
     ['the compact command', (session) => session.executeCommand(session.listCommands()[0].name, 'Keep the names.')],
   ])('%s goes on from a summary', async (_, compact) => {
-    const provider = scripted('long '.repeat(20_000), 'The summary.', 'two');
+    const provider = scripted('long,'.repeat(20_000), 'The summary.', 'two');
     const session = startSession(provider);
     await answer(session, '1');
     const events = record(session, 'compact', 'text_delta');

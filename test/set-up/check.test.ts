@@ -45,7 +45,11 @@ test('a reply in one piece is a warning, and an empty one a failure', async () =
 
 test.each([
   ['only talks', [say('I cannot.')], /^failed: The model did not call.*--jinja/],
-  ['never stops', [stall('on and on '.repeat(900))], /^failed: The model did not call/],
+  [
+    'never stops',
+    [stall(Array.from({ length: 900 }, (_, n) => `and on ${n}`).join(' '))],
+    /^failed: The model did not call/,
+  ],
   ['gives wrong arguments', [call('read_note', '{"title"')], /^failed: The model called the tool wrongly/],
   ['has its result refused', [CALLS[0], refuse(400, { message: 'Unknown role' })], /^failed: .*Unknown role/],
   [
