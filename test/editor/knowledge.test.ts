@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { linkSync, lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import iconv from 'iconv-lite';
 import { afterAll, expect, test, vi } from 'vitest';
 import { openByPath } from '../knowledge/open-by-path.js';
 import { call, say, together } from '../support/model-server.js';
@@ -27,6 +28,8 @@ const bench = useWorkbench({
     'terminal.integrated.defaultProfile.linux': 'bash',
     'terminal.integrated.gpuAcceleration': 'off',
     '[javascriptreact]': { 'editor.formatOnSave': true },
+    '[perl]': { 'editor.formatOnSave': true },
+    '[lua]': { 'files.encoding': 'cp950' },
     '[ini]': { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 50 },
   },
 });
@@ -239,6 +242,36 @@ test('edits of open files change no other byte, and Ctrl+Z takes them back', asy
   await bench.ask('/undo');
   await expect.poll(() => names.map(bytes)).toEqual(Object.values(encoded(1)));
   await expect.poll(() => [bench.read('ends.txt'), bench.read('shut.txt')]).toEqual(['a\r\nb\r\nc\n', 'one\n']);
+});
+
+test("the editor's save loses no other save, changes no other name of a file, and keeps to a stated encoding", async () => {
+  const big5 = (text) => Buffer.from(iconv.encode(text, 'big5'));
+  await bench.openChat({
+    'race.pl': 'ours\nand\ntheirs\n',
+    'linked.txt': 'one\n',
+    'typed.txt': 'one\n',
+    'short.lua': big5('-- 設定\nn=1\n'),
+    'plain.txt': 'n=1\n',
+    '.editorconfig': '[plain.txt]\ncharset = latin1\n',
+  });
+  for (const name of ['linked', 'typed'])
+    linkSync(join(bench.folder, `${name}.txt`), join(bench.folder, `${name}.kept`));
+  for (const name of ['race.pl', 'linked.txt', 'short.lua', 'plain.txt', 'typed.txt']) await open(name);
+  await typeAtEnd('typed.txt', 'mine');
+  await turn([
+    together(
+      edit('race.pl', 'ours', 'OURS'),
+      edit('linked.txt', 'one', 'two'),
+      edit('typed.txt', 'one', 'two'),
+      edit('short.lua', 'n=1', '密碼'),
+      edit('plain.txt', 'n=1', 'é'),
+    ),
+  ]);
+  await bench.editor.runCommand('File: Save All Files');
+  await expect.poll(() => bench.read('typed.txt')).toBe('two\nmine');
+  const names = ['race.pl', 'linked.txt', 'linked.kept', 'typed.kept'];
+  expect(names.map((name) => bench.read(name))).toEqual(['OURS\nand\nTHEIRS\n', 'two\n', 'one\n', 'one\n']);
+  expect([bytes('short.lua'), bytes('plain.txt')]).toEqual([big5('-- 設定\n密碼\n'), Buffer.from('é\n', 'latin1')]);
 });
 
 test('typing is read, searched, kept and not saved, and a formatter is reported', async () => {

@@ -1,10 +1,13 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { commonEnds } from '../../workspace/files/common-ends.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
+import type { EditorsWord } from '../../workspace/files/encoding.js';
 import { excerptOf } from '../../workspace/files/excerpt.js';
+import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
 import type { Excerpt, LineRange } from '../../workspace/files/files.js';
-import { dirtyDocument, documentAt, tabsOf } from './documents.js';
+import { commonHead, commonTail } from '../../workspace/files/line-changes.js';
+import { safeWrite, takeTurn } from '../../workspace/files/safe-write.js';
+import { dirtyDocument, documentAt, documentsInTabs, pathOf, tabsOf, uriOf } from './documents.js';
 import type { UnsavedEdits } from './unsaved-edits.js';
 
 /** Runs `write`, which resolves to the file's new text. */
@@ -36,19 +39,40 @@ export class EditorFiles extends DiskFiles {
     }
   }
 
-  override async write(path: string, text: string): Promise<string> {
-    // The caller has just checked the file. What changes during the waits below must not be written over.
-    const checked = await this.read(path);
+  override async write(path: string, text: string, expected?: string | null): Promise<string> {
+    // What changes during the waits below must not be written over.
+    const checked = expected === undefined ? await this.read(path) : expected;
     return this.aroundWrite(path, async () => {
       await this.checkWrite(path, text);
       const document = await documentAt(path);
       const version = document?.version;
-      const viaDocument = document && (document.isDirty || (await this.#savesExactly(document, path, text)));
-      if ((await this.read(path)) !== checked) throw changedMeanwhile(path);
-      if (viaDocument && document.version === version) return this.#edit(document, path, text);
-      if (document?.isDirty) throw changedMeanwhile(path);
-      return super.write(path, text);
+      const stillFits = async (): Promise<boolean> =>
+        (await this.read(path)) === checked && document?.version === version;
+      if (document?.isDirty) {
+        await partFromHardLinks(path);
+        if (!(await stillFits())) throw changedMeanwhile(path);
+        return this.#edit(document, path, text);
+      }
+      const saved = document && (await this.#exactlySaved(document, path, text));
+      const landed =
+        saved &&
+        (await keepingSaves(path, saved, async () =>
+          (await stillFits()) ? this.#edit(document, path, text) : undefined,
+        ));
+      if (landed !== undefined) return landed;
+      if (dirtyDocument(path)) throw changedMeanwhile(path);
+      return super.write(path, text, checked);
     });
+  }
+
+  protected override editorsWord(path: string): EditorsWord {
+    const open = dirtyDocument(path) ?? documentsInTabs().find(({ uri }) => pathOf(uri) === path);
+    const setting = vscode.workspace.getConfiguration('files', open ?? uriOf(path)).get<string>('encoding');
+    // A document that has the setting's encoding only repeats it, and UTF-8 is what the setting is by default.
+    return {
+      opened: open?.encoding === setting ? undefined : open?.encoding,
+      setting: setting === 'utf8' ? undefined : setting,
+    };
   }
 
   async #edit(target: vscode.TextDocument, path: string, text: string): Promise<string> {
@@ -76,15 +100,46 @@ export class EditorFiles extends DiskFiles {
     return landed;
   }
 
-  /** False where a save would change bytes outside the edit: mixed line ends, a misread encoding, a stale buffer. */
-  async #savesExactly(document: vscode.TextDocument, path: string, text: string): Promise<boolean> {
+  /**
+   * The file's bytes, if the editor's save would give it the right ones and change no other file. It would not with
+   * mixed line ends, a misread encoding, a stale buffer or a hard link.
+   */
+  async #exactlySaved(document: vscode.TextDocument, path: string, text: string): Promise<Buffer | undefined> {
     const otherLineEnd = document.eol === vscode.EndOfLine.CRLF ? /\r(?!\n)|(?<!\r)\n/ : /\r/;
-    const shown = document.getText();
-    if (otherLineEnd.test(text) || shown !== (await super.read(path))) return false;
+    const { bytes, existing } = await this.plan(path, text);
+    if (otherLineEnd.test(text) || existing?.stats.nlink !== 1) return undefined;
     const { encoding } = document;
-    const [saved, encoded] = await Promise.all([readFile(path), vscode.workspace.encode(shown, { encoding })]);
-    return saved.equals(encoded) && canEncode(text, encoding);
+    const [now, then] = await Promise.all([
+      vscode.workspace.encode(document.getText(), { encoding }),
+      vscode.workspace.encode(text, { encoding }),
+    ]);
+    return existing.bytes.equals(now) && bytes.equals(then) ? existing.bytes : undefined;
   }
+}
+
+/** The editor saves in place, so the user's next save would carry the edit to the file's other names. */
+async function partFromHardLinks(path: string): Promise<void> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.nlink === 1) return;
+  const bytes = readFileSync(path);
+  await safeWrite(path, bytes, { stats, bytes }, 'part');
+}
+
+/**
+ * Runs an edit that the editor saves. The editor sees another program's save only if that changed the file's size, so
+ * the file is looked at once more after the formatters, and such a save is put back.
+ */
+async function keepingSaves<Result>(path: string, saved: Buffer, edit: () => Promise<Result>): Promise<Result> {
+  let last: Buffer | undefined;
+  const result = await takeTurn(path, () => {
+    const watch = vscode.workspace.onWillSaveTextDocument(({ document }) => {
+      if (pathOf(document.uri) === path) last ??= readFileSync(path);
+    });
+    return edit().finally(() => watch.dispose());
+  });
+  if (!last || last.equals(saved)) return result;
+  await safeWrite(path, last, { stats: statSync(path), bytes: readFileSync(path) });
+  throw new ChangedMeanwhile(path);
 }
 
 async function canEncode(text: string, encoding: string): Promise<boolean> {
@@ -94,13 +149,12 @@ async function canEncode(text: string, encoding: string): Promise<boolean> {
 
 /** Leaves the cursor, folds and marks outside the change where they are. */
 function smallestEdit(document: vscode.TextDocument, text: string): vscode.WorkspaceEdit {
-  const oldLines = document.getText().split(/(?<=\n)/);
-  const newLines = text.split(/(?<=\n)/);
-  const { head, tail } = commonEnds(oldLines, newLines);
-  const startOf = (line: number): vscode.Position => document.validatePosition(new vscode.Position(line, 0));
+  const shown = document.getText();
+  const head = commonHead(shown, text);
+  const tail = commonTail(shown.slice(head), text.slice(head));
   const edit = new vscode.WorkspaceEdit();
-  const range = new vscode.Range(startOf(head), startOf(oldLines.length - tail));
-  edit.replace(document.uri, range, newLines.slice(head, newLines.length - tail).join(''));
+  const range = new vscode.Range(document.positionAt(head), document.positionAt(shown.length - tail));
+  edit.replace(document.uri, range, text.slice(head, text.length - tail));
   return edit;
 }
 

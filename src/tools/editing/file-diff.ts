@@ -1,88 +1,115 @@
-import { structuredPatch } from 'diff';
 import type { DiffHunk, FileDiff } from '../../protocol/details.js';
 import type { WriteEffect } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
-import { commonEnds } from '../../workspace/files/common-ends.js';
+import { commonHead, commonTail, type LineChange, lineChanges } from '../../workspace/files/line-changes.js';
 import { displayPath } from '../../workspace/paths.js';
+import { countOf } from './text-lines.js';
 
 const CONTEXT_LINES = 3;
 const MAX_LINES = 2000;
 const MAX_CHARS = 200_000;
 const MAX_LINE_CHARS = 2000;
+const NO_LINE_END = ' No newline at end of file';
 /** A smallest diff takes quadratic time. Past these bounds the changed region is shown as replaced. */
 export const DIFF_EFFORT = { maxEditLength: 2000, timeout: 250 };
 
+/** A hunk whose lines are not yet cut apart, as only the first ones are shown. */
+interface Hunk extends Omit<DiffHunk, 'lines'> {
+  runs: { sign: string; text: string }[];
+}
+
 export function fileDiff(folders: readonly string[], { path, before, after }: WriteEffect): FileDiff {
-  const hunks = hunksOf(before ?? '', after);
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  const added = lines.filter((line) => line.startsWith('+'));
-  const removed = lines.filter((line) => line.startsWith('-'));
+  const old = before ?? '';
+  const head = commonHead(old, after);
+  const tail = commonTail(old.slice(head), after.slice(head));
+  const [removed, added] = [old.slice(head, old.length - tail), after.slice(head, after.length - tail)];
+  const changes = lineChanges(removed, added, DIFF_EFFORT).map(({ start, end, text }) => ({
+    start: head + start,
+    end: head + end,
+    text,
+  }));
+  const hunks = hunksOf(old, changes, old !== '' && after !== '');
+  const runs = hunks.flatMap((hunk) => hunk.runs);
+  const linesWith = (signs: string): number =>
+    runs.reduce((sum, { sign, text }) => sum + (signs.includes(sign) ? lineCount(text) : 0), 0);
   const shown = bounded(hunks);
   return {
     path,
     label: displayPath(folders, path),
     created: before === null,
-    added: added.length,
-    removed: removed.length,
+    added: linesWith('+'),
+    removed: linesWith('-'),
     hunks: shown,
-    omittedLines: shown.reduce((left, hunk) => left - hunk.lines.length, lines.length),
-    whitespaceOnly: before !== null && lines.length > 0 && inkOf(hunks, '-') === inkOf(hunks, '+'),
+    omittedLines: shown.reduce((left, hunk) => left - hunk.lines.length, linesWith('+- \\')),
+    whitespaceOnly: before !== null && changes.length > 0 && haveSameInk(removed, added),
   };
 }
 
-/** One side of a diff without its white space. */
-function inkOf(hunks: DiffHunk[], sign: string): string {
-  const side = hunks.flatMap((hunk) => hunk.lines.filter((line) => line[0] === sign || line[0] === ' '));
-  return side.map((line) => line.slice(1).replace(/\s+/g, '')).join('');
+function haveSameInk(a: string, b: string): boolean {
+  const [inkOfA, inkOfB] = [/\S/g, /\S/g];
+  for (;;) {
+    const [inA, inB] = [inkOfA.test(a), inkOfB.test(b)];
+    if (!inA || !inB) return inA === inB;
+    if (a[inkOfA.lastIndex - 1] !== b[inkOfB.lastIndex - 1]) return false;
+  }
 }
 
-function hunksOf(before: string, after: string): DiffHunk[] {
-  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
-  const { head, tail } = commonEnds(oldLines, newLines);
-  const [removed, added] = [oldLines.slice(head, oldLines.length - tail), newLines.slice(head, newLines.length - tail)];
-  if (removed.length + added.length === 0) return [];
-  const start = Math.max(0, head - CONTEXT_LINES);
-  const above = oldLines.slice(start, head);
-  const below = oldLines.slice(oldLines.length - tail, oldLines.length - tail + CONTEXT_LINES);
-  const region = (lines: string[]): string => [...above, ...lines, ...below].join('');
-  const options = { context: CONTEXT_LINES, ...DIFF_EFFORT };
-  // A diff also marks a last line that has no line end.
-  const needsDiff = shareLines(removed, added) || (before && after && !(before.endsWith('\n') && after.endsWith('\n')));
-  const patch = needsDiff && structuredPatch('', '', region(removed), region(added), '', '', options);
-  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line);
-  const asReplaced = (): DiffHunk => ({
-    oldStart: 1,
-    newStart: 1,
-    lines: [...signed(' ', above), ...signed('-', removed), ...signed('+', added), ...signed(' ', below)],
-  });
-  return (patch ? patch.hunks : [asReplaced()]).map(({ oldStart, newStart, lines }) => ({
-    oldStart: oldStart + start,
-    newStart: newStart + start,
-    lines,
-  }));
+function hunksOf(before: string, changes: LineChange[], marksOpenEnd: boolean): Hunk[] {
+  const hunks: Hunk[] = [];
+  let [position, oldLine, newLine] = [0, 1, 1];
+  const add = (sign: string, text: string): void => {
+    const lines = lineCount(text);
+    if (sign !== '+') [position, oldLine] = [position + text.length, oldLine + lines];
+    if (sign !== '-') newLine += lines;
+    if (sign === '' || text === '') return;
+    hunks.at(-1)?.runs.push({ sign, text });
+    if (marksOpenEnd && !text.endsWith('\n')) hunks.at(-1)?.runs.push({ sign: '\\', text: NO_LINE_END });
+  };
+  const addContextBelow = (): void => {
+    if (hunks.length > 0) add(' ', before.slice(position, linesAhead(before, position, CONTEXT_LINES)));
+  };
+  for (const { start, end, text } of changes) {
+    if (hunks.length === 0 || linesAhead(before, position, 2 * CONTEXT_LINES) < start) {
+      addContextBelow();
+      add('', before.slice(position, linesBack(before, start, CONTEXT_LINES)));
+      hunks.push({ oldStart: oldLine, newStart: newLine, runs: [] });
+    }
+    add(' ', before.slice(position, start));
+    add('-', before.slice(start, end));
+    add('+', text);
+  }
+  addContextBelow();
+  return hunks;
 }
 
-/** If not, as in most edits, all of one side replaces all of the other, and there is no diff to search for. */
-export function shareLines(removed: string[], added: string[]): boolean {
-  const known = new Set(removed);
-  return added.some((line) => known.has(line));
+function lineCount(text: string): number {
+  return countOf('\n', text) + (text === '' || text.endsWith('\n') ? 0 : 1);
 }
 
-function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+function linesAhead(text: string, from: number, lines: number): number {
+  return lines === 0 ? from : linesAhead(text, text.indexOf('\n', from) + 1 || text.length, lines - 1);
 }
 
-function bounded(hunks: DiffHunk[]): DiffHunk[] {
+function linesBack(text: string, from: number, lines: number): number {
+  if (lines === 0 || from === 0) return from;
+  return linesBack(text, from === 1 ? 0 : text.lastIndexOf('\n', from - 2) + 1, lines - 1);
+}
+
+function bounded(hunks: Hunk[]): DiffHunk[] {
   const shown: DiffHunk[] = [];
   let [count, chars] = [0, 0];
-  for (const hunk of hunks) {
+  for (const { runs, ...starts } of hunks) {
     const lines: string[] = [];
-    for (const line of hunk.lines) {
-      if (count++ >= MAX_LINES || chars >= MAX_CHARS) break;
-      lines.push(clipLine(line.replace(/\r?\n?$/, ''), MAX_LINE_CHARS));
-      chars += Math.min(line.length, MAX_LINE_CHARS);
+    for (const { sign, text } of runs) {
+      for (let start = 0; start < text.length && count < MAX_LINES && chars < MAX_CHARS; count++) {
+        const end = linesAhead(text, start, 1);
+        const line = sign + text.slice(start, Math.min(end, start + 2 * MAX_LINE_CHARS));
+        lines.push(clipLine(line.replace(/\r?\n?$/, ''), MAX_LINE_CHARS));
+        chars += Math.min(line.length, MAX_LINE_CHARS);
+        start = end;
+      }
     }
-    if (lines.length > 0) shown.push({ ...hunk, lines });
+    if (lines.length > 0) shown.push({ ...starts, lines });
   }
   return shown;
 }

@@ -1,17 +1,20 @@
 import { clipLine } from '../../workspace/cut-text.js';
 import type { Match } from './find-matches.js';
+import type { TextLines } from './text-lines.js';
 
 const MAX_PLACES = 5;
 const MAX_QUOTED_LINES = 30;
 const MAX_LINE_CHARS = 300;
+/** A longer file is data, and a hint is not worth the wait. */
+const MAX_SEARCHED_LINES = 200_000;
 
-function quote(lines: string[], from: number, to: number): string {
+function quote(lines: TextLines, from: number, to: number): string {
   const start = Math.max(0, from);
   const shown = lines.slice(start, Math.min(to, start + MAX_QUOTED_LINES));
   return [`[From line ${start + 1}]`, ...shown.map((line) => clipLine(line, MAX_LINE_CHARS))].join('\n').trimEnd();
 }
 
-export function ambiguous(lines: string[], matches: Match[]): Error {
+export function ambiguous(lines: TextLines, matches: Match[]): Error {
   const places = [...new Set(matches.map(({ line }) => line))].slice(0, MAX_PLACES);
   return new Error(
     [
@@ -21,8 +24,11 @@ export function ambiguous(lines: string[], matches: Match[]): Error {
   );
 }
 
-export function notFound(lines: string[], wanted: string[]): Error {
-  const start = nearestStart(lines, wanted.slice(0, MAX_QUOTED_LINES));
+export function notFound(lines: TextLines, wanted: string[]): Error {
+  const start =
+    lines.length > MAX_SEARCHED_LINES
+      ? undefined
+      : nearestStart(lines.slice(0, lines.length), wanted.slice(0, MAX_QUOTED_LINES));
   const advice =
     start === undefined
       ? 'Read the file, and copy the text exactly.'

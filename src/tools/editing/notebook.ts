@@ -79,13 +79,15 @@ export async function editNotebook(json: string, change: Change): Promise<Replac
 
   const { parseTree, findNodeAtLocation } = await import('jsonc-parser');
   const tree = parseTree(json);
-  const edited = sources.reduceRight((result, source, index) => {
+  let [edited, position] = ['', 0];
+  sources.forEach((source, index) => {
     const node = tree && source !== cells[index]?.source && findNodeAtLocation(tree, ['cells', index, 'source']);
-    if (!node) return result;
+    if (!node) return;
     const end = node.offset + node.length;
-    return result.slice(0, node.offset) + formatSource(source, json.slice(node.offset, end)) + result.slice(end);
-  }, json);
-  return { text: edited, count };
+    edited += json.slice(position, node.offset) + formatSource(source, json.slice(node.offset, end));
+    position = end;
+  });
+  return { text: edited + json.slice(position), count };
 }
 
 /** A cell's source as JSON, laid out like the one that it replaces. */

@@ -1,46 +1,47 @@
 import { diffArrays } from 'diff';
 import { commonEnds } from '../../workspace/files/common-ends.js';
 import { lineBreakOf } from '../../workspace/files/excerpt.js';
-import { DIFF_EFFORT, shareLines } from './file-diff.js';
+import { shareLines } from '../../workspace/files/line-changes.js';
+import { DIFF_EFFORT } from './file-diff.js';
+import type { Reindent } from './indentation.js';
+import { countOf, TextLines } from './text-lines.js';
 
-/** Lines and what ends each. The last line has no end, and is empty if the text closes with a line end. */
-export interface Lines {
-  lines: string[];
-  ends: string[];
+/** Far more than a model can send. Each line of its text is held apart. */
+const MAX_LINES = 1_000_000;
+
+/** The lines of a model's text, without their ends. The last is empty if the text closes with a line end. */
+export function splitLines(text: string, lineBreak: string): string[] {
+  if (Math.max(countOf('\n', text), countOf(lineBreak, text)) > MAX_LINES) {
+    throw new Error(`Nothing was changed: the text is over the limit of ${MAX_LINES} lines. Use a shell command.`);
+  }
+  return text.split(lineBreak === '\r' ? /\r\n?|\n/ : /\r?\n/);
 }
 
-export function splitLines(text: string, lineBreak: string): Lines {
-  const parts = text.split(lineBreak === '\r' ? /(\r\n?|\n)/ : /(\r?\n)/);
-  return { lines: parts.filter((_, index) => index % 2 === 0), ends: parts.filter((_, index) => index % 2 === 1) };
-}
-
-export interface Passage extends Lines {
-  /** For new lines when the passage has no line end of its own. */
-  nearbyEnd: string;
-}
+/** `nearbyEnd` is for new lines when the passage has no line end of its own. */
+type Rewriter = (passage: TextLines, nearbyEnd: string, adapt?: Reindent) => string;
 
 /**
- * Makes in `passage` the change from `oldLines`, its lines as the model gave them, to `newLines`. A line that the
+ * Makes in a passage the change from `oldLines`, its lines as the model gave them, to `newLines`. A line that the
  * model left alone stays as the file has it. Any other goes through `adapt` and takes the line end of its place.
  */
-export function rewritePassage(
-  passage: Passage,
-  oldLines: string[],
-  newLines: string[],
-  adapt: (line: string, index: number) => string = (line) => line,
-): string {
-  const output: string[] = [];
-  const endOf = (index: number): string => passage.ends[index] ?? passage.nearbyEnd;
-  let [oldIndex, newIndex, justRemoved] = [0, 0, 0];
-  for (const { count, added, removed } of lineChanges(oldLines, newLines)) {
-    for (let step = 0; step < count && !removed; step++, newIndex++) {
-      const place = added ? Math.min(oldIndex - justRemoved + step, Math.max(0, oldIndex - 1)) : oldIndex + step;
-      output.push(added ? adapt(newLines[newIndex] ?? '', newIndex) : (passage.lines[place] ?? ''), endOf(place));
+export function passageRewriter(oldLines: string[], newLines: string[]): Rewriter {
+  const changes = lineChanges(oldLines, newLines);
+  return (passage, nearbyEnd, adapt = (line) => line) => {
+    const output: string[] = [];
+    let [oldIndex, newIndex, justRemoved] = [0, 0, 0];
+    for (const { count, added, removed } of changes) {
+      for (let step = 0; step < count && !removed; step++, newIndex++) {
+        const place = added ? Math.min(oldIndex - justRemoved + step, Math.max(0, oldIndex - 1)) : oldIndex + step;
+        output.push(
+          added ? adapt(newLines[newIndex] ?? '', newIndex) : passage.at(place),
+          passage.endOf(place) ?? nearbyEnd,
+        );
+      }
+      if (!added) oldIndex += count;
+      justRemoved = removed ? count : 0;
     }
-    if (!added) oldIndex += count;
-    justRemoved = removed ? count : 0;
-  }
-  return output.slice(0, -1).join('');
+    return output.slice(0, -1).join('');
+  };
 }
 
 function lineChanges(oldLines: string[], newLines: string[]): { count: number; added?: boolean; removed?: boolean }[] {
@@ -55,9 +56,10 @@ function lineChanges(oldLines: string[], newLines: string[]): { count: number; a
 
 /** `content` with the line ends of the file that it replaces. */
 export function rewrite(before: string, content: string): string {
+  if (!before.includes('\r') && !content.includes('\r')) return content;
   const lineBreak = lineBreakOf(before);
-  const file = splitLines(before, lineBreak);
-  const nearbyEnd = file.ends.at(-1);
+  const file = new TextLines(before, lineBreak);
+  const nearbyEnd = file.endOf(file.length - 2);
   if (nearbyEnd === undefined) return content;
-  return rewritePassage({ ...file, nearbyEnd }, file.lines, splitLines(content, lineBreak).lines);
+  return passageRewriter(splitLines(before, lineBreak), splitLines(content, lineBreak))(file, nearbyEnd);
 }

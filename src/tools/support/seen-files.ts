@@ -30,9 +30,11 @@ export class SeenFiles {
 
   /** The first line of `text`, zero-based, from which the model would have to read. Undefined if it knows them all. */
   firstUnseenLine(path: string, text: string): number | undefined {
-    const { lines } = wholeOf(text);
+    const passages = this.passages.get(path) ?? [];
+    const limit = passages.reduce((most, { offset, count }) => Math.max(most, offset + count), 0) + 1;
+    const { lines } = excerptOf(text, { offset: 0, limit, maxChars: Infinity });
     let known = 0;
-    for (const { offset, count, digest } of this.passages.get(path) ?? []) {
+    for (const { offset, count, digest } of passages) {
       if (offset <= known && digest === digestOf(lines.slice(offset, offset + count))) {
         known = Math.max(known, offset + count);
       }

@@ -3,10 +3,17 @@ import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Image } from '../../protocol/entries.js';
 import { isStandIn } from '../sandbox/stand-ins.js';
-import { type Encoding, Encodings, encodingOf, UTF8, withoutBom } from './encoding.js';
+import { type EditorsWord, type Encoding, Encodings, withoutBom } from './encoding.js';
 import { ExcerptBuilder, excerptOf } from './excerpt.js';
 import { ChangedMeanwhile, explained } from './file-errors.js';
-import type { DirectoryEntry, Excerpt, Files, LineRange } from './files.js';
+import {
+  type DirectoryEntry,
+  type Excerpt,
+  type Files,
+  type LineRange,
+  MAX_WHOLE_BYTES,
+  MAX_WHOLE_MB,
+} from './files.js';
 import { imageOf, MAX_IMAGE_MB } from './image.js';
 import { nearestExisting, realPathOf } from './real-path.js';
 import { type ExistingFile, type HardLinks, safeWrite } from './safe-write.js';
@@ -14,11 +21,9 @@ import { splice } from './splice.js';
 
 /** Up to this size a synchronous read is over sooner than a trip to the thread pool. */
 const SMALL_FILE_BYTES = 256 * 1024;
-const MAX_WHOLE_MB = 20;
-const MAX_WHOLE_BYTES = MAX_WHOLE_MB * 1024 * 1024;
 
 export class DiskFiles implements Files {
-  private readonly encodings = new Encodings();
+  private readonly encodings = new Encodings((path) => this.editorsWord(path));
 
   /** A hard link's other names may lie anywhere, as in a package manager's store, so by default they do not follow. */
   constructor(private readonly hardLinks: HardLinks = 'part') {}
@@ -41,7 +46,7 @@ export class DiskFiles implements Files {
   readLines(path: string, range: LineRange, signal?: AbortSignal): Promise<Excerpt> {
     return explained('read', path, async () => {
       const stats = statSync(path);
-      if (stats.isFile() && stats.size > MAX_WHOLE_BYTES) return streamLines(path, range, signal);
+      if (stats.isFile() && stats.size > MAX_WHOLE_BYTES) return streamLines(path, range, this.encodings, signal);
       return excerptOf(await this.textOf(path, stats), range);
     });
   }
@@ -57,7 +62,7 @@ export class DiskFiles implements Files {
   }
 
   async checkWrite(path: string, text: string): Promise<void> {
-    await explained('write', path, () => planWrite(path, text, this.encodings));
+    await this.plan(path, text);
   }
 
   write(path: string, text: string, expected?: string | null): Promise<string> {
@@ -65,7 +70,7 @@ export class DiskFiles implements Files {
       const { bytes, encoding, existing } = await planWrite(path, text, this.encodings, expected);
       if (!existing?.bytes.equals(bytes)) await safeWrite(path, bytes, existing, this.hardLinks);
       this.encodings.remember(path, bytes, encoding);
-      return encoding.bomLength === 0 ? withoutBom(text) : text;
+      return existing && encoding.bomLength > 0 ? text : withoutBom(text);
     });
   }
 
@@ -78,6 +83,14 @@ export class DiskFiles implements Files {
         kind: entry.isDirectory() ? 'directory' : entry.isFile() ? 'file' : 'other',
       }));
     });
+  }
+
+  protected editorsWord(_path: string): EditorsWord {
+    return {};
+  }
+
+  protected plan(path: string, text: string): Promise<WritePlan> {
+    return explained('write', path, () => planWrite(path, text, this.encodings));
   }
 
   private async textOf(path: string, stats: Stats): Promise<string> {
@@ -98,7 +111,12 @@ function tooLarge(path: string): Error {
   return new Error(`${path} is over the limit of ${MAX_WHOLE_MB} MB for whole files. Use a shell command.`);
 }
 
-async function streamLines(path: string, range: LineRange, signal: AbortSignal | undefined): Promise<Excerpt> {
+async function streamLines(
+  path: string,
+  range: LineRange,
+  encodings: Encodings,
+  signal: AbortSignal | undefined,
+): Promise<Excerpt> {
   const builder = new ExcerptBuilder(range);
   let decoder: ReturnType<Encoding['decoder']> | undefined;
   for await (let chunk of createReadStream(path, {
@@ -108,7 +126,7 @@ async function streamLines(path: string, range: LineRange, signal: AbortSignal |
     if (decoder === undefined) {
       // The chunk may end inside a character, which would make good UTF-8 look invalid.
       const lastStart = chunk.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
-      const encoding = await encodingOf(path, chunk.subarray(0, lastStart));
+      const encoding = await encodings.of(path, chunk.subarray(0, lastStart));
       decoder = encoding.decoder();
       chunk = chunk.subarray(encoding.bomLength);
     }
@@ -118,7 +136,7 @@ async function streamLines(path: string, range: LineRange, signal: AbortSignal |
   return builder.finish();
 }
 
-interface WritePlan {
+export interface WritePlan {
   bytes: Buffer;
   encoding: Encoding;
   existing?: ExistingFile;
@@ -138,7 +156,8 @@ async function planWrite(
     const folder = nearestExisting(dirname(path));
     if (!statSync(folder).isDirectory()) throw new Error(`Cannot write ${path}: ${folder} is not a directory.`);
     accessSync(folder, constants.W_OK);
-    return { bytes: splice(path, Buffer.alloc(0), UTF8, text), encoding: UTF8 };
+    const { encoding, empty } = await encodings.ofNew(path);
+    return { bytes: splice(path, empty, encoding, empty.length > 0 ? withoutBom(text) : text), encoding };
   }
   const original = await bytesOf(path, stats);
   // The mode is checked as well because root has access to everything.

@@ -1,5 +1,8 @@
 import type { Image } from '../../protocol/entries.js';
 
+export const MAX_WHOLE_MB = 20;
+export const MAX_WHOLE_BYTES = MAX_WHOLE_MB * 1024 * 1024;
+
 export interface LineRange {
   /** Zero-based. */
   offset: number;

@@ -1,21 +1,36 @@
 import { commonEnds } from './common-ends.js';
-import { type Encoding, looksBinary } from './encoding.js';
+import { type Encoding, isWide, looksBinary } from './encoding.js';
 
 const UNDECODABLE = '\ufffd';
 const MAX_CHARACTER_BYTES = 4;
+/** Working out which bytes a character stands for is slow. */
+const MAX_RESPELLED = 200_000;
+const STRIDE = 256;
 
 /** The bytes of a file that held `original` once it holds `text`. Text that stays keeps the bytes that it had. */
 export function splice(path: string, original: Buffer, encoding: Encoding, text: string): Buffer {
   const body = original.subarray(encoding.bomLength);
   const before = encoding.decode(body);
   const isLossless = encoding.encode(before).equals(body);
-  const bytes = isLossless ? encoding.encode(text) : respell(body, before, text, encoding);
+  if (encoding.isDoubtful) refuseNewCharacters(path, before, text, encoding);
+  const bytes = isLossless ? encoding.encode(text) : respell(path, body, before, text, encoding);
   if (bytes === undefined || encoding.decode(bytes) !== text) {
     throw new Error(`${path} was not changed: ${whyUnwritable(text, encoding)}`);
   }
   if (encoding.bomLength > 0) return Buffer.concat([original.subarray(0, encoding.bomLength), bytes]);
-  if (looksBinary(bytes)) throw new Error(`${path} was not changed: a NUL character would make it binary. Escape it.`);
+  if (isWide(encoding) ? text.includes('\0') : looksBinary(bytes))
+    throw new Error(`${path} was not changed: a NUL character would make it binary. Escape it.`);
   return bytes;
+}
+
+/** The bytes of a character that the file already has are right even if the guess is wrong. */
+function refuseNewCharacters(path: string, before: string, text: string, { name }: Encoding): void {
+  const known = new Set(before);
+  const fresh = [...new Set(text)].find((char) => char > '\x7f' && !known.has(char));
+  if (fresh === undefined) return;
+  throw new Error(
+    `${path} was not changed: its encoding is in doubt (${name} is a guess), so ${JSON.stringify(fresh)} could get the wrong bytes. Use an escape, or ask the user to name its charset in .editorconfig or to reopen it in the editor with its encoding.`,
+  );
 }
 
 function whyUnwritable(text: string, { name, encode, decode }: Encoding): string {
@@ -29,19 +44,20 @@ function whyUnwritable(text: string, { name, encode, decode }: Encoding): string
  * For a file that decoding and encoding would not give back: it has invalid bytes, or two spellings of a character.
  * The unchanged ends are copied. Between them, each character is spelled as it was there.
  */
-function respell(body: Buffer, before: string, after: string, encoding: Encoding): Buffer | undefined {
+function respell(path: string, body: Buffer, before: string, after: string, encoding: Encoding): Buffer | undefined {
   let { head, tail } = commonEnds(before, after);
   if (/[\ud800-\udbff]/.test(before.charAt(head - 1))) head--;
   if (/[\udc00-\udfff]/.test(before.charAt(before.length - tail))) tail--;
 
-  const reader = new SpellingReader(body, before, encoding);
-  while (reader.index < head) reader.next();
+  const reader = new SpellingReader(path, body, before, encoding);
+  reader.skipTo(head);
   const start = reader.position;
   const spellings = new Map<string, Buffer[]>();
   while (reader.index < before.length - tail) {
     const from = reader.position;
     const char = reader.next();
     if (char < '\x80') continue;
+    reader.spend();
     const known = spellings.get(char) ?? [];
     known.push(body.subarray(from, reader.position));
     spellings.set(char, known);
@@ -67,13 +83,38 @@ function respell(body: Buffer, before: string, after: string, encoding: Encoding
 class SpellingReader {
   index = 0;
   position = 0;
+  private spent = 0;
   private readonly usual = new Map<string, Buffer>();
 
   constructor(
+    private readonly path: string,
     private readonly bytes: Buffer,
     private readonly text: string,
     private readonly encoding: Encoding,
   ) {}
+
+  spend(): void {
+    if (++this.spent <= MAX_RESPELLED) return;
+    throw new Error(
+      `${this.path} was not changed: it has bytes that are not valid ${this.encoding.name}, and over ${MAX_RESPELLED} characters would have to be checked. Use a shell command.`,
+    );
+  }
+
+  skipTo(index: number): void {
+    while (this.index < index) {
+      const stretch = this.text.slice(this.index, Math.min(index, this.index + STRIDE)).replace(/[\ud800-\udbff]$/, '');
+      const [end, usual] = [this.index + stretch.length, this.encoding.encode(stretch)];
+      if (
+        !stretch.includes(UNDECODABLE) &&
+        usual.equals(this.bytes.subarray(this.position, this.position + usual.length))
+      ) {
+        this.index = end;
+        this.position += usual.length;
+      }
+      if (stretch === '') this.next();
+      while (this.index < end) this.next();
+    }
+  }
 
   next(): string {
     const char = String.fromCodePoint(this.text.codePointAt(this.index) ?? 0);
@@ -90,6 +131,7 @@ class SpellingReader {
 
   /** The longest run of bytes that decodes to `char` and leaves the text that follows it. */
   private measure(char: string): number {
+    this.spend();
     const decode = (from: number, length: number): string =>
       this.encoding.decode(this.bytes.subarray(from, from + length));
     const following = this.text.slice(this.index, this.index + 2);
