@@ -4,7 +4,7 @@ import { type Blobs, hashOf, stateAt } from '../../store/checkpoints/blobs.js';
 import { type Move, same, sameContent } from '../../store/checkpoints/state.js';
 import type { Files } from '../../workspace/files/files.js';
 import { temporaryBeside } from '../../workspace/files/leftovers.js';
-import { replaceFile, safeWrite } from '../../workspace/files/safe-write.js';
+import { replaceFile, safeWrite, takeTurn } from '../../workspace/files/safe-write.js';
 import { isReachable } from './plan.js';
 
 /** The order in which moves can be made: a folder is emptied before it goes, and there before it is filled. */
@@ -33,7 +33,12 @@ export async function restore({ path, before, after }: Move, files: Files, blobs
     return fs.chmodSync(path, after.mode);
   }
   if (before?.kind === 'folder') fs.rmdirSync(path);
-  else if (before && (after === null || after.kind === 'folder')) fs.unlinkSync(path);
+  else if (before && (after === null || after.kind === 'folder')) {
+    await takeTurn(path, () => {
+      if (!same(stateAt(path), before)) throw moved;
+      fs.unlinkSync(path);
+    });
+  }
   if (after === null) return;
 
   fs.mkdirSync(dirname(path), { recursive: true });
