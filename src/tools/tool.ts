@@ -31,6 +31,8 @@ export interface RunContext {
   /** For output that is cut or saved on its way. What a tool returns is masked in any case. */
   masking: Masking;
   callId: string;
+  /** Is told the text that a write left in its file. */
+  onWritten?(path: string, text: string): void;
   /** Tells the user something that the model does not see. */
   notify(text: string): void;
   /** Reports all that a running command shows now. */

@@ -36,6 +36,7 @@ function justBefore(name, when, act) {
 }
 const isTemporary = (path) => /\.deckhand-.*\.tmp$/.test(path);
 const atTemporary = (act) => justBefore('openSync', isTemporary, act);
+const atUnlock = (act) => justBefore('unlinkSync', (path) => /\.deckhand-.*\.lock$/.test(path), act);
 const atRename = (act) => justBefore('renameSync', isTemporary, act);
 
 function saveByRename(path, text) {
@@ -48,6 +49,7 @@ describe.runIf(process.platform !== 'win32')('a save that lands during a write',
     ['in place, as the temporary file is made', atTemporary, fs.writeFileSync],
     ['by a rename, as the temporary file is made', atTemporary, saveByRename],
     ['in place, after the last look', atRename, fs.writeFileSync],
+    ['just after the write', atUnlock, (path) => fs.writeFileSync(path, 'ONE\ntwo\nTHREE\n')],
   ])('is merged, and undo leaves it: %s', async (_, moment, save) => {
     const { session, turn, at, read, cwd } = await chat({ a: TEXT });
     moment(() => save(at('a'), 'one\ntwo\nTHREE\n'));

@@ -10,7 +10,7 @@ import type { PreparedCall, RunContext, Tool, ToolOutput } from '../../tools/too
 import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
 import { UNKNOWN_WORK, workOf } from './call-work.js';
 import { CommandWatch } from './commands.js';
-import { beginEdits, settleWrites } from './edits.js';
+import { beginEdits, settleWrites, type Written } from './edits.js';
 import type { CheckpointHost } from './host.js';
 import { noteOf, turnChanges } from './reports.js';
 import type { Request, ReversalPlan } from './reversal.js';
@@ -38,7 +38,7 @@ export class Checkpoints {
       this.#ledger.catchUp();
       const { pending } = this.#ledger;
       if (pending?.type === 'running') await this.#commands.recover(pending);
-      else await this.#settleWrites(false);
+      else await this.#settleWrites(new Map());
     });
     await this.endTurn();
   }
@@ -127,17 +127,15 @@ export class Checkpoints {
         throw error;
       }),
     );
-    let endedWell = false;
+    const written = new Map<string, string>();
     try {
-      const output = await call.run(context);
-      endedWell = output.status === undefined;
-      return output;
+      return await call.run({ ...context, onWritten: (path, text) => written.set(path, text) });
     } catch (error) {
       // Nothing was written, so what the file holds now is someone else's work.
       if (error instanceof ChangedMeanwhile) await this.#orTell(async () => this.#ledger.add([{ type: 'settled' }]));
       throw error;
     } finally {
-      await this.#orTell(() => this.#settleWrites(endedWell));
+      await this.#orTell(() => this.#settleWrites(written));
     }
   }
 
@@ -157,10 +155,10 @@ export class Checkpoints {
     }
   }
 
-  async #settleWrites(endedWell: boolean): Promise<void> {
+  async #settleWrites(written: Written): Promise<void> {
     const { pending } = this.#ledger;
     if (pending?.type === 'writing')
-      await settleWrites(pending.steps, endedWell, this.host.workspace.files, this.#ledger);
+      await settleWrites(pending.steps, written, this.host.workspace.files, this.#ledger);
   }
 
   async #orTell(work: () => Promise<void>): Promise<void> {

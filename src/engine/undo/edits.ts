@@ -10,6 +10,9 @@ import type { Files } from '../../workspace/files/files.js';
 import { entryAt } from '../../workspace/files/real-path.js';
 import { textOf, unsavedText } from './contents.js';
 
+/** The text that each write which ended well left in its file, by path. */
+export type Written = ReadonlyMap<string, string>;
+
 /** Records what the writes are about to replace. */
 export async function beginEdits(writes: WriteEffect[], turn: number, files: Files, ledger: Ledger): Promise<void> {
   const { blobs } = ledger;
@@ -27,17 +30,17 @@ export async function beginEdits(writes: WriteEffect[], turn: number, files: Fil
   await ledger.flush(steps.flatMap(({ before, after }) => [before, after]));
 }
 
-/** Records what came of the pending writes. If they did not end well, only what is seen to have landed counts. */
-export async function settleWrites(steps: Step[], endedWell: boolean, files: Files, ledger: Ledger): Promise<void> {
+/** Records what came of the pending writes. Of those that did not end well, only what is seen to have landed counts. */
+export async function settleWrites(steps: Step[], written: Written, files: Files, ledger: Ledger): Promise<void> {
   const landed: Step[] = [];
   for (const step of steps) {
-    const after = await outcomeOf(step, endedWell, files, ledger);
+    const after = await outcomeOf(step, written.get(step.path), files, ledger);
     if (!same(after, step.before)) landed.push({ ...step, after });
   }
   ledger.add([...landed, { type: 'settled' }]);
 }
 
-async function outcomeOf(step: Step, endedWell: boolean, files: Files, { blobs }: Ledger): Promise<State> {
+async function outcomeOf(step: Step, text: string | undefined, files: Files, { blobs }: Ledger): Promise<State> {
   const { path, before, after } = step;
   if (after?.kind !== 'unsaved') {
     const present = stateAt(path);
@@ -45,9 +48,12 @@ async function outcomeOf(step: Step, endedWell: boolean, files: Files, { blobs }
   }
   const buffer = await unsavedText(files, path);
   const meant = await textOf(after, blobs);
-  if (buffer !== undefined) return endedWell || buffer === meant ? after : before;
+  if (buffer !== undefined) return text !== undefined || buffer === meant ? after : before;
   const present = blobs.capture(path);
-  if (endedWell || same(present, before) || (await textOf(present, blobs)) === meant) return present;
+  // A save that came just after the write is not part of it.
+  if (text !== undefined)
+    return (await files.readSaved(path).catch(() => text)) === text ? present : blobs.unsaved(text);
+  if (same(present, before) || (await textOf(present, blobs)) === meant) return present;
   // Someone has changed it since. A merge will find out whether the edit is in there.
   return after;
 }

@@ -4,7 +4,7 @@ import { clipLine } from '../../workspace/cut-text.js';
 import { withoutBom } from '../../workspace/files/encoding.js';
 import { entryAt } from '../../workspace/files/real-path.js';
 import { displayPath } from '../../workspace/paths.js';
-import type { PrepareContext, PreparedCall, ToolOutput } from '../tool.js';
+import type { PrepareContext, PreparedCall, RunContext, ToolOutput } from '../tool.js';
 import { fileDiff } from './file-diff.js';
 import { checkNotebook } from './notebook.js';
 
@@ -19,9 +19,9 @@ export async function prepareWrite(proposed: WriteEffect, context: PrepareContex
   return {
     subject: displayPath(folders, proposed.path),
     effects: [proposed],
-    run: async ({ writes: [write] }) => {
+    run: async ({ writes: [write], onWritten }) => {
       if (write === undefined) throw new Error('Nothing was written: the write was withdrawn.');
-      return land(proposed, write, context, note);
+      return land(proposed, write, context, note, onWritten);
     },
   };
 }
@@ -31,11 +31,13 @@ async function land(
   write: WriteEffect,
   { workspace: { folders, files }, seen }: PrepareContext,
   note: string,
+  onWritten: RunContext['onWritten'],
 ): Promise<ToolOutput> {
   const { path } = write;
   const knewFile = proposed.before === null || seen.firstUnseenLine(path, proposed.before) === undefined;
   const wasLinked = (entryAt(path)?.nlink ?? 1) > 1;
   const after = await files.write(path, write.after, write.before);
+  onWritten?.(path, after);
   const diff = fileDiff(folders, { ...write, after });
   const expected = withoutBom(proposed.after);
   const surprise = after === expected ? undefined : describe(fileDiff(folders, { ...write, before: expected, after }));
