@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { fileDiff } from '../../src/tools/editing/file-diff.js';
+import { editNotebook } from '../../src/tools/editing/notebook.js';
 import { replaceText } from '../../src/tools/editing/replace-text.js';
 import { mergeChanges } from '../../src/workspace/files/merge.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -31,6 +32,11 @@ test('changes that lie far apart in a long file stay apart', () => {
   expect(mergeChanges(base, ours(base), theirs(base)) === ours(theirs(base))).toBe(true);
   const { hunks } = fileDiff([], { kind: 'write', path: '/a', before: base, after: base.replace('line 90000.', 'x') });
   expect(hunks).toMatchObject([{ oldStart: 89_998, newStart: 89_998 }]);
+});
+
+test('a notebook with too many cells is refused', async () => {
+  const json = JSON.stringify({ cells: Array(20_001).fill({ cell_type: 'code', source: 'a' }) });
+  await expect(editNotebook(json, { oldText: 'a', newText: 'b', all: true })).rejects.toThrow('limit of 20000 cells');
 });
 
 test.each([

@@ -7,6 +7,7 @@ import { clipLine } from '../../workspace/cut-text.js';
 import { type Change, type Replaced, replaceText } from './replace-text.js';
 
 const MAX_OUTPUT_CHARS = 400;
+const MAX_CELLS = 20_000;
 
 // The parts of nbformat 4 that the model is shown.
 const textSchema = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(''))]);
@@ -18,6 +19,7 @@ const outputSchema = z.object({
 });
 const cellSchema = z.object({ cell_type: z.string(), source: textSchema, outputs: z.array(outputSchema).catch([]) });
 const notebookSchema = z.object({ cells: z.array(cellSchema) });
+const unreadSchema = z.object({ cells: z.array(z.unknown()) });
 /** Without these keys Jupyter cannot read the file. */
 const metadata = z.looseObject({});
 const openableSchema = z.object({ nbformat: z.number(), metadata, cells: z.array(z.object({ metadata })) });
@@ -29,7 +31,11 @@ export function isNotebookPath(path: string): boolean {
 }
 
 function cellsOf(json: string): Cell[] | undefined {
-  return notebookSchema.safeParse(parseJson(json)).data?.cells;
+  const notebook = parseJson(json);
+  if ((unreadSchema.safeParse(notebook).data?.cells.length ?? 0) > MAX_CELLS) {
+    throw new Error(`This notebook is over the limit of ${MAX_CELLS} cells. Use a shell command.`);
+  }
+  return notebookSchema.safeParse(notebook).data?.cells;
 }
 
 /** Refuses a write that would leave a notebook that cannot be opened. One that is broken may be mended in steps. */
@@ -77,17 +83,38 @@ export async function editNotebook(json: string, change: Change): Promise<Replac
   const sources = text.split(divider);
   if (sources.length !== cells.length) throw new Error('Nothing was changed: old_string must lie within one cell.');
 
-  const { parseTree, findNodeAtLocation } = await import('jsonc-parser');
-  const tree = parseTree(json);
   let [edited, position] = ['', 0];
-  sources.forEach((source, index) => {
-    const node = tree && source !== cells[index]?.source && findNodeAtLocation(tree, ['cells', index, 'source']);
-    if (!node) return;
-    const end = node.offset + node.length;
-    edited += json.slice(position, node.offset) + formatSource(source, json.slice(node.offset, end));
+  for (const [index, { start, end }] of await sourceRanges(json)) {
+    const source = sources[index];
+    if (source === undefined || source === cells[index]?.source) continue;
+    edited += json.slice(position, start) + formatSource(source, json.slice(start, end));
     position = end;
-  });
+  }
   return { text: edited + json.slice(position), count };
+}
+
+/** Where each cell's source lies in the JSON. No tree is built, as outputs can hold millions of values. */
+async function sourceRanges(json: string): Promise<Map<number, { start: number; end: number }>> {
+  const { visit } = await import('jsonc-parser');
+  const ranges = new Map<number, { start: number; end: number }>();
+  let open: { start: number; end: number } | undefined;
+  const begin = (start: number, length: number, [key, index, field, ...deeper]: (string | number)[]): typeof open => {
+    if (key !== 'cells' || typeof index !== 'number' || field !== 'source' || deeper.length > 0) return undefined;
+    const range = { start, end: start + length };
+    ranges.set(index, range);
+    return range;
+  };
+  visit(json, {
+    onLiteralValue: (_value, offset, length, _line, _column, path) => void begin(offset, length, path()),
+    onArrayBegin(offset, length, _line, _column, path) {
+      open = begin(offset, length, path());
+    },
+    onArrayEnd(offset, length) {
+      if (open) open.end = offset + length;
+      open = undefined;
+    },
+  });
+  return ranges;
 }
 
 /** A cell's source as JSON, laid out like the one that it replaces. */
