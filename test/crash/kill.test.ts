@@ -76,7 +76,8 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     expect([tornFiles(cwd), temporaries(cwd)]).toEqual([[], []]);
     const { session, turn } = await chat({}, options);
     await turn();
-    expect((await session.undo()).conflicts).toEqual([]);
+    // What a command that was cut off made is uncertain.
+    expect((await session.undo(undefined, { all: true })).conflicts).toEqual([]);
     expect(treeOf(cwd)).toEqual(before);
   });
 
@@ -84,7 +85,7 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     const second = await chat({ a: 'a', b: 'b' }, { id: randomUUID() });
     const options = { folders: [second.cwd], home: second.home, id: second.session.id };
     const refusals = [];
-    const command = pausedCommand('rm b', async () => {
+    const command = pausedCommand('rm b; echo c > c', async () => {
       refusals.push((await second.session.send({ text: 'Me too.' })).failure?.message);
       refusals.push(await second.session.undo().catch(({ message }) => message));
       child.kill('SIGKILL');
@@ -99,9 +100,13 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     fs.utimesSync(join(second.home, 'checkpoints/chats', options.id), then, then);
     second.save('later', 'mine');
 
-    expect((await second.turn()).files).toMatchObject([{ label: 'a' }, { label: 'b', change: 'deleted' }]);
+    expect((await second.turn()).files).toMatchObject([
+      { label: 'a' },
+      { label: 'b', change: 'deleted' },
+      { label: 'c' },
+    ]);
     expect(second.server.toolResults()).toEqual(['Changed a.', expect.stringContaining('cut off')]);
-    await second.session.undo();
+    expect((await second.session.undo()).uncertain).toEqual([second.at('c')]);
     expect(['a', 'b', 'later'].map(second.read)).toEqual(['a', 'b', 'mine']);
     const third = await modelServer(say('Still here.'));
     await start(third, options).exited;

@@ -8,7 +8,7 @@ import { modelServer, say, stall } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { collect, startQuery } from '../support/task.js';
 import { builtPackage, ROOT } from './built.js';
-import { answersOf, isRunning, pidIn, STDIO_SERVER, textIn } from './support.js';
+import { answersOf, isRunning, pidIn, STDIO_SERVER, shell, textIn } from './support.js';
 
 const built = builtPackage();
 
@@ -27,6 +27,21 @@ test.each(['from-path', 'script.mjs', 'script.ts', 'program'])('pathToQwenExecut
   const cwd = scratchFolder();
   expect(answersOf(await collect(startQuery(await modelServer(say('Hello.')), cwd, options)))).toEqual(['Hello.']);
   expect(textIn(cwd, 'started')).toBe('');
+});
+
+test('undo() and its choice of all reach an executable', async () => {
+  const cwd = scratchFolder();
+  const server = await modelServer(shell('sleep 0; touch made'), say('Done.'));
+  async function* prompts() {
+    yield { type: 'user', message: { role: 'user', content: 'Go.' } };
+    await new Promise(() => undefined);
+  }
+  const q = startQuery(server, cwd, { pathToQwenExecutable: built.cli, permissionMode: 'yolo' }, prompts());
+  while ((await q.next()).value.type !== 'result');
+  expect(await q.undo()).toMatchObject({ restored: [], uncertain: [join(cwd, 'made')] });
+  await expect(q.undo({ all: 'yes' })).rejects.toThrow('Invalid all');
+  expect(await q.undo({ all: true })).toMatchObject({ restored: [join(cwd, 'made')], uncertain: [] });
+  await q.close();
 });
 
 async function startFake(source, options = {}) {

@@ -36,6 +36,7 @@ describe.runIf(process.platform !== 'win32')('what is certain', () => {
     ['chmod 600 bb.js', 'bb.js'],
     ['mv a.js moved.js', 'moved.js'],
     ['cp a.js lib', 'lib/c.js'],
+    ['mv a.js a.js', 'a.js'],
     ['rm bb.js', 'bb.js'],
     ['echo x >> bb.js; sleep 0', 'bb.js'],
   ])('%j does not account for a save to %s', async (command, name) => {

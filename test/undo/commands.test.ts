@@ -108,12 +108,13 @@ describe.runIf(process.platform !== 'win32')('undo of commands', () => {
       prepare: async () => ({
         subject: 'wipe',
         effects: [{ kind: 'external', tool: 'wipe', input: {}, trusted: true, readOnly: false }],
-        run: async () => ({ text: String(fs.rmSync(join(folders[1], 'b'))) }),
+        run: async () => ({ text: String(fs.renameSync(join(folders[1], 'b'), join(folders[1], 'c'))) }),
       }),
     };
     const { session, turn, read, save } = await chat({}, { folders, tools: [tool], home: join(folders[0], 'data') });
     await turn(sh('rm a'), () => save('mine', 'new') ?? call('wipe', {}));
-    expect((await session.undo()).restored).toEqual([join(folders[0], 'a'), join(folders[1], 'b')].sort());
+    const restored = [join(folders[0], 'a'), join(folders[1], 'b')].sort();
+    expect(await session.undo()).toEqual({ ...NOTHING, restored, uncertain: [join(folders[1], 'c')] });
     expect(read('mine')).toBe('new');
   });
 

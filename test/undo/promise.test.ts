@@ -70,7 +70,10 @@ async function play(steps) {
   });
   let meanwhile = () => undefined;
   const shell = shellWith(() => meanwhile());
-  const { session, server, cwd, home, at } = await chat({}, { folders: [join(world, 'project')], tools: [shell.tool] });
+  const { session, server, cwd, home, at, entries } = await chat(
+    {},
+    { folders: [join(world, 'project')], tools: [shell.tool] },
+  );
   commitAll(cwd);
   execSync(`echo user-stashed >> a && ${GIT} stash -q`, { cwd });
 
@@ -119,7 +122,7 @@ async function play(steps) {
       await expectReachable(before, pruneAndRedo, undoAll);
     } else if (step === 'redo') {
       await redo();
-      await expectReachable(before, () => session.undo({ fromTurn: 0 }, ALL), redo);
+      await expectReachable(before, () => session.undo(entries('undo').at(-1).turns[0].turn, ALL), redo);
     } else if (step.command) {
       const { command, x, y, saves } = step;
       const rewritesIt = REWRITES.includes(command) && [x, y].includes(saves);

@@ -28,6 +28,7 @@ export function accountedFor(moves: Move[], writes: NamedWrite[]): Set<Move> {
         return named && (after?.kind === 'link' || (entryAt(path)?.nlink ?? 0) > 1);
       default: {
         const from = join(write.from, relative(write.path, path));
+        if (from === path) return false;
         // What an earlier part of the command wrote there was never seen.
         if (named && writesTo.get(from)?.some(({ kind }) => kind !== 'delete' && kind !== 'mode')) return true;
         return after !== null && sameContent(after, movesOf.get(from)?.[0]?.before ?? presentAt(from));
