@@ -76,16 +76,27 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     expect([tornFiles(cwd), temporaries(cwd)]).toEqual([[], []]);
     const { session, turn } = await chat({}, options);
     await turn();
-    // What a command that was cut off made is uncertain.
+    // The changes of a command that was cut off are uncertain.
     expect((await session.undo(undefined, { all: true })).conflicts).toEqual([]);
     expect(treeOf(cwd)).toEqual(before);
+  });
+
+  test('what a command made before the crash is uncertain, and what it deleted comes back', async () => {
+    const { session, cwd, home, at } = await chat({ a: 'a' }, { id: randomUUID() });
+    const command = pausedCommand('mv a b', async () => {
+      child.kill('SIGKILL');
+      await exited;
+    });
+    const { child, exited } = start(await modelServer(command), { folders: [cwd], home, id: session.id });
+    await exited;
+    expect(await session.undo()).toMatchObject({ restored: [at('a')], uncertain: [at('b')] });
   });
 
   test('a second process is told that the chat is in use, and takes over with all of its history', async () => {
     const second = await chat({ a: 'a', b: 'b' }, { id: randomUUID() });
     const options = { folders: [second.cwd], home: second.home, id: second.session.id };
     const refusals = [];
-    const command = pausedCommand('rm b; echo c > c', async () => {
+    const command = pausedCommand('rm b', async () => {
       refusals.push((await second.session.send({ text: 'Me too.' })).failure?.message);
       refusals.push(await second.session.undo().catch(({ message }) => message));
       child.kill('SIGKILL');
@@ -100,13 +111,9 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     fs.utimesSync(join(second.home, 'checkpoints/chats', options.id), then, then);
     second.save('later', 'mine');
 
-    expect((await second.turn()).files).toMatchObject([
-      { label: 'a' },
-      { label: 'b', change: 'deleted' },
-      { label: 'c' },
-    ]);
+    expect((await second.turn()).files).toMatchObject([{ label: 'a' }, { label: 'b', change: 'deleted' }]);
     expect(second.server.toolResults()).toEqual(['Changed a.', expect.stringContaining('cut off')]);
-    expect((await second.session.undo()).uncertain).toEqual([second.at('c')]);
+    await second.session.undo();
     expect(['a', 'b', 'later'].map(second.read)).toEqual(['a', 'b', 'mine']);
     const third = await modelServer(say('Still here.'));
     await start(third, options).exited;

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Ledger } from '../../src/store/checkpoints/ledger.js';
-import { chatFolder } from '../../src/store/checkpoints/storage.js';
+import { chatFolder, prune } from '../../src/store/checkpoints/storage.js';
 import { scratchFolder } from '../support/scratch.js';
 import { ALL, chat, commitAll, edit, GIT, NOTHING, sh, shellWith, treeOf, write } from './support.js';
 
@@ -36,7 +36,7 @@ describe.runIf(process.platform !== 'win32')('what is certain', () => {
     ['chmod 600 bb.js', 'bb.js'],
     ['mv a.js moved.js', 'moved.js'],
     ['cp a.js lib', 'lib/c.js'],
-    ['mv a.js a.js', 'a.js'],
+    ['mv a.js a.js || true', 'a.js'],
     ['rm bb.js', 'bb.js'],
     ['echo x >> bb.js; sleep 0', 'bb.js'],
   ])('%j does not account for a save to %s', async (command, name) => {
@@ -159,6 +159,18 @@ describe.runIf(process.platform !== 'win32')('the only copy', () => {
     await session.redo(first.turn);
     expect(read('new.md')).toBe('perhaps mine\n');
     expect(fs.existsSync(join(ledger.folder, 'keep'))).toBe(false);
+  });
+
+  test('an undone edit is kept past pruning if what it may have copied has gone for good', async () => {
+    const outside = scratchFolder({ report: 'mine' });
+    const { session, turn, home, read } = await chat();
+    await turn(write('report', 'mine'), sh(`rm ${outside}/report`));
+    await session.undo();
+    const folder = chatFolder(home, session.id);
+    for (const path of [join(folder, 'size'), folder]) fs.utimesSync(path, 0, 0);
+    await prune(home);
+    await session.redo();
+    expect(read('report')).toBe('mine');
   });
 
   test('deleting what undo does not cover keeps no other change of a known command from being undone', async () => {

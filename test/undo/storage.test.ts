@@ -1,10 +1,12 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { hashOf } from '../../src/store/checkpoints/blobs.js';
 import { Ledger } from '../../src/store/checkpoints/ledger.js';
 import { LIMITS } from '../../src/store/checkpoints/limits.js';
 import { Mirror } from '../../src/store/checkpoints/mirror.js';
 import * as storage from '../../src/store/checkpoints/storage.js';
+import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { scratchFolder } from '../support/scratch.js';
 import { chat, edit, sh, treeOf } from './support.js';
 
@@ -55,6 +57,31 @@ test('an edit lands, and the user is told once, if no checkpoint can be saved', 
   await turn(edit('a', 'a', 'b'), edit('a', 'b', 'c'));
   expect(read('a')).toBe('c');
   expect(entries('notice')).toMatchObject([{ text: expect.stringContaining('cannot be undone') }]);
+});
+
+posix('the ledger and both contents are flushed before an edit is written, in three flushes', async () => {
+  const handle = await fs.promises.open(import.meta.filename);
+  await handle.close();
+  const { sync } = handle;
+  const flushed = [];
+  const spy = vi.spyOn(Object.getPrototypeOf(handle), 'sync').mockImplementation(async function () {
+    await sync.call(this);
+    flushed.push(fs.fstatSync(this.fd).ino);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const atWrite = [];
+  class WatchedFiles extends DiskFiles {
+    write(...args) {
+      atWrite.push(flushed.splice(0));
+      return super.write(...args);
+    }
+  }
+  const { session, turn, home } = await chat({ a: 'a' }, { files: new WatchedFiles() });
+  await turn(edit('a', 'a', 'b'), edit('a', 'b', 'c'));
+  const inodeOf = (name) => fs.statSync(join(storage.chatFolder(home, session.id), name)).ino;
+  const needs = (...texts) => ['ledger.jsonl', 'blobs', ...texts.map((text) => `blobs/${hashOf(text)}`)].map(inodeOf);
+  expect(atWrite[0]).toEqual(expect.arrayContaining(needs('a', 'b')));
+  expect(atWrite[1].toSorted()).toEqual(needs('c').toSorted());
 });
 
 test('a mirror keeps the smallest files that fit, and refuses too many', async () => {

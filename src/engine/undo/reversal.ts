@@ -77,7 +77,7 @@ export async function carryOut(
   const made: Move[] = [];
   const pacer = new Pacer();
   const removes = ({ before, after }: Move): boolean => bringsContent({ before: after, after: before });
-  if (all && plan.moves.some(removes)) ledger.keep(batch);
+  if ((all || lostSince(Math.min(...turns), ledger)) && plan.moves.some(removes)) ledger.keep(batch);
   for (const { steps, ...move } of inWorkingOrder(plan.moves)) {
     if (pacer.due) await pacer.pause();
     const reversal: Reversal = { type, id: randomUUID(), batch, takesBack: steps.map(({ id }) => id), ...move };
@@ -113,6 +113,12 @@ export async function carryOut(
     uncovered: uncoveredOf(plan.turns, held, ledger),
     turns: statesOf(turns, ledger),
   };
+}
+
+/** Whether a file beyond undo has changed from a turn on, so that what the agent wrote may be all that is left of it. */
+function lostSince(first: number, { uncovered }: Ledger): boolean {
+  const gaps = [...uncovered].flatMap(([turn, paths]) => (turn >= first ? [...paths.values()] : []));
+  return gaps.some(({ reason }) => reason === 'outside' || reason === 'noCopy');
 }
 
 function turnsOf(step: Step, { changes }: Ledger): number[] {
