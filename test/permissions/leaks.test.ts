@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { MASK } from '../../src/permissions/secrets/secrets.js';
 import { READERS } from '../../src/permissions/shell/readers.js';
 import { call, together } from '../support/model-server.js';
@@ -11,7 +11,9 @@ import { runTask } from '../support/task.js';
 import { bodyOf, madeUp, privateKey } from './made-up.js';
 import { command, permissionsIn } from './support.js';
 
-const SLOW = 300_000;
+// Each test starts git many times.
+vi.setConfig({ testTimeout: 300_000 });
+
 const shell = (text) => call('run_shell_command', { command: text });
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 
@@ -112,7 +114,7 @@ function everyReader({ blob }) {
 }
 
 describe.skipIf(process.platform === 'win32')('with secrets in files, history and remotes', () => {
-  test('no reader shows one unasked', { timeout: SLOW }, async () => {
+  test('no reader shows one unasked', async () => {
     const { root, secrets, ...objects } = planted();
     const allowed = await unasked(root, everyReader(objects));
     expect(allowed.length).toBeGreaterThan(300);
@@ -124,7 +126,7 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
     expect(leaks).toEqual([]);
   });
 
-  test('each of these would show one, and asks', { timeout: SLOW }, async () => {
+  test('each of these would show one, and asks', async () => {
     const { root, blob, tree, secrets } = planted();
     const commands = lines(String.raw`
       git log -p | grep -i note
@@ -173,7 +175,7 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
     expect(await unasked(root, [...commands, 'git log --oneline -G DB_PASSWORD=a*'])).toEqual([]);
   });
 
-  test('the read and search tools show none', { timeout: SLOW }, async () => {
+  test('the read and search tools show none', async () => {
     const { root, secrets } = planted();
     const files = ['src/shop-401512.json', 'src/notes.txt', 'src/a.js', '.yarnrc.yml', '.git/config'];
     const inputs = [
@@ -280,4 +282,13 @@ test("a search for parts of lines asks if it would go through a remote's token",
   const { root, git } = repository();
   git('remote', 'add', 'one', `https://${madeUp('remote', 36)}@example.org/a`);
   expect(await unasked(root, ['grep -ro url.............. .', 'grep -r url .'])).toEqual(['grep -r url .']);
+});
+
+test('a committed .npmrc asks only if it ever held a secret', async () => {
+  const { root, commit } = repository();
+  commit({ '.npmrc': 'engine-strict=true\n' });
+  expect(await unasked(root, ['git log -p'])).toEqual(['git log -p']);
+  commit({ '.npmrc': '//registry.example.org/:_authToken=opensesame\n' });
+  commit({ '.npmrc': '' });
+  expect(await unasked(root, ['git log -p'])).toEqual([]);
 });

@@ -1,9 +1,9 @@
 // What git's history holds of secrets files, which may be on no disk any more.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Git, INERT_DIFF, partialOutput } from '../../workspace/git.js';
 import { isSecretsFile } from '../../workspace/secret-files.js';
-import { MAX_FILE_BYTES, statsOf } from './content.js';
-import { mayHoldValues } from './values.js';
+import { hasSecretContent, MAX_FILE_BYTES, statsOf } from './content.js';
+import { mayHoldValues, secretsIn } from './values.js';
 
 export interface PastFile {
   path: string;
@@ -37,6 +37,8 @@ export class GitHistory {
   readonly #laterNames = new Set<string>();
   readonly #blobs = new Set<string>();
   readonly #untaken: PastFile[] = [];
+  /** Every past `.npmrc` was read, and none held a secret. Many projects commit one for its settings. */
+  #npmrcIsPlain = true;
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
@@ -56,6 +58,7 @@ export class GitHistory {
 
   /** A file that is in the working tree goes by its present name, as an example that was once real does. */
   wasSecretsFile(path: string): boolean {
+    if (isNpmrc(path) && this.#npmrcIsPlain) return hasSecretContent(path);
     return isSecretsFile(path) || (this.#laterNames.has(path) && !statsOf(path));
   }
 
@@ -70,7 +73,7 @@ export class GitHistory {
     if (fresh.length === 0) return;
     this.#tips.set(top, tips);
     const input = [...fresh, ...tips.filter((tip) => known.has(tip)).map((tip) => `^${tip}`), ''].join('\n');
-    const listing = await git.bytes(CHANGES, { input, timeout: SCAN_MS }).catch(partialOutput);
+    const listing = await git.bytes(CHANGES, { input, timeout: SCAN_MS }).catch((error) => this.#cutShort(error));
     const versions = new Map<string, string>();
     for (const change of [...listing.toString().matchAll(CHANGE)].reverse()) {
       const [fields = '', first = '', last = first] = change.slice(1).filter(Boolean);
@@ -81,20 +84,33 @@ export class GitHistory {
       if (mayHoldValues(to)) versions.set(blob, to);
       else if (this.wasSecretsFile(to)) versions.set(blob, join(top, '.env'));
     }
+    if (versions.size > MAX_VERSIONS) this.#npmrcIsPlain = false;
     await this.#read(git, new Map([...versions].slice(-MAX_VERSIONS)));
   }
 
   async #read(git: Git, versions: Map<string, string>): Promise<void> {
     if (versions.size === 0) return;
     const input = [...versions.keys(), ''].join('\n');
-    const batch = await git.bytes(['cat-file', '--batch'], { input }).catch(partialOutput);
+    const batch = await git.bytes(['cat-file', '--batch'], { input }).catch((error) => this.#cutShort(error));
     for (let at = 0, end = batch.indexOf('\n'); end >= 0; end = batch.indexOf('\n', at)) {
       const [blob = '', , bytes] = batch.toString('latin1', at, end).split(' ');
       const size = Number(bytes ?? -1);
       at = end + size + 2;
       this.#blobs.add(blob);
       const path = versions.get(blob);
-      if (path && size <= MAX_FILE_BYTES) this.#untaken.push({ path, text: batch.toString('utf8', end + 1, at) });
+      if (!path || size > MAX_FILE_BYTES) continue;
+      const text = batch.toString('utf8', end + 1, at);
+      if (isNpmrc(path) && secretsIn(text, path).length > 0) this.#npmrcIsPlain = false;
+      this.#untaken.push({ path, text });
     }
   }
+
+  #cutShort(error: unknown): Buffer {
+    this.#npmrcIsPlain = false;
+    return partialOutput(error);
+  }
+}
+
+function isNpmrc(path: string): boolean {
+  return basename(path) === '.npmrc';
 }
