@@ -63,6 +63,9 @@ export const useVendorFiles = {
       if (kind === 'dynamic-import') return { path, namespace: 'required' };
       return { path: `./${fileOf(packageOf(path))}.cjs`, external: true };
     });
+    bundler.onLoad({ filter: /[\\/]web-converter-file\.ts$/ }, () => ({
+      contents: `export const CONVERTER_PATH = require('node:path').join(__dirname, '${fileOf('@mdream/js')}.cjs');`,
+    }));
     bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
       contents: `module.exports = require('${path}');`,
     }));

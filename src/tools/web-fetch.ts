@@ -37,9 +37,9 @@ export const webFetchTool = defineTool({
           return { text, detail: { kind: 'summary', summary: `Redirects to ${page.movedTo.host}` } };
         }
         const { textOf } = await import('./support/web-text.js');
-        if (!page.failure) return partOf(textOf(page, format === 'html'), offset);
+        if (!page.failure) return partOf(await textOf(page, format === 'html', signal), offset);
         return {
-          text: `${page.failure}\n${clipLine(textOf(page, false), 1000)}`.trim().toWellFormed(),
+          text: `${page.failure}\n${clipLine(await textOf(page, false, signal), 1000)}`.trim().toWellFormed(),
           status: 'error',
         };
       },

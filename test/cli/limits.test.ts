@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { unruly } from '../mcp/support.js';
 import { builtPackage } from '../sdk/built.js';
 import { call, say, together } from '../support/model-server.js';
+import { listenOnLoopback } from '../support/scripted-server.js';
 import { project } from './support.js';
 
 const { cli } = builtPackage();
@@ -35,6 +37,15 @@ test.each([
 ])('the protocol refuses %s', async (_, cause, input) => {
   const { code, stderr } = await (await project(cli)).run(PROTOCOL, { ...CAPPED, input: input() });
   expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
+});
+
+test('the executable finds the converter of web pages', async () => {
+  const site = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Hi'));
+  const { origin, close } = await listenOnLoopback(site);
+  onTestFinished(close);
+  const { run, server } = await project(cli, [call('web_fetch', { url: origin }), say('Done.')]);
+  await run(['Go.', '--approval-mode', 'yolo']);
+  expect(server.toolResults()).toEqual(['# Hi']);
 });
 
 test('deep or large configuration is refused by its name', async () => {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { markdownOf } from '../../src/tools/support/web-markdown.js';
 import { webFetchTool } from '../../src/tools/web-fetch.js';
 import { call } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -33,9 +34,20 @@ test('gives Markdown with whole links, and without scripts, styles, menus or inl
     <pre><code class="language-js">if (a &lt; b) {\n  go();\n}</code></pre><table><tr><th>k<th>v<tr><td>1<td>2</table>`;
   const { url } = await page(html);
   expect((await get(`${url}/docs/guide/start`)).text).toBe(
-    `# Café\n\nSee [the API](${url}/docs/api?a=1&b=2)\n\n\`\`\`js\nif (a < b) {\n  go();\n}\n\`\`\`\n\n| k | v |\n| --- | --- |\n| 1 | 2 |`,
+    `[Menus are left out. format=html has them.]\n# Café\n\nSee [the API](${url}/docs/api?a=1&b=2)\n\n\`\`\`js\nif (a < b) {\n  go();\n}\n\`\`\`\n\n| k | v |\n| --- | --- |\n| 1 | 2 |`,
   );
   expect((await get(url, { format: 'html' })).text).toBe(html);
+});
+
+test('a page that the converter cannot finish ends at the time limit, or on Stop', async () => {
+  const html = '<blockquote>x'.repeat(700_000);
+  const base = new URL('http://127.0.0.1/');
+  await expect(markdownOf(html, base, AbortSignal.timeout(200))).rejects.toThrow('aborted');
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const converting = markdownOf(html, base, new AbortController().signal);
+  vi.advanceTimersByTime(20_000);
+  await expect(converting).rejects.toThrow('it took over 20 s. format=html');
 });
 
 test('links start where the page says', async () => {

@@ -1,14 +1,13 @@
 // Loaded on first use, with its libraries.
-import { htmlToMarkdown } from '@mdream/js';
+import { markdownOf } from './web-markdown.js';
 import sniffEncoding from 'html-encoding-sniffer';
 import iconv from 'iconv-lite';
 import type { Download } from './web-download.js';
 
-const NOT_CONTENT = ['nav', 'svg', 'template', 'img[src^="data:"]'];
-const CLEANING = { emptyLinks: true, emptyLinkText: true, emptyImages: true, selfLinkHeadings: true };
+const MENUS_NOTE = '[Menus are left out. format=html has them.]';
 
 /** HTML becomes Markdown, unless its source is wanted. Other text stays as it is. */
-export function textOf({ url, contentType, bytes }: Download, wantsHtml: boolean): string {
+export async function textOf({ url, contentType, bytes }: Download, wantsHtml: boolean, stop: AbortSignal): Promise<string> {
   const isHtml = contentType
     ? /^(?:text\/html|application\/xhtml)/i.test(contentType)
     : /^\s*<(?:!doctype html|html)/i.test(bytes.toString('latin1', 0, 200));
@@ -21,9 +20,8 @@ export function textOf({ url, contentType, bytes }: Download, wantsHtml: boolean
   const text = iconv.decode(bytes, sniffEncoding(bytes, options));
   if (text.includes('\0')) throw new Error(`Could not read ${url}: it is binary, not text.`);
   if (!isHtml || wantsHtml) return text;
-  // Not the library's streaming form, which can repeat the end of a page.
-  const origin = baseOf(text, url).href;
-  return htmlToMarkdown(text, { origin, clean: CLEANING, plugins: { filter: { exclude: NOT_CONTENT } } });
+  const markdown = await markdownOf(text, baseOf(text, url), stop);
+  return markdown.trim() && /<nav[\s>]/i.test(text) ? `${MENUS_NOTE}\n${markdown}` : markdown;
 }
 
 /** Where a page's relative links start. The library does not heed `<base>`. */
