@@ -85,6 +85,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = error.code === 'EPIPE' ? EXIT.closedPipe : EXIT.failed;
 });
 
+// Node reserves 10 GB of address space for each WebAssembly module, its own HTTP client's too, and then dies by itself.
+process.on('uncaughtExceptionMonitor', (error) => {
+  if (!/^WebAssembly.*(?:Out of|allocate) memory/.test(messageOf(error))) return;
+  tell('Node has too little address space. Raise ulimit -v, or set NODE_OPTIONS=--disable-wasm-trap-handler.');
+  process.exit(EXIT.failed);
+});
+
 void main(process.argv.slice(2))
   .catch((error) => {
     tell(inFlagTerms(messageOf(error)));

@@ -44,13 +44,14 @@ async function nextReply(conversation: Conversation): Promise<AssistantEntry> {
   const model = await conversation.model();
   const notify = (text: string): void => conversation.record({ type: 'notice', text });
   const options = { signal: halt.interrupted, emit, claimCallId: callIds.claimer(), notify };
-  return tally.round(() =>
+  const reply = await tally.round(() =>
     withinWindow(conversation, model, () => {
       tellMode(conversation);
       emit({ type: 'round_start', model: model.id });
       return requestReply(model, { system, messages: memory.history.messages, tools: toolbox.specs }, options);
     }),
   );
+  return { ...reply, calls: reply.calls.map((call) => toolbox.named(call)) };
 }
 
 function failed(kind: FailureKind, message: string): TurnOutcome {

@@ -10,6 +10,7 @@ import { imageOf } from '../workspace/files/image.js';
 const HEAD_CHARS = 24_000;
 const TAIL_CHARS = 6000;
 const MAX_IMAGES = 8;
+const MAX_BLOCKS = 10_000;
 const TEXT_TYPE = /^text\/|\b(?:json|xml|yaml)\b/;
 
 const field = z.string().optional().catch(undefined);
@@ -21,7 +22,9 @@ const resultSchema = z.looseObject({ isError: z.boolean().catch(false) });
 export function outputOf(answer: unknown): ToolOutput {
   const { content, structuredContent, isError, _meta, ...others } = resultSchema.parse(answer);
   const images: Image[] = [];
-  const parts = [content ?? []].flat().map((block) => textOf(block, images));
+  const blocks = [content ?? []].flat();
+  const parts = blocks.slice(0, MAX_BLOCKS).map((block) => textOf(block, images));
+  if (blocks.length > MAX_BLOCKS) parts.push(`[${blocks.length - MAX_BLOCKS} more blocks left out.]`);
   if (structuredContent != null && !isRepeated(structuredContent, parts)) parts.push(exactJson(structuredContent));
   // Early servers answer in `toolResult`, and careless ones in fields of their own.
   if (parts.length === 0 && Object.keys(others).length > 0) parts.push(exactJson(others));

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 
 const MAX_NESTING = 500;
-const MAX_CONTAINERS = 1_000_000;
+const MAX_VALUES = 1_000_000;
 const LONG_DIGITS = /\d{16}/;
 /** Starts a string that stands for a large integer. No text from outside can hold it. */
 const MARK = randomUUID();
@@ -59,12 +59,13 @@ export function replaceJsonTokens(json: string, replacement: (token: string) => 
 /** Throws a RangeError for JSON that would use up the stack or the memory of what reads it. */
 export function checkJsonLimits(json: string, maxNesting = MAX_NESTING): void {
   if (json.length <= maxNesting) return;
-  let [nesting, containers] = [0, 0];
+  let [nesting, values] = [0, 0];
   for (const { token } of jsonTokens(json)) {
     if (token === ']' || token === '}') nesting--;
-    if (token !== '[' && token !== '{') continue;
-    if (++nesting > maxNesting) throw new RangeError(`the JSON is nested more than ${maxNesting} deep`);
-    if (++containers > MAX_CONTAINERS) throw new RangeError('the JSON has more than a million lists and objects');
+    const opens = token === '[' || token === '{';
+    if (opens && ++nesting > maxNesting) throw new RangeError(`the JSON is nested more than ${maxNesting} deep`);
+    if ((opens || token === ',') && ++values > MAX_VALUES)
+      throw new RangeError('the JSON has more than a million values');
   }
 }
 

@@ -30,10 +30,21 @@ test('150 searches in a round need few open files', async () => {
   expect(server.toolResults()).toEqual(Array(150).fill('a\n1:needle'));
 });
 
+test.runIf(process.platform === 'linux')(
+  'under a cap on address space a task runs, or says what it needs',
+  async () => {
+    const { inShell } = await project(cli, [say('Done.'), say('Done.')]);
+    const capped = (variables) => inShell(`ulimit -v 4000000; ${variables} deckhand Go. </dev/null`);
+    const { code, stderr } = await capped('');
+    expect(code === 0 || stderr.includes('--disable-wasm-trap-handler')).toBe(true);
+    expect((await capped('NODE_OPTIONS=--disable-wasm-trap-handler')).stdout).toBe('Done.\n');
+  },
+);
+
 test.each([
   ['a long line', 'Line 1 of stdin: it has more than 32 MB', () => 'x'.repeat(40 * 2 ** 20)],
   ['a deep line', 'nested more than 500 deep', () => `{"type":"user","message":${DEEP}}\n`],
-  ['a wide line', 'more than a million lists', () => `[${'[],'.repeat(8_000_000)}[]]\n`],
+  ['a wide line', 'more than a million values', () => `[${'1,'.repeat(14_000_000)}1]\n`],
 ])('the protocol refuses %s', async (_, cause, input) => {
   const { code, stderr } = await (await project(cli)).run(PROTOCOL, { ...CAPPED, input: input() });
   expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);

@@ -85,6 +85,17 @@ test.each([
   expect(server.requests[1].messages[1].content[0].input.file_path).toBe('app.json');
 });
 
+test('a call written as text is not run with one of two values, and keeps its digits', async () => {
+  const cwd = scratchFolder(FILES);
+  const written = (name, args) => say(`<tool_call>{"name":"${name}","arguments":${args}}</tool_call>`);
+  await runTask(cwd, [
+    written('run_shell_command', '{"command":"rm -r build","directory":"web","directory":"."}'),
+    written('write_file', '{"file_path":"a.json","content":[1790000000000000123]}'),
+  ]);
+  expect(existsSync(join(cwd, 'build'))).toBe(true);
+  expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe('[\n  1790000000000000123\n]\n');
+});
+
 test('whole arguments are read as JSON reads them, and cut ones never', () => {
   const args = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 })).map((value) => JSON.stringify(value));
   fc.assert(

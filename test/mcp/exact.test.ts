@@ -154,6 +154,10 @@ test.each([
   ],
 ])('nothing is lost of a result with %s', (_, result, text) => expect(outputOf(result).text).toBe(text));
 
+test('blocks past the limit are counted', () => {
+  expect(outputOf({ content: said(...'a'.repeat(10_002)) }).text).toMatch(/a\n\[2 more blocks left out.\]$/);
+});
+
 test('a list of tools past the limit is refused, and a schema past it costs only its tool', async () => {
   const { listTools } = await import('../../src/mcp/tool-list.js');
   let page = 0;

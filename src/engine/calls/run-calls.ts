@@ -20,8 +20,7 @@ const READS_AT_ONCE = 6;
 
 /** Records exactly one result for each call of a round. */
 export async function runCalls(calls: ToolCall[], context: CallContext): Promise<void> {
-  const taken = calls.slice(0, MAX_CALLS).map((call) => context.toolbox.named(call));
-  for (const { edits, group } of groupCalls(taken, context)) {
+  for (const { edits, group } of groupCalls(calls.slice(0, MAX_CALLS), context)) {
     const steps = await prepareGroup(group, context);
     const verdicts = askAbout(steps.filter(isReady), context);
     await (edits ? runEdits : runSideBySide)(steps, verdicts, context);

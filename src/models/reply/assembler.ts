@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Replay, ToolCall, Usage } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';
+import { markLargeIntegers } from '../exact-json.js';
 import { parseJson } from '../json.js';
 import type { CallFragment, ReplyPart, ToolSpec } from '../model.js';
 import type { WrittenCall } from './call-markup.js';
@@ -162,5 +163,6 @@ export class ReplyAssembler {
 }
 
 function isSameCall(a: WrittenCall, b: WrittenCall): boolean {
-  return a.name === b.name && isDeepStrictEqual(parseJson(a.arguments || '{}'), parseJson(b.arguments));
+  const [first, second] = [a, b].map((call) => parseJson(markLargeIntegers(call.arguments || '{}')));
+  return a.name === b.name && isDeepStrictEqual(first, second);
 }

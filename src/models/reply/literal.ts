@@ -32,7 +32,11 @@ export function readFields(text: string, from: number, closer: '}' | ')', depth 
     const key = word ? { json: `"${word}"`, end: at + word.length } : readString(text, at);
     const sign = key && matchAt(/\s*[:=]/y, text, key.end)?.[0];
     const value = key && sign ? readLiteral(text, key.end + sign.length, depth + 1) : undefined;
-    if (key && value) fields.set(JSON.parse(key.json), value);
+    if (!key || !value) return undefined;
+    const name: string = JSON.parse(key.json);
+    // A key with two values has no one reading.
+    if ((fields.get(name) ?? value).json !== value.json) return undefined;
+    fields.set(name, value);
     return value;
   });
   return end === undefined ? undefined : { json: objectJson(fields), end, fields };

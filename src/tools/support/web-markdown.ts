@@ -29,7 +29,10 @@ export async function markdownOf(html: string, base: URL, stop: AbortSignal): Pr
     workerData: { path: CONVERTER_PATH, html, options },
     resourceLimits: { maxOldGenerationSizeMb: MEMORY_LIMIT_MB, codeRangeSizeMb: 32 },
   });
-  const timer = setTimeout(() => worker.emit('error', new Error(`it took over ${TIME_LIMIT_MS / 1000} s`)), TIME_LIMIT_MS);
+  const timer = setTimeout(
+    () => worker.emit('error', new Error(`it took over ${TIME_LIMIT_MS / 1000} s`)),
+    TIME_LIMIT_MS,
+  );
   try {
     const [markdown] = await once(worker, 'message', { signal: stop });
     return markdown;

@@ -1,13 +1,18 @@
 // Loaded on first use, with its libraries.
-import { markdownOf } from './web-markdown.js';
+
 import sniffEncoding from 'html-encoding-sniffer';
 import iconv from 'iconv-lite';
 import type { Download } from './web-download.js';
+import { markdownOf } from './web-markdown.js';
 
 const MENUS_NOTE = '[Menus are left out. format=html has them.]';
 
 /** HTML becomes Markdown, unless its source is wanted. Other text stays as it is. */
-export async function textOf({ url, contentType, bytes }: Download, wantsHtml: boolean, stop: AbortSignal): Promise<string> {
+export async function textOf(
+  { url, contentType, bytes }: Download,
+  wantsHtml: boolean,
+  stop: AbortSignal,
+): Promise<string> {
   const isHtml = contentType
     ? /^(?:text\/html|application\/xhtml)/i.test(contentType)
     : /^\s*<(?:!doctype html|html)/i.test(bytes.toString('latin1', 0, 200));
