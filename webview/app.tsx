@@ -1,19 +1,21 @@
 import type { JSX } from 'preact';
-import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { lastChangedTurn, promptsOf } from '../src/app/transcript/queries.js';
 import { editsInReview } from './approvals/review-bar.js';
-import { BoxTexts, BoxTextsContext, useOrphanRescue, type WebviewState } from './box-texts.js';
+import { BoxTexts, BoxTextsContext } from './box-texts.js';
 import { Announcer } from './chat/announcer.js';
 import { Conversation } from './chat/conversation.js';
 import { Welcome } from './chat/welcome.js';
 import { ChatStateContext } from './chat-state.js';
 import { Composer } from './composer/composer.js';
 import { Dock } from './dock/dock.js';
-import { lastChangedTurn, promptsOf } from './transcript/queries.js';
+import { usePost } from './host.js';
 import { useKeyboardHome } from './use-keyboard-home.js';
 import { useSession } from './use-session.js';
 
-export function App({ state }: { state: WebviewState }): JSX.Element {
-  const { chatId, transcript, loads, status } = useSession();
+export function App(): JSX.Element {
+  const { chatId, boxes, transcript, loads, status } = useSession();
+  const post = usePost();
   const [sent, setSent] = useState(0);
   const input = useRef<HTMLTextAreaElement>(null);
   useKeyboardHome(input);
@@ -29,8 +31,8 @@ export function App({ state }: { state: WebviewState }): JSX.Element {
     lastChangedTurn: lastChangedTurn(items),
   };
   const chatState = useMemo(() => facts, Object.values(facts));
-  const boxTexts = useMemo(() => (chatId === undefined ? undefined : new BoxTexts(state, chatId)), [chatId]);
-  useOrphanRescue(boxTexts, items);
+  const boxTexts = useMemo(() => (chatId === undefined ? undefined : new BoxTexts(chatId, boxes, post)), [chatId]);
+  useLayoutEffect(() => boxTexts?.rescueOrphans(items), [boxTexts, items]);
 
   // These keep their identity, so that a stream does not draw the composer.
   const latestItems = useRef(items);

@@ -1,61 +1,46 @@
 import { createContext } from 'preact';
-import { useContext, useLayoutEffect } from 'preact/hooks';
-import { usePost } from './host.js';
-import { findLast } from './transcript/pages.js';
-import { waitingCalls } from './transcript/queries.js';
-import type { Items, UserItem } from './transcript/view.js';
+import { useContext } from 'preact/hooks';
+import { findLast } from '../src/app/transcript/pages.js';
+import { waitingCalls } from '../src/app/transcript/queries.js';
+import type { Items, UserItem } from '../src/app/transcript/view.js';
+import type { BoxText } from '../src/protocol/input.js';
+import type { Post } from './host.js';
 
-/** The id of a call that waits for an answer, or of a prompt that is being edited. */
-type Owner = string | number;
+type Owner = BoxText['owner'];
 
-interface Box {
-  chatId: string;
-  owner: Owner;
-  /** Tells apart the boxes of one owner. */
-  place: number;
-  text: string;
-}
-
-/** What VS Code keeps for a webview, also across a reload of the window. */
-export interface WebviewState {
-  getState(): Box[] | undefined;
-  setState(boxes: Box[]): void;
-}
-
-/** What is typed in the boxes of the transcript: reasons, answers and edited prompts. */
+/** What is typed in the boxes of one chat's transcript: reasons, answers and edited prompts. The chat stores it. */
 export class BoxTexts {
   constructor(
-    private readonly state: WebviewState,
     private readonly chatId: string,
+    private boxes: BoxText[],
+    private readonly post: Post,
   ) {}
 
   get(owner: Owner, place = 0): string | undefined {
-    return this.#boxes.find((box) => this.#isOf(box, owner) && box.place === place)?.text;
+    return this.boxes.find((box) => box.owner === owner && box.place === place)?.text;
   }
 
   set(owner: Owner, text: string, place = 0): void {
-    const others = this.#boxes.filter((box) => !this.#isOf(box, owner) || box.place !== place);
-    this.state.setState(text ? [...others, { chatId: this.chatId, owner, place, text }] : others);
+    const others = this.boxes.filter((box) => box.owner !== owner || box.place !== place);
+    this.#keep(text ? [...others, { owner, place, text }] : others);
   }
 
   /** The user has sent its texts, or thrown them away. */
   forget(owner: Owner): void {
-    this.state.setState(this.#boxes.filter((box) => !this.#isOf(box, owner)));
+    this.#keep(this.boxes.filter((box) => box.owner !== owner));
   }
 
-  /** Removes the texts whose boxes are not among `items`. */
-  takeOrphans(items: Items): string[] {
-    const orphans = this.#boxes.filter(({ chatId, owner }) => chatId !== this.chatId || !hasBoxes(items, owner));
-    if (orphans.length > 0) this.state.setState(this.#boxes.filter((box) => !orphans.includes(box)));
-    return orphans.map(({ text }) => text);
+  /** A box can go while it holds text, as when the turn is stopped or the window reloads. The input gets it. */
+  rescueOrphans(items: Items): void {
+    const orphans = this.boxes.filter(({ owner }) => !hasBoxes(items, owner));
+    if (orphans.length === 0) return;
+    this.post({ type: 'addToInput', chatId: this.chatId, text: orphans.map(({ text }) => text).join('\n\n') });
+    this.#keep(this.boxes.filter((box) => !orphans.includes(box)));
   }
 
-  get #boxes(): Box[] {
-    return this.state.getState() ?? [];
-  }
-
-  #isOf(box: Box, owner: Owner): boolean {
-    return box.chatId === this.chatId && box.owner === owner;
+  #keep(boxes: BoxText[]): void {
+    this.boxes = boxes;
+    this.post({ type: 'boxes', chatId: this.chatId, boxes });
   }
 }
 
@@ -70,13 +55,4 @@ export function useBoxTexts(): BoxTexts {
   const texts = useContext(BoxTextsContext);
   if (!texts) throw new Error('No chat is shown.');
   return texts;
-}
-
-/** A box can go while it holds text: the turn is stopped, the window reloads, another chat is shown. The input gets it. */
-export function useOrphanRescue(texts: BoxTexts | undefined, items: Items): void {
-  const post = usePost();
-  useLayoutEffect(() => {
-    const orphans = texts?.takeOrphans(items) ?? [];
-    if (orphans.length > 0) post({ type: 'addToInput', text: orphans.join('\n\n') });
-  }, [texts, items]);
 }

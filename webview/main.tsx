@@ -1,14 +1,18 @@
 import './styles/panel.css';
 import { render } from 'preact';
+import type { HostMessage } from '../src/protocol/panel.js';
 import { App } from './app.js';
-import type { WebviewState } from './box-texts.js';
 import { type Post, PostContext } from './host.js';
 import { registerToolkit } from './toolkit.js';
 
-declare function acquireVsCodeApi(): WebviewState & { postMessage: Post };
+declare function acquireVsCodeApi(): { postMessage: Post };
 
 const vscode = acquireVsCodeApi();
-const post: Post = (message) => vscode.postMessage(message);
+let chatId: string | undefined;
+const post: Post = (message) => vscode.postMessage({ chatId, ...message });
+window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
+  if (data.type === 'transcript') chatId = data.chatId;
+});
 
 registerToolkit();
 window.addEventListener('keydown', () => post({ type: 'typing' }), { capture: true });
@@ -16,7 +20,7 @@ window.addEventListener('focus', () => post({ type: 'focusChanged', focused: tru
 window.addEventListener('blur', () => post({ type: 'focusChanged', focused: false }));
 render(
   <PostContext.Provider value={post}>
-    <App state={vscode} />
+    <App />
   </PostContext.Provider>,
   document.getElementById('root') as HTMLElement,
 );

@@ -1,12 +1,15 @@
 import { useRef, useState } from 'preact/hooks';
+import { EMPTY_TRANSCRIPT, fold, replay } from '../src/app/transcript/fold.js';
+import type { Transcript } from '../src/app/transcript/view.js';
+import type { BoxText } from '../src/protocol/input.js';
 import type { HostMessage, PanelStatus } from '../src/protocol/panel.js';
 import { useHostMessages } from './host.js';
-import { EMPTY_TRANSCRIPT, fold, replay } from './transcript/fold.js';
-import type { Transcript } from './transcript/view.js';
 
 interface Session {
   /** Absent until the first transcript. */
   chatId?: string;
+  /** As the chat had stored them when it was shown. */
+  boxes: BoxText[];
   transcript: Transcript;
   /** How many transcripts the host has sent. Each is drawn afresh. */
   loads: number;
@@ -15,7 +18,7 @@ interface Session {
 
 /** Folds each message as it comes and draws once a frame. A hidden panel gets no frames, and piles up nothing. */
 export function useSession(): Session {
-  const [shown, show] = useState<Session>({ transcript: EMPTY_TRANSCRIPT, loads: 0 });
+  const [shown, show] = useState<Session>({ boxes: [], transcript: EMPTY_TRANSCRIPT, loads: 0 });
   const latest = useRef(shown);
   const frame = useRef<number>();
   useHostMessages((message) => {
@@ -31,8 +34,8 @@ export function useSession(): Session {
 function receive(session: Session, message: HostMessage): Session {
   switch (message.type) {
     case 'transcript': {
-      const { chatId, events, running } = message;
-      return { ...session, chatId, transcript: replay(events, running), loads: session.loads + 1 };
+      const { chatId, boxes, events, running } = message;
+      return { ...session, chatId, boxes, transcript: replay(events, running), loads: session.loads + 1 };
     }
     case 'events':
       return { ...session, transcript: message.events.reduce(fold, session.transcript) };

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import type { SessionEvent } from '../../src/protocol/events.js';
+import { EMPTY_INPUT } from '../../src/protocol/input.js';
 import type { HostMessage } from '../../src/protocol/panel.js';
 import type { Suite } from '../support/figure.js';
 import { frameCosts } from '../support/frame-costs.js';
@@ -51,7 +52,14 @@ export const run: Suite = async () => {
 
 async function measure(page: Page, messages: number): Promise<Run> {
   const events: SessionEvent[] = [...chatOf(messages), { type: 'user', text: 'Explain it all.' }];
-  const openMs = await load(page, { type: 'transcript', chatId: 'chat', events, running: true });
+  const openMs = await load(page, {
+    type: 'transcript',
+    chatId: 'chat',
+    events,
+    running: true,
+    input: EMPTY_INPUT,
+    boxes: [],
+  });
   await page.locator('article').nth(messages).waitFor({ state: 'attached' });
 
   const deltas = replyDeltas(DELTAS_PER_SECOND * SECONDS, 'The end.');

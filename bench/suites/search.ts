@@ -2,7 +2,9 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import { diskWorkspace } from '../../src/sdk/disk-workspace.js';
+import { modelsAt } from '../../src/app/models.js';
+import { openChat } from '../../src/app/open-chat.js';
+import { Project } from '../../src/app/project.js';
 import { globTool } from '../../src/tools/glob.js';
 import { grepSearchTool } from '../../src/tools/grep-search.js';
 import type { PrepareContext, RunContext, Tool } from '../../src/tools/tool.js';
@@ -36,7 +38,8 @@ const GLOBS: Job[] = [
 export const run: Suite = async (scratch) => {
   const root = join(scratch, 'project');
   writeProject(root);
-  const workspace = diskWorkspace(root, { DECKHAND_HOME: join(scratch, 'home') }, 'bench');
+  const env = { DECKHAND_HOME: join(scratch, 'home') };
+  const { workspace } = openChat({ project: Project.at(root, env), models: modelsAt(undefined, { env }) });
 
   async function compare(tool: Tool, { name, input, count }: Job, args: string[]): Promise<Figure[]> {
     const [ours, bare]: [number[], number[]] = [[], []];

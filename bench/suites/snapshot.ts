@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { LIMITS } from '../../src/store/checkpoints/limits.js';
-import { Mirror } from '../../src/store/checkpoints/mirror.js';
+import { LIMITS } from '../../src/checkpoints/store/limits.js';
+import { Mirror } from '../../src/checkpoints/store/mirror.js';
 import type { Suite } from '../support/figure.js';
 import { median, timed } from '../support/timing.js';
 

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashOf } from '../../src/checkpoints/store/blobs.js';
+import { type Change, Ledger } from '../../src/checkpoints/store/ledger.js';
+import type { State } from '../../src/checkpoints/store/state.js';
+import { chatFolder } from '../../src/checkpoints/store/storage.js';
 import type { ToolDetail } from '../../src/protocol/details.js';
-import { hashOf } from '../../src/store/checkpoints/blobs.js';
-import { type Change, Ledger } from '../../src/store/checkpoints/ledger.js';
-import type { State } from '../../src/store/checkpoints/state.js';
-import { chatFolder } from '../../src/store/checkpoints/storage.js';
 import { Journal } from '../../src/store/journal.js';
 
 const STEPS_PER_TURN = 5;

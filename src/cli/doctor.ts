@@ -1,10 +1,8 @@
 import { CHECK_COST, checkModel, type Finding } from '../engine/check/model.js';
 import { findingLine, firstFailure, summaryLine } from '../engine/check/report.js';
 import { jsonLine } from '../sdk/json-line.js';
-import { ModelChoice } from '../sdk/local/model-choice.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT } from './exit-codes.js';
-import { optionsFrom } from './flag-options.js';
 import { parseFlags } from './flags.js';
 import { print, tell } from './stdio.js';
 import { whenStopped } from './stop-signals.js';
@@ -22,10 +20,9 @@ export async function doctor(args: string[]): Promise<number> {
   const format = flags['output-format'] ?? 'text';
   if (words.length > 0 || format === 'stream-json' || Object.keys(flags).some((name) => !OPTIONS.includes(name)))
     throw new Error(`${USAGE} If this is a task, put it in quotes.`);
-  const options = await optionsFrom(flags);
-  const host = await chooseEndpoint(flags, options);
-  const model = await new ModelChoice(options, process.env, host).model();
-  const subject = { model, endpoint: host.choice?.endpoint, keyHint: keyHintFor(host.choice) };
+  const { choice, models } = (await chooseEndpoint(flags))();
+  const model = await models.get();
+  const subject = { model, endpoint: choice?.endpoint, keyHint: keyHintFor(choice) };
 
   const controller = new AbortController();
   const stopped = whenStopped();

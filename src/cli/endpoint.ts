@@ -1,29 +1,51 @@
+import { type Models, modelsAt } from '../app/models.js';
 import { endpointFromEnv, OPENAI_URL } from '../models/endpoint.js';
-import { formatOf, type HostModel } from '../sdk/local/model-choice.js';
-import type { QueryOptions } from '../sdk/options.js';
+import type { WireFormat } from '../models/wire-formats.js';
+import { NO_QWEN_OAUTH } from '../sdk/options.js';
+import { homeFolder } from '../store/home.js';
 import { type Choice, chooseModel } from '../store/model-choice.js';
+import { SettingsFile } from '../store/settings.js';
 import type { Flags } from './flags.js';
-import { userSettings } from './project.js';
 
-/** The endpoint that the flags, the environment and the profiles give. */
-export async function chooseEndpoint(flags: Flags, options: QueryOptions): Promise<HostModel> {
+const FORMATS = new Map<string, WireFormat>([
+  ['openai', 'openai-chat'],
+  ['openai-responses', 'openai-responses'],
+  ['anthropic', 'anthropic'],
+]);
+
+export interface Endpoint {
+  choice: Choice | undefined;
+  models: Models;
+}
+
+/** The endpoint that the flags, the environment and the profiles give. A client of the protocol may add an effort. */
+export async function chooseEndpoint(flags: Flags): Promise<(effort?: Choice['effort']) => Endpoint> {
+  const { 'auth-type': authType, model } = flags;
+  if (authType === 'qwen-oauth') throw new Error(`--auth-type: ${NO_QWEN_OAUTH}`);
+  if (authType !== undefined && !FORMATS.has(authType))
+    throw new Error(`--auth-type must be one of ${[...FORMATS.keys()].join(', ')}, not "${authType}".`);
+  if (model?.trim() === '') throw new Error('--model: expected a name');
   const { profile, 'openai-base-url': address, 'openai-api-key': apiKey } = flags;
-  if (profile !== undefined && (address !== undefined || options.authType))
+  if (profile !== undefined && (address !== undefined || authType))
     throw new Error(
       'A profile has its own address and format. Give --profile without --openai-base-url or --auth-type.',
     );
-  if (options.authType === 'anthropic' && (address ?? apiKey) !== undefined)
+  if (authType === 'anthropic' && (address ?? apiKey) !== undefined)
     throw new Error(
       'With --auth-type anthropic, set ANTHROPIC_BASE_URL and ANTHROPIC_API_KEY in place of the --openai options.',
     );
   // A key alone is not meant for whichever profile happens to be the default.
   const isLoneKey = apiKey !== undefined && profile === undefined;
   const baseUrl = address ?? (isLoneKey ? (endpointFromEnv(process.env)?.baseUrl ?? OPENAI_URL) : undefined);
-  const format = options.authType || flags.channel || baseUrl ? formatOf(options.authType) : undefined;
-  const saved = await userSettings().read();
-  const choice = chooseModel({ baseUrl, profile, format }, saved, process.env);
-  if (choice && apiKey !== undefined) choice.endpoint.apiKey = apiKey;
-  return { choice, profiles: saved.profiles };
+  const format = authType || flags.channel || baseUrl ? FORMATS.get(authType ?? 'openai') : undefined;
+  const { env } = process;
+  const saved = await new SettingsFile(homeFolder(env)).read();
+  const found = chooseModel({ baseUrl, profile, format, model: model?.trim(), effort: flags.effort }, saved, env);
+  if (found && apiKey !== undefined) found.endpoint.apiKey = apiKey;
+  return (effort) => {
+    const choice = found && { ...found, effort: effort ?? found.effort };
+    return { choice, models: modelsAt(choice, { env, profiles: saved.profiles, format }) };
+  };
 }
 
 /** What to add if the endpoint refuses a request that had no key. */

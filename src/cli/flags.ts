@@ -116,7 +116,7 @@ export function flagHelp(): string {
   return lines.join('\n');
 }
 
-/** An error about an option of query(), in the words of the flag that set it. */
+/** An error about an option, in the words of the flag that set it. */
 export function inFlagTerms(message: string): string {
   return message.replace(/^Invalid (?:QueryOptions: )?(\w+)(?:\.\d+)?/, (whole, option: string) => {
     if (option === 'mcpServers') return '--mcp-config: mcpServers';

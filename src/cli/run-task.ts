@@ -1,12 +1,12 @@
-import { LocalRunner } from '../sdk/local/local-runner.js';
+import { LocalRunner } from '../sdk/local-runner.js';
 import type { SDKResultMessage } from '../sdk/messages.js';
+import { DEFAULT_TIMEOUT_MS } from '../sdk/options.js';
+import { chatOptionsOf, optionsFrom } from './chat-options.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT } from './exit-codes.js';
-import { optionsFrom } from './flag-options.js';
 import type { Flags } from './flags.js';
 import { outputFor } from './output.js';
 import { progressReporter } from './progress.js';
-import { projectRoot, projectRules } from './project.js';
 import { readPrompt } from './read-prompt.js';
 import { tell } from './stdio.js';
 import { whenStopped } from './stop-signals.js';
@@ -19,7 +19,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
   if (format === 'text' && flags['include-partial-messages'])
     throw new Error('--include-partial-messages needs --output-format json or stream-json.');
   const options = await optionsFrom(flags);
-  const model = await chooseEndpoint(flags, options);
+  const endpoint = (await chooseEndpoint(flags))();
   const prompt = await readPrompt(flags, words);
 
   const canAsk = hasKeyboard();
@@ -31,24 +31,24 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
   });
   const stopped = whenStopped();
   const runner = new LocalRunner(
-    options,
+    {
+      ...chatOptionsOf(options, endpoint),
+      approver: canAsk ? terminalApprover(options.project.root ?? '') : undefined,
+      approvesPlans: canAsk,
+    },
     {
       message(message) {
         output.message?.(message);
         if (message.type === 'result') finish(message);
       },
-    },
-    {
-      model,
-      approver: canAsk ? terminalApprover(projectRoot()) : undefined,
-      approvesPlans: canAsk && options.permissionMode === 'plan',
-      savedRules: projectRules(),
-      onEvent(event) {
-        output.event?.(event);
-        progress(event);
-      },
+      partial: flags['include-partial-messages'] === true,
+      closeMs: DEFAULT_TIMEOUT_MS,
     },
   );
+  runner.chat.prependListener('event', (event) => {
+    output.event?.(event);
+    progress(event);
+  });
   runner.send(prompt);
   const end = await Promise.race([finished, stopped]);
   await runner.close();
@@ -58,7 +58,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
     return end;
   }
   if (!end.is_error) return EXIT.done;
-  const keyHint = keyHintFor(model.choice);
+  const keyHint = keyHintFor(endpoint.choice);
   if (end.error.type === 'bad_key' && keyHint) tell(keyHint);
   return end.subtype === 'error_max_turns' ? EXIT.turnLimit : EXIT.failed;
 }

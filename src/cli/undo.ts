@@ -1,9 +1,10 @@
+import { modelsAt } from '../app/models.js';
+import { openChat } from '../app/open-chat.js';
+import { Project } from '../app/project.js';
 import { UNCOVERED, type UndoResult } from '../protocol/undo.js';
 import { oneLine } from '../protocol/visible-text.js';
-import { query } from '../sdk/query.js';
 import { displayPath } from '../workspace/paths.js';
 import { EXIT } from './exit-codes.js';
-import { projectChats, projectRoot } from './project.js';
 import { print, tell } from './stdio.js';
 
 /** Takes back a chat's last changes, or that undo. */
@@ -14,12 +15,13 @@ export async function reverse(direction: 'undo' | 'redo', args: string[]): Promi
     const takes = direction === 'undo' ? "only --all and a chat's id" : "a chat's id or nothing";
     throw new Error(`"deckhand ${direction}" takes ${takes}. If this is a task, put it in quotes.`);
   }
-  const chat = (await projectChats()).find((chat) => id === undefined || chat.id === id.toLowerCase());
-  if (!chat) throw new Error(`This folder has no chat ${id ?? `to ${direction}`}.`);
-  const session = query({ prompt: '', options: { resume: chat.id, checkpoints: true } });
-  const result = await (direction === 'undo' ? session.undo({ all }) : session.redo()).finally(() => session.close());
+  const project = Project.at(process.cwd(), process.env);
+  const found = (await project.chats()).find((chat) => id === undefined || chat.id === id.toLowerCase());
+  if (!found) throw new Error(`This folder has no chat ${id ?? `to ${direction}`}.`);
+  const chat = openChat({ project, id: found.id, models: modelsAt(undefined, { env: process.env }) });
+  const result = await chat[direction](undefined, { all }).finally(() => chat.close());
   const { restored, conflicts, uncertain, uncovered } = result;
-  const nameOf = (path: string): string => displayPath([projectRoot()], path);
+  const nameOf = (path: string): string => displayPath(project.folders, path);
   for (const path of restored) print(nameOf(path));
   for (const path of conflicts) tell(`Left alone, as it has changed since: ${oneLine(nameOf(path))}`);
   for (const { path, reason, earlierCopy } of uncovered) {

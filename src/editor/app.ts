@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../protocol/failure.js';
 import { homeFolder } from '../store/home.js';
+import type { Tool } from '../tools/tool.js';
 import { Approvals } from './approvals/approvals.js';
 import { TypingWatch } from './approvals/typing-watch.js';
 import { ChangesView } from './changes/changes-view.js';
@@ -37,6 +38,7 @@ export class App {
       typing,
       unsaved,
       isInSight: (chatId) => panel.shows(chatId),
+      isShown: (chatId) => chats.shown.id === chatId,
       reveal: (chatId, focus) => panel.reveal(chats.open(chatId), focus),
     });
     const knowledge: Knowledge = new Knowledge({
@@ -56,22 +58,10 @@ export class App {
       return loaded;
     };
     const mcp = (): Promise<EditorMcp> => (this.#mcp ??= loadMcp());
-    const chats: Chats = new Chats(
-      {
-        home,
-        log,
-        models,
-        approvals,
-        knowledge,
-        unsaved,
-        mcpTools: async (signal) => (await mcp()).tools(signal),
-        giveBack: (draft) => panel.addToDraft(draft),
-      },
-      context.workspaceState,
-    );
+    const mcpTools = async (signal: AbortSignal): Promise<Tool[]> => (await mcp()).tools(signal);
+    const chats: Chats = new Chats({ context, home, log, models, approvals, knowledge, unsaved, mcpTools, report });
     const panel: ChatPanel = new ChatPanel({
       context,
-      home,
       chats,
       models,
       approvals,
@@ -91,7 +81,7 @@ export class App {
       ...knowledge.commands,
       openChat: () => panel.reveal(),
       newChat: () => panel.reveal(chats.create()),
-      showHistory: () => showHistory(home, chats, (chat) => panel.reveal(chat)),
+      showHistory: () => showHistory(chats, (chat) => panel.reveal(chat)),
       runTask: (argument) => tasks.runCommand(argument),
       stop: () => chats.stopAll(),
       showChanges: async () => changesView.show(await chats.shown.changes()),

@@ -4,7 +4,6 @@ import type { CallContext } from './calls/context.js';
 import type { Memory } from './context/memory.js';
 import type { Windows } from './context/window.js';
 import type { SubfolderInstructions } from './guidance/subfolders.js';
-import type { Incoming } from './incoming.js';
 import type { Tally } from './tally.js';
 
 /** One turn of the main conversation, or the whole of a subagent's. */
@@ -13,7 +12,8 @@ export interface Conversation extends CallContext {
   memory: Memory;
   windows: Windows;
   subfolders: SubfolderInstructions;
-  incoming: Incoming | undefined;
+  /** Set for a subagent: the id of the call that started it. */
+  parentCallId?: string;
   tally: Tally;
   callIds: CallIds;
   /** How many requests may be made, and what to say when there are none left. */

@@ -1,10 +1,10 @@
 import { requestReply } from '../models/request-reply.js';
 import type { AssistantEntry, TurnOutcome } from '../protocol/entries.js';
 import type { FailureKind } from '../protocol/failure.js';
+import { takeAdditions } from './additions.js';
 import { runCalls } from './calls/run-calls.js';
 import { withinWindow } from './context/fit.js';
 import type { Conversation } from './conversation.js';
-import { takeIncoming } from './incoming.js';
 import { tellMode } from './notes.js';
 import { Progress } from './progress.js';
 
@@ -16,13 +16,13 @@ export async function runLoop(conversation: Conversation): Promise<TurnOutcome> 
   const progress = new Progress();
   while (!halt.interrupted.aborted) {
     if (tally.rounds >= roundLimit.rounds) return failed('round_limit', roundLimit.message);
-    await takeIncoming('before_request', conversation);
+    await takeAdditions('beforeRequest', conversation);
     const reply = await nextReply(conversation);
     record(reply);
     if (reply.cutOff === 'interrupted') break;
     if (reply.calls.length === 0 && reply.text.trim() !== '' && !reply.doubtfulCall) {
       if (reply.cutOff) return failed('other', OUT_OF_TOKENS);
-      if (await takeIncoming('finished', conversation)) continue;
+      if (await takeAdditions('beforeStop', conversation)) continue;
       return { outcome: 'done' };
     }
 

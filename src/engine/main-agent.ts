@@ -4,6 +4,7 @@ import { untilAborted } from '../protocol/abort.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
 import { agentTool } from '../tools/agent.js';
 import { tellOfGuarded } from '../tools/support/command-report.js';
+import { withoutSecrets } from './additions.js';
 import { CallIds } from './call-ids.js';
 import { compactNow } from './context/fit.js';
 import { Memory } from './context/memory.js';
@@ -11,7 +12,6 @@ import { Windows } from './context/window.js';
 import type { Conversation } from './conversation.js';
 import { type Guidance, loadGuidance } from './guidance/guidance.js';
 import type { Halt } from './halt.js';
-import { withoutSecrets } from './incoming.js';
 import { runLoop } from './loop.js';
 import { GO_ON } from './notes.js';
 import { systemPrompt } from './prompt.js';
@@ -75,7 +75,7 @@ export class MainAgent {
 
   async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
     const memory = this.#memory;
-    const { workspace, approver, permissions, incoming, journal, trusted, prompt, onEvent } = this.options;
+    const { workspace, approver, permissions, interceptors = [], journal, trusted, prompt, onEvent } = this.options;
     const warn = (text: string): void => this.#record({ type: 'notice', text });
     this.#guidance ??= await loadGuidance({ workspace, home: journal.home, trusted, warn });
     const { instructions, subfolders, tools: skills } = this.#guidance;
@@ -91,7 +91,7 @@ export class MainAgent {
       system: await systemPrompt(workspace, instructions, prompt),
       toolbox: this.#toolbox,
       subfolders,
-      incoming,
+      interceptors,
       memory,
       get seen() {
         return memory.seen;

@@ -5,11 +5,11 @@ import type { SessionEvent } from '../protocol/events.js';
 import type { Journal } from '../store/journal.js';
 import type { Tool } from '../tools/tool.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Incoming } from './incoming.js';
+import type { Interceptor } from './interceptors.js';
 import type { PromptOptions } from './prompt.js';
 import type { SubagentSpec } from './subagents.js';
 
-/** What a host hands the engine. */
+/** What the application layer hands the engine. */
 export interface SessionOptions {
   /** Gives the model for the next request, or the one that a subagent names. What it throws fails the turn. */
   model(name?: string): Promise<Model>;
@@ -20,7 +20,8 @@ export interface SessionOptions {
   journal: Journal;
   /** Asked at the start of each turn, so tools change between turns only. The engine adds `agent`. */
   tools(signal: AbortSignal): Promise<readonly Tool[]>;
-  incoming?: Incoming;
+  /** The checkpoints come after these. */
+  interceptors?: readonly Interceptor[];
   subagents?: readonly SubagentSpec[];
   prompt?: PromptOptions;
   /** Limits on model requests. Reaching one fails the turn with `round_limit`. */

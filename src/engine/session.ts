@@ -1,23 +1,28 @@
+import type { Checkpoints } from '../checkpoints/checkpoints.js';
+import { WriteMarker } from '../checkpoints/write-marker.js';
 import { ModelError } from '../models/model-error.js';
-import type { Permissions } from '../permissions/permissions.js';
 import type { Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
-import { aroundRuns } from './around-runs.js';
-import { Halt } from './halt.js';
+import type { Halt } from './halt.js';
+import type { Interceptor } from './interceptors.js';
 import { MainAgent } from './main-agent.js';
 import type { SessionOptions } from './session-options.js';
 import { Tally } from './tally.js';
-import type { Checkpoints } from './undo/checkpoints.js';
-import { WriteMarker } from './write-marker.js';
 
-type TurnWork = (halt: Halt, tally: Tally) => Promise<TurnOutcome>;
+/** What a turn does. With nothing set, it takes up the last turn again. */
+export interface TurnWork {
+  prompt?: Prompt;
+  /** The prompt goes in place of this earlier one and all after it. Those stay in the journal, as another branch. */
+  replaces?: number;
+  /** Summarise the conversation so far. */
+  compact?: { focus?: string };
+}
 
-/** One conversation, whatever hosts it. Turns run one at a time, in the order in which they were asked for. */
+/** One conversation and its journal. It runs what it is told to: prompts wait in the chat's queue, above it. */
 export class Session {
   readonly #agent: MainAgent;
-  readonly #halts = new Set<Halt>();
   readonly #marker: WriteMarker;
   /** Every job that needs the journal waits here. */
   readonly #jobs = new OneAtATime();
@@ -26,15 +31,11 @@ export class Session {
 
   constructor(private readonly options: SessionOptions) {
     this.#marker = new WriteMarker(options.journal);
-    this.#agent = new MainAgent({ ...options, tools: (signal) => this.#tools(signal) });
-  }
-
-  get id(): string {
-    return this.options.journal.sessionId;
-  }
-
-  get permissions(): Permissions {
-    return this.options.permissions;
+    const recording: Interceptor = {
+      aroundTool: async (run, next) => (await this.#checkpoints)?.aroundTool(run, next) ?? next(),
+    };
+    const interceptors = [...(options.interceptors ?? []), this.#marker, recording];
+    this.#agent = new MainAgent({ ...options, interceptors });
   }
 
   /** The tools offered in the latest turn, known from its first `round_start`. */
@@ -42,22 +43,9 @@ export class Session {
     return this.#agent.toolNames;
   }
 
-  /** Runs a turn. Without a prompt, it takes up the last one again. It never rejects: a failure is an outcome. */
-  send(prompt?: Prompt): Promise<TurnEndEntry> {
-    return this.#turn((halt, tally) => this.#agent.runTurn(prompt, halt, tally));
-  }
-
-  /** Runs a turn in place of an earlier one and all after it. Those stay in the journal, as another branch. */
-  resend(turn: number, prompt: Prompt): Promise<TurnEndEntry> {
-    return this.#turn((halt, tally) => {
-      this.options.journal.goBackBefore(turn);
-      return this.#agent.runTurn(prompt, halt, tally);
-    });
-  }
-
-  /** Summarises the conversation so far. It runs as a turn does. */
-  compact(instructions?: string): Promise<TurnEndEntry> {
-    return this.#turn((halt, tally) => this.#agent.compact(instructions, halt, tally));
+  /** Runs a turn. It never rejects: a failure is an outcome. */
+  run(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
+    return this.#jobs.run(() => this.#runTurn(work, halt));
   }
 
   /** Takes back the agent's changes, by default those of the latest turn that stands. It waits for a running turn. */
@@ -85,20 +73,9 @@ export class Session {
     this.#checkpoints?.then((checkpoints) => checkpoints.noteUserChange(path, moment)).catch(() => undefined);
   }
 
-  /** Lets the running tool finish and starts no other. Waiting prompts still get their turn. */
-  interrupt(): void {
-    const [current] = this.#halts;
-    current?.interrupt();
-  }
-
-  /** Ends the running turn, its tool and the waiting prompts at once. */
-  stop(): void {
-    for (const halt of this.#halts) halt.stop();
-  }
-
+  /** Comes after the running turn has been stopped. */
   async close(): Promise<void> {
     this.#closed = true;
-    this.stop();
     await this.#jobs.idle;
     await this.options.workspace.shell.close();
   }
@@ -125,7 +102,7 @@ export class Session {
       marker: this.#marker,
       record: this.#agent.record.bind(this.#agent),
     };
-    this.#checkpoints ??= import('./undo/checkpoints.js').then(({ Checkpoints }) => new Checkpoints(host));
+    this.#checkpoints ??= import('../checkpoints/checkpoints.js').then(({ Checkpoints }) => new Checkpoints(host));
     return this.#checkpoints;
   }
 
@@ -141,21 +118,6 @@ export class Session {
     this.options.journal.release();
   }
 
-  async #tools(signal: AbortSignal): ReturnType<SessionOptions['tools']> {
-    const checkpoints = await this.#checkpoints;
-    return aroundRuns(await this.options.tools(signal), (tool, call, context) => {
-      for (const { path } of context.writes) this.#marker.note(path);
-      if (checkpoints && tool.kind !== 'read') this.options.journal.flushTurn();
-      return checkpoints ? checkpoints.run(tool, call, context) : call.run(context);
-    });
-  }
-
-  #turn(work: TurnWork): Promise<TurnEndEntry> {
-    const halt = new Halt();
-    this.#halts.add(halt);
-    return this.#jobs.run(() => this.#runTurn(work, halt));
-  }
-
   async #runTurn(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
     const { journal, onEvent } = this.options;
     const tally = new Tally();
@@ -167,17 +129,18 @@ export class Session {
       end = tally.end(this.#failure(error));
     }
     this.#release();
-    this.#halts.delete(halt);
     onEvent(end);
     return end;
   }
 
-  async #outcomeOf(work: TurnWork, halt: Halt, tally: Tally): Promise<TurnOutcome> {
+  async #outcomeOf({ prompt, replaces, compact }: TurnWork, halt: Halt, tally: Tally): Promise<TurnOutcome> {
     if (this.#closed) return { outcome: 'interrupted' };
     try {
       await this.#acquire();
       const checkpoints = await this.#checkpoints;
-      return await work(halt, tally).finally(() => checkpoints?.endTurn());
+      if (replaces !== undefined) this.options.journal.goBackBefore(replaces);
+      const turn = compact ? this.#agent.compact(compact.focus, halt, tally) : this.#agent.runTurn(prompt, halt, tally);
+      return await turn.finally(() => checkpoints?.endTurn());
     } catch (error) {
       if (error === halt.interrupted.reason) return { outcome: 'interrupted' };
       // No question or tool may outlive its turn.

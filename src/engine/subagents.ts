@@ -85,7 +85,7 @@ async function runSubagent(
     system: await parent.systemPrompt(spec.systemPrompt),
     memory,
     halt,
-    incoming: undefined,
+    parentCallId,
     toolbox: new Toolbox(tools, (name) => turn.permissions.offers(name)),
     get seen() {
       return memory.seen;

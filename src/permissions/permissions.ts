@@ -27,9 +27,10 @@ export interface SavedRules {
 }
 
 export interface PermissionOptions {
-  mode: PermissionMode;
+  /** The chat owns this and `sandbox`, so both are read at each decision. */
+  readonly mode: PermissionMode;
   /** Run commands confined in place of asking about them. */
-  sandbox?: boolean;
+  readonly sandbox?: boolean;
   /** Checkpoints are on. Without them, a command that deletes asks even in the sandbox. */
   undoable?: boolean;
   /** Rules for calls that run unasked. */
@@ -48,8 +49,6 @@ const PRINTS_HISTORY =
 
 /** What a session and its subagents may do. It gathers the facts for the pure decision. */
 export class Permissions {
-  #mode: PermissionMode;
-  #sandbox: boolean;
   /** Why the sandbox could not start when it was last wanted. */
   #sandboxObstacle: string | undefined;
   #toldOfObstacle = false;
@@ -69,8 +68,6 @@ export class Permissions {
     private readonly workspace: Workspace,
     private readonly options: PermissionOptions,
   ) {
-    this.#mode = options.mode;
-    this.#sandbox = options.sandbox ?? false;
     this.#allow = this.#place(options.allow, 'allow');
     this.#limits = {
       exclude: this.#place(options.exclude, 'exclude'),
@@ -80,21 +77,11 @@ export class Permissions {
   }
 
   get mode(): PermissionMode {
-    return this.#mode;
-  }
-
-  /** Applies from the next tool call. */
-  setMode(mode: PermissionMode): void {
-    this.#mode = mode;
+    return this.options.mode;
   }
 
   get sandbox(): boolean {
-    return this.#sandbox;
-  }
-
-  /** Applies from the next tool call. */
-  setSandbox(on: boolean): void {
-    this.#sandbox = on;
+    return this.options.sandbox ?? false;
   }
 
   /** Whether commands run confined, as far as is known. */
@@ -194,12 +181,12 @@ export class Permissions {
   }
 
   get #wantsSandbox(): boolean {
-    return this.#sandbox && (this.#mode === 'auto-edit' || this.#mode === 'yolo');
+    return this.sandbox && (this.mode === 'auto-edit' || this.mode === 'yolo');
   }
 
   /** In plain yolo, nothing that a command says can change the decision. */
   get #readsCommands(): boolean {
-    if (this.#mode !== 'yolo' || this.#sandbox) return true;
+    if (this.mode !== 'yolo' || this.sandbox) return true;
     return this.#limits.exclude.some(({ kind }) => kind === 'command' || kind === 'path');
   }
 
@@ -236,9 +223,9 @@ export class Permissions {
       folders,
       readableFolders,
       dataFolder,
-      selfRunning: this.#mode === 'yolo' && !this.#sandbox ? [] : this.#selfRunningFor(effects),
-      mode: this.#mode,
-      sandbox: this.#sandbox,
+      selfRunning: this.mode === 'yolo' && !this.sandbox ? [] : this.#selfRunningFor(effects),
+      mode: this.mode,
+      sandbox: this.sandbox,
       exclude: this.#limits.exclude,
       coreTools: this.#limits.coreTools,
       allow: this.#allow,

@@ -1,28 +1,22 @@
 // Messages between the extension host and the chat panel.
 import * as z from 'zod';
 import type { SessionEvent } from './events.js';
+import { type BoxText, CHIP_KINDS, type ChatInput, type Chip } from './input.js';
 import { PERMISSION_MODES, type PermissionMode } from './modes.js';
 import type { UndoPreview } from './undo.js';
 
 const chipSchema = z.object({
-  kind: z.enum(['file', 'folder', 'selection', 'symbol', 'problems', 'diff', 'terminal']),
+  kind: z.enum(CHIP_KINDS),
   label: z.string(),
-  /** Tells namesakes apart in a list. */
   description: z.string().optional(),
-  /** What the host needs to fetch its text when the message is sent. Equal for equal chips. */
   ref: z.string(),
-});
+}) satisfies z.ZodType<Chip>;
 
-/** Something of the editor's that goes with a message. */
-export type Chip = z.infer<typeof chipSchema>;
-
-const draftSchema = z.object({
+const inputSchema = z.object({
   text: z.string(),
   chips: z.array(chipSchema),
   images: z.array(z.object({ mediaType: z.string(), data: z.string() })),
-});
-
-export type Draft = z.infer<typeof draftSchema>;
+}) satisfies z.ZodType<ChatInput>;
 
 /** A question that would be a modal, were it not for the setting that moves those into the panel. */
 export interface PanelPrompt {
@@ -65,13 +59,13 @@ export interface PanelStatus {
 }
 
 export type HostMessage =
-  /** Replaces the transcript. Unless `running`, whatever the events leave open was cut off. */
-  | { type: 'transcript'; chatId: string; events: SessionEvent[]; running: boolean }
+  /** Replaces the transcript, and for another chat the unsent text too. Unless `running`, whatever the events leave open was cut off. */
+  | { type: 'transcript'; chatId: string; events: SessionEvent[]; running: boolean; input: ChatInput; boxes: BoxText[] }
   | { type: 'events'; events: SessionEvent[] }
   /** Only the fields that changed. The first one has them all. */
   | { type: 'status'; status: Partial<PanelStatus> }
-  /** Joins what is in the input: the saved draft, a message that could not be sent, or "Add to Chat". */
-  | { type: 'draft'; draft: Draft }
+  /** Joins what is in the input: a message that could not be sent, or "Add to Chat". */
+  | { type: 'addToInput'; input: ChatInput }
   | { type: 'mentions'; query: string; chips: Chip[] }
   | { type: 'undoPreview'; turn: number; direction: 'undo' | 'redo'; preview: UndoPreview }
   /** Markdown of Deckhand's own, such as help. It is not part of the chat, and goes with the next message. */
@@ -103,9 +97,12 @@ const APPROVAL_FIELDS = {
 const FIELDS = {
   ready: {},
   /** During work, it is queued. Text that starts with a command's name runs that command. */
-  send: { draft: draftSchema },
+  send: { input: inputSchema },
   /** What is in the input. Images are left out while they stay the same. */
-  draft: { draft: draftSchema.partial({ images: true }) },
+  input: { input: inputSchema.partial({ images: true }) },
+  boxes: {
+    boxes: z.array(z.object({ owner: z.union([z.string(), z.number()]), place: z.number(), text: z.string() })),
+  },
   /** Text whose own box has gone. */
   addToInput: { text: z.string() },
   /** Takes a queued message back into the input. */
@@ -139,12 +136,14 @@ type MessageOf<Fields extends Record<string, z.ZodRawShape>> = {
   [Type in keyof Fields & string]: z.infer<z.ZodObject<Fields[Type] & { type: z.ZodLiteral<Type> }>>;
 }[keyof Fields & string];
 
-export type PanelMessage = MessageOf<typeof FIELDS>;
+/** `chatId` is the chat that the panel showed at the time, which the host may have left since. */
+export type PanelMessage = MessageOf<typeof FIELDS> & { chatId?: string };
 export type ApprovalMessage = MessageOf<typeof APPROVAL_FIELDS>;
 
 /** Undefined if it is no such message. Only the schema of its type is built, as the union of all would slow the opening. */
 export function parsePanelMessage(data: { type?: unknown } | undefined): PanelMessage | undefined {
   const [type, fields] = Object.entries(FIELDS).find(([name]) => name === data?.type) ?? [];
-  const parsed = fields && z.object(fields).safeParse(data, { jitless: true }).data;
+  const parsed =
+    fields && z.object({ ...fields, chatId: z.string().optional() }).safeParse(data, { jitless: true }).data;
   return parsed && ({ ...parsed, type } as PanelMessage);
 }

@@ -1,19 +1,20 @@
 import * as z from 'zod';
+import { LOG_LEVELS } from '../app/log-line.js';
+import { checkWanted } from '../app/project.js';
 import { mcpServerSchema } from '../mcp/config.js';
 import { EFFORTS } from '../models/model.js';
 import { PERMISSION_MODES } from '../protocol/modes.js';
 import { callback, name, parseOptions, rules, text } from './option-schemas.js';
-import { AUTH_TYPES, LOG_LEVELS, type QueryOptions, type SubagentConfig, type Timeouts } from './options.js';
+import { AUTH_TYPES, NO_QWEN_OAUTH, type QueryOptions, type SubagentConfig, type Timeouts } from './options.js';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TURNS = 'expected a whole number above 0, or -1 for no limit';
-const NO_OAUTH = "qwen-oauth cannot be used: its free tier ended on 2026-04-15. Use 'openai' with an API key";
 
 const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<QueryOptions[Option]> } = {
   cwd: () => z.string().min(1),
   includeDirectories: () => z.array(z.string().min(1)),
   model: name,
-  authType: () => z.enum(AUTH_TYPES, { error: ({ input }) => (input === 'qwen-oauth' ? NO_OAUTH : undefined) }),
+  authType: () => z.enum(AUTH_TYPES, { error: ({ input }) => (input === 'qwen-oauth' ? NO_QWEN_OAUTH : undefined) }),
   effort: () => z.enum(EFFORTS),
   systemPrompt,
   // process.env itself is no plain object.
@@ -45,26 +46,20 @@ const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<Query
   stderr: callback,
 };
 
-/** Building a schema is slow. So each holds only the options that were given, and serves all who give the same. */
-const schemaByOptions = new Map<string, z.ZodType<QueryOptions>>();
-
 /** Throws an error that names the option at fault. */
 export function checkOptions(given: unknown): QueryOptions {
-  const named = Object.keys(SCHEMAS).filter((option) => Object(given)[option] !== undefined);
-  const schema = schemaByOptions.get(named.join()) ?? schemaOf(named);
-  schemaByOptions.set(named.join(), schema);
-  const options = parseOptions(schema, given, 'Invalid QueryOptions:');
-  checkIds(options);
-  return options;
-}
-
-function schemaOf(named: string[]): z.ZodType<QueryOptions> {
   const absent = z.undefined().optional();
   const fields = Object.entries(SCHEMAS).map(([option, schema]) => [
     option,
-    named.includes(option) ? schema() : absent,
+    Object(given)[option] === undefined ? absent : schema(),
   ]);
-  return z.strictObject(Object.fromEntries(fields));
+  const options: QueryOptions = parseOptions(
+    z.strictObject(Object.fromEntries(fields)),
+    given,
+    'Invalid QueryOptions:',
+  );
+  checkIds(options);
+  return options;
 }
 
 function systemPrompt(): z.ZodType<QueryOptions['systemPrompt']> {
@@ -103,10 +98,7 @@ function checkIds({ sessionId, resume, forkSession }: QueryOptions): void {
     if (id !== undefined && !z.uuid().safeParse(id).success)
       throw new Error(`Invalid ${option}: "${id}" is not a UUID.`);
   }
-  if (forkSession && !resume) throw new Error('Invalid forkSession: there is no session to fork without resume.');
-  if (resume && sessionId && !forkSession && resume.toLowerCase() !== sessionId.toLowerCase()) {
-    throw new Error('Invalid sessionId: a resumed session keeps its id, unless forkSession is set.');
-  }
+  checkWanted({ resume, fork: forkSession, id: sessionId });
 }
 
 function haveOwnNames(agents: SubagentConfig[]): boolean {

@@ -1,7 +1,5 @@
-import { visibleText } from '../protocol/visible-text.js';
-import { LOG_LEVELS, type LogLevel, type QueryOptions } from './options.js';
-
-export type Log = (level: LogLevel, text: string) => void;
+import { type Log, type LogLevel, textLog } from '../app/log-line.js';
+import type { QueryOptions } from './options.js';
 
 /** Where log lines go. A library keeps off the process's stderr unless it is asked for a log. */
 export function logWriter({ stderr, debug, logLevel }: QueryOptions): (line: string) => void {
@@ -20,9 +18,5 @@ export function levelOf({ logLevel, debug }: QueryOptions): LogLevel {
 }
 
 export function createLog(options: QueryOptions): Log {
-  const threshold = LOG_LEVELS.indexOf(levelOf(options));
-  const write = logWriter(options);
-  return (level, text) => {
-    if (LOG_LEVELS.indexOf(level) >= threshold) write(`[${level}] ${visibleText(text)}`);
-  };
+  return textLog(levelOf(options), logWriter(options));
 }

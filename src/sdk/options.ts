@@ -1,11 +1,14 @@
+import type { LogLevel } from '../app/log-line.js';
 import type { McpServerConfig } from '../mcp/config-types.js';
 import type { Effort } from '../models/model.js';
 import type { PermissionMode } from '../protocol/modes.js';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export const AUTH_TYPES = ['openai', 'openai-responses', 'anthropic'] as const;
+export const NO_QWEN_OAUTH =
+  "qwen-oauth cannot be used: its free tier ended on 2026-04-15. Use 'openai' with an API key";
 
-export type LogLevel = (typeof LOG_LEVELS)[number];
+export type { LogLevel };
+
 /** `qwen-oauth` is known only to be refused with its reason. */
 export type AuthType = (typeof AUTH_TYPES)[number] | 'qwen-oauth';
 export type ToolInput = Record<string, unknown>;
@@ -106,7 +109,7 @@ export interface QueryOptions {
   stderr?: (message: string) => void;
 }
 
-const DEFAULT_TIMEOUT_MS = 60_000;
+export const DEFAULT_TIMEOUT_MS = 60_000;
 
 export function timeoutOf({ timeout }: QueryOptions, name: keyof Timeouts): number {
   return timeout?.[name] ?? DEFAULT_TIMEOUT_MS;

@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events';
+import type { Log } from '../app/log-line.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
 import type { UndoOptions, UndoResult } from '../protocol/undo.js';
 import { AbortError } from './abort-error.js';
+import { chatOptionsOf } from './chat-options.js';
 import { checkOptions } from './check-options.js';
 import { ChildRunner } from './child/child-runner.js';
 import type { Control, ControlReply } from './control.js';
 import { withDeadline } from './deadline.js';
-import { LocalRunner } from './local/local-runner.js';
-import { createLog, type Log } from './log.js';
+import { LocalRunner } from './local-runner.js';
+import { createLog } from './log.js';
 import { MessageQueue } from './message-queue.js';
 import type { SDKMessage, SDKUserMessage } from './messages.js';
 import { type QueryOptions, timeoutOf } from './options.js';
@@ -52,7 +54,11 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
     const executable = this.#options.pathToQwenExecutable;
     this.#runner = executable
       ? new ChildRunner(executable, this.#options, listener)
-      : new LocalRunner(this.#options, listener);
+      : new LocalRunner(chatOptionsOf(this.#options), {
+          message: listener.message,
+          partial: this.#options.includePartialMessages === true,
+          closeMs: timeoutOf(this.#options, 'streamClose'),
+        });
     this.#log('info', `Session ${this.getSessionId()} started.`);
 
     const signal = this.#options.abortController?.signal;

@@ -1,9 +1,10 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { hasCode } from '../workspace/files/file-errors.js';
 import { readChatName } from './chat-name.js';
 import { sessionsFolder } from './home.js';
 import { Pacer } from './pacer.js';
+import { UNSENT_SUFFIX, UnsentStore } from './unsent.js';
 
 const END_BYTES = 16_384;
 const TITLE_CHARS = 80;
@@ -36,6 +37,19 @@ export async function listChats(home: string, root: string | undefined): Promise
     if (chat) chats.push({ ...chat, title: given ?? chat.title });
   }
   return chats.sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** The chats that have unsent text and no prompt yet, each under the start of that text. */
+export function listUnsentChats(home: string, root: string | undefined): ChatSummary[] {
+  const folder = sessionsFolder(home, root);
+  const names = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith(UNSENT_SUFFIX));
+  return names.flatMap((name) => {
+    const path = join(folder, basename(name, UNSENT_SUFFIX));
+    const time = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs;
+    if (time === undefined || summaryOf(path)) return [];
+    const title = shortened(new UnsentStore(path, () => undefined).read().input.text);
+    return { id: basename(path, '.jsonl'), title, createdAt: time, updatedAt: time };
+  });
 }
 
 /** Undefined for a journal without a prompt. */
@@ -72,7 +86,10 @@ function textAt(file: number, position: number): string {
 
 function titleOf(escaped: string): string {
   // A crash can leave raw NUL bytes, which JSON refuses.
-  const text: string = JSON.parse(`"${escaped.replace(/\p{Cc}/gu, '')}"`);
+  return shortened(JSON.parse(`"${escaped.replace(/\p{Cc}/gu, '')}"`));
+}
+
+function shortened(text: string): string {
   const characters = [...text.replace(/\s+/g, ' ').trim()];
   return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join('')}…` : characters.join('');
 }

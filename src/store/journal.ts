@@ -1,4 +1,14 @@
-import { close, existsSync, fstatSync, fsync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  close,
+  existsSync,
+  fstatSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import type { Entry } from '../protocol/entries.js';
 import { flush, flushFolder } from '../workspace/files/flush.js';
@@ -62,6 +72,12 @@ export class Journal {
     this.#lastId = records.at(-1)?.id ?? 0;
     this.#knownSize = bytes.length;
     this.#tornTail = bytes.length > 0 && bytes.at(-1) !== NEWLINE;
+  }
+
+  /** Reads what another window or process has added. */
+  catchUp(): void {
+    const size = statSync(this.path, { throwIfNoEntry: false })?.size;
+    if (!this.#writer && size !== undefined && size !== this.#knownSize) this.load();
   }
 
   /** Becomes the one writer, and catches up with what another one added. */

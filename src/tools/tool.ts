@@ -74,6 +74,20 @@ export interface Tool<Input = unknown> {
   prepare(input: Input, context: PrepareContext): Promise<PreparedCall>;
 }
 
+/** A call that is allowed, as an interceptor sees it. */
+export interface ToolRun {
+  tool: Tool;
+  callId: string;
+  input: Record<string, unknown>;
+  effects: readonly Effect[];
+  /** The writes among the effects, as they will land. */
+  writes: readonly WriteEffect[];
+  /** What each file holds once it is written, which a formatter may have changed. It fills during the run. */
+  written: ReadonlyMap<string, string>;
+  /** Fires on Stop. */
+  signal: AbortSignal;
+}
+
 /** Infers the input's type from the schema. */
 export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
   return tool;

@@ -2,6 +2,6 @@
 import { openSession } from '../undo/session.js';
 
 const session = openSession({ ...JSON.parse(process.argv[2]), onEvent: ({ type }) => process.send(type) });
-await session.send({ text: 'Go.' });
+await session.prompt({ text: 'Go.' });
 await session.close();
 process.disconnect();

@@ -97,7 +97,7 @@ describe.runIf(process.platform !== 'win32')('after SIGKILL', () => {
     const options = { folders: [second.cwd], home: second.home, id: second.session.id };
     const refusals = [];
     const command = pausedCommand('rm b', async () => {
-      refusals.push((await second.session.send({ text: 'Me too.' })).failure?.message);
+      refusals.push((await second.session.prompt({ text: 'Me too.' })).failure?.message);
       refusals.push(await second.session.undo().catch(({ message }) => message));
       child.kill('SIGKILL');
       await exited;

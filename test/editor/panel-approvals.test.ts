@@ -16,7 +16,7 @@ test('an approval takes no focus, and typing in the composer is never a yes', as
   await panel.status(SCENES.prompt.status);
   await panel.page.keyboard.type('yes ');
   await panel.page.keyboard.press('Enter');
-  expect(await panel.posted()).toMatchObject([{ type: 'send', draft: { text: 'yes ' } }]);
+  expect(await panel.posted()).toMatchObject([{ type: 'send', input: { text: 'yes ' } }]);
   expect(await panel.page.getByRole('status').innerText()).toContain('Approval needed');
 });
 

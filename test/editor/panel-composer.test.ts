@@ -5,7 +5,7 @@ import { pasteInto } from '../panel/support/paste.js';
 import { CHIP, MENTIONS } from '../panel/support/scenes.js';
 
 const panel = usePanel();
-const sent = (text, chips = []) => ({ type: 'send', draft: { text, chips, images: [] } });
+const sent = (text, chips = []) => ({ type: 'send', input: { text, chips, images: [] } });
 const paste = (...files) => pasteInto(panel.input, ...files);
 const options = () => panel.page.getByRole('listbox').getByRole('option').allInnerTexts();
 
@@ -45,7 +45,7 @@ test('during work Enter sends, a queued message can be taken back, and Stop is a
 test('the active chip is sent but not saved, and once removed stays away until it changes', async () => {
   await panel.open({ status: { activeChip: CHIP } });
   await panel.input.fill('one');
-  await expect.poll(() => panel.latest('draft')).toEqual({ type: 'draft', draft: { text: 'one', chips: [] } });
+  await expect.poll(() => panel.latest('input')).toEqual({ type: 'input', input: { text: 'one', chips: [] } });
   await panel.input.press('Enter');
   await panel.button('Remove sum.js:1-3').click();
   await panel.status({ activeChip: { ...CHIP } });
@@ -100,7 +100,7 @@ test('a pasted image is scaled down, and others are refused with the cause', asy
   await paste(['image/png', 3136, 200]);
   await send('Look');
   await expect.poll(() => panel.latest('send')).toBeDefined();
-  const [image] = (await panel.latest('send')).draft.images;
+  const [image] = (await panel.latest('send')).input.images;
   const png = Buffer.from(image.data, 'base64');
   expect([image.mediaType, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual(['image/png', 1568, 100]);
 
@@ -115,7 +115,7 @@ test('a pasted image is scaled down, and others are refused with the cause', asy
 
 test('the host is sent the images of the input when they change, and not with each key', async () => {
   await panel.open();
-  const saved = () => expect.poll(async () => (await panel.latest('draft'))?.draft);
+  const saved = () => expect.poll(async () => (await panel.latest('input'))?.input);
   await paste(['image/png', 4, 4]);
   await saved().toMatchObject({ images: [{ mediaType: 'image/png' }] });
   await panel.input.fill('Look');

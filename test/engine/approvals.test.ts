@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { askUserQuestionTool } from '../../src/tools/ask-user-question.js';
-import { exitPlanModeTool } from '../../src/tools/exit-plan-mode.js';
 import { call, modelServer, say, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
@@ -127,7 +126,7 @@ test('when the mode is narrowed while a batch of edits lands, the rest ask', asy
   const asked = [];
   const { session, send } = openSession(server, cwd, {
     mode: 'auto-edit',
-    onEvent: ({ type }) => type === 'tool_result' && session.permissions.setMode('default'),
+    onEvent: ({ type }) => type === 'tool_result' && session.change({ mode: 'default' }),
     approver: (requests) => requests.map(async ({ subject }) => ({ allow: asked.push(subject) === 1 })),
   });
   await send('Go.');
@@ -144,20 +143,18 @@ test.each([
   const cwd = scratchFolder({ '.env': '' });
   const server = await modelServer(together(call('probe', {}), call('probe', { narrow: true })), say('Done.'));
   let ran = 0;
-  const probe = (permissions) => ({
+  const probe = (session) => ({
     name: 'probe',
     description: '',
     kind: 'read',
     schema: z.object({ narrow: z.boolean().optional() }),
     async prepare({ narrow }) {
-      if (narrow) permissions.setMode('default');
+      if (narrow) session.change({ mode: 'default' });
       return { subject: '', effects: [effect(cwd)], run: async () => ({ text: String(++ran) }) };
     },
   });
   const approver = (requests) => requests.map(async () => ({ allow: false }));
-  await openSession(server, cwd, { mode: 'yolo', moreTools: (permissions) => [probe(permissions)], approver }).send(
-    'Go.',
-  );
+  await openSession(server, cwd, { mode: 'yolo', moreTools: (session) => [probe(session)], approver }).send('Go.');
   expect(server.toolResults()).toEqual(Array(2).fill(expect.stringContaining('denied')));
   expect(ran).toBe(0);
 });
@@ -173,7 +170,7 @@ test('an answer that comes after Stop does nothing', async () => {
 
 test('a switch to plan mode blocks an edit that was already waiting', async () => {
   const { requests, turn, read, session } = await asking({ a: 'x' }, edit('a', 'x', 'y'));
-  session.permissions.setMode('plan');
+  session.change({ mode: 'plan' });
   requests[0].answer({ allow: true });
   await turn;
   expect(read('a')).toBe('x');
@@ -195,12 +192,12 @@ test.each([
   [{ allow: true }, 'default'],
   [{ allow: false, reason: 'Too much.' }, 'plan'],
 ])('the answer %o to a plan leaves the mode %s', async (verdict, mode) => {
-  const options = { mode: 'plan', moreTools: (permissions) => [exitPlanModeTool(permissions)] };
+  const options = { mode: 'plan', approvesPlans: true };
   const { requests, turn, session, server } = await asking({}, call('exit_plan_mode', { plan: '1. Do it' }), options);
   expect(requests[0].effects).toEqual([{ kind: 'plan', plan: '1. Do it' }]);
   requests[0].answer(verdict);
   await turn;
-  expect(session.permissions.mode).toBe(mode);
+  expect(session.mode).toBe(mode);
   expect(JSON.stringify(server.requests[1]).includes('Plan mode is off')).toBe(verdict.allow);
 });
 

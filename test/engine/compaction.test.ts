@@ -96,8 +96,8 @@ test('attachments outlive compactions as far as they fit, and the model is told 
   const { send, session } = openSession(server, scratchFolder(), { model: stating(server, 20_000) });
   const spec = { label: 'spec.md', text: 'THE SPEC' };
   const log = { label: 'build.log', text: 'THE LOG '.repeat(2000) };
-  await session.send({ text: 'Follow it.', attachments: [spec, { label: 'a.ts', text: 'OLD TEXT' }] });
-  await session.send({ text: 'Look.', attachments: [{ label: 'a.ts', text: 'NEW TEXT' }, log] });
+  await session.prompt({ text: 'Follow it.', attachments: [spec, { label: 'a.ts', text: 'OLD TEXT' }] });
+  await session.prompt({ text: 'Look.', attachments: [{ label: 'a.ts', text: 'NEW TEXT' }, log] });
   for (const text of ['Go on.', 'And on.']) {
     await session.compact();
     await send(text);

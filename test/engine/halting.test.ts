@@ -86,6 +86,6 @@ test('a failed turn can be taken up again without a second prompt', async () => 
     outcome: 'failed',
     failure: { message: expect.stringContaining('Not now') },
   });
-  expect((await session.send()).outcome).toBe('done');
+  expect((await session.retry()).outcome).toBe('done');
   expect(server.requests[1]).toEqual(server.requests[0]);
 });

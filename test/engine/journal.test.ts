@@ -33,7 +33,7 @@ test('a resume follows the newest branch', async () => {
   const forkAt = journal.records.at(-1).id;
   await send('Abandoned.');
   appendFileSync(journal.path, `${JSON.stringify({ id: 100, parent: forkAt, type: 'user', text: 'Instead.' })}\n`);
-  await reopen().session.send();
+  await reopen().session.retry();
   expect(said(server)).toEqual(['First.', 'One.', 'Instead.']);
 });
 
@@ -74,8 +74,10 @@ test('a second writer is told during a turn, and between turns each sees what th
 
 test('a journal of a newer format is refused and left as it is', async () => {
   const { journal, reopen } = await afterOneTurn(say('One.'));
+  const open = reopen();
   const newer = readFileSync(journal.path, 'utf8').replace('"version":1', '"version":99');
   writeFileSync(journal.path, newer);
-  expect((await reopen().send('Second.')).failure.message).toContain('newer Deckhand');
+  expect(reopen).toThrow('newer Deckhand');
+  expect((await open.send('Second.')).failure.message).toContain('newer Deckhand');
   expect(readFileSync(journal.path, 'utf8')).toBe(newer);
 });

@@ -54,7 +54,7 @@ test('a reply that the output limit cuts off is not a success, and can go on', a
     say('The rest.'),
   );
   expect(end.failure.message).toContain('output limit');
-  expect((await session.send()).outcome).toBe('done');
+  expect((await session.retry()).outcome).toBe('done');
   expect(server.requests[1].messages.at(-1).content).toContain('Go on');
 });
 

@@ -52,7 +52,7 @@ test('each request extends the one before exactly, across turns, a change of mod
   const server = await modelServer(call('read_file', { file_path: 'a' }), say('One.'), say('Two.'), say('Three.'));
   const first = openSession(server, cwd);
   await first.send('Go.');
-  first.session.permissions.setMode('plan');
+  first.session.change({ mode: 'plan' });
   await first.send('Plan.');
   await openSession(server, cwd, { home: first.home, id: first.id }).send('Resume.');
 

@@ -49,7 +49,7 @@ test('a subagent cannot write in plan mode, start another, or use a tool that it
     expect.stringContaining('no tool named "agent"'),
   ]);
 
-  session.permissions.setMode('yolo');
+  session.change({ mode: 'yolo' });
   server.script(agent('explore'), write, say('Report.'), say('Done.'));
   await send('Go.');
   expect(existsSync(join(cwd, 'a'))).toBe(false);

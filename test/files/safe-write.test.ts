@@ -186,7 +186,7 @@ test.runIf(hasProgram('strace', '-o', '/dev/null', 'true'))(
     const server = await modelServer(edit('a', 'one', 'ONE'), say('Done.'));
     const source = `import { openSession } from './test/undo/session.ts';
       const session = openSession(${JSON.stringify({ url: server.url, key: KEY, folders: [cwd], home })});
-      await session.send({ text: 'Go.' });
+      await session.prompt({ text: 'Go.' });
       await session.close();`;
     const trace = ['-f', '-y', '--seccomp-bpf', '-e', 'trace=fsync,/^rename'];
     const { stderr } = await promisify(execFile)('strace', [...trace, process.execPath, ...script(source)]);

@@ -2,11 +2,11 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { expect, test } from 'vitest';
+import { Project } from '../../src/app/project.js';
 import { chatAsMarkdown } from '../../src/editor/history/export-markdown.js';
 import { listChats } from '../../src/store/chat-list.js';
 import { writeChatName } from '../../src/store/chat-name.js';
 import { chatsThatMention } from '../../src/store/chat-search.js';
-import { deleteChat } from '../../src/store/delete-chat.js';
 import { call, modelServer, say, stall } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
@@ -19,7 +19,7 @@ async function chat() {
     call('run_shell_command', { command: "echo '```' tool-only" }),
     say('It says "a+b" (now).'),
   );
-  const host = openSession(server, cwd, { home, mode: 'yolo', checkpoints: { home } });
+  const host = openSession(server, cwd, { home, mode: 'yolo', checkpoints: true });
   await host.send('Change it.');
   return { ...host, cwd, server };
 }
@@ -50,10 +50,10 @@ test('deleting a chat leaves no file of it, and is refused while it is at work',
   server.script(stall(''));
   const turn = send('More.');
   await expect.poll(() => server.requests.length).toBe(4);
-  await expect(deleteChat(home, [cwd], id)).rejects.toThrow('at work');
+  await expect(new Project(home, [cwd], true).deleteChat(id)).rejects.toThrow('at work');
   await session.close();
   await turn;
-  await deleteChat(home, [cwd], id);
+  await new Project(home, [cwd], true).deleteChat(id);
   const left = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   expect(left.map(({ parentPath, name }) => join(parentPath, name))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { fold, replay } from '../../webview/transcript/fold.js';
-import { lastChangedTurn, promptsOf, waitingCalls } from '../../webview/transcript/queries.js';
+import { fold, replay } from '../../src/app/transcript/fold.js';
+import { lastChangedTurn, promptsOf, waitingCalls } from '../../src/app/transcript/queries.js';
 import {
   call,
   changed,

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { EMPTY_DRAFT, joinDrafts } from '../../src/protocol/draft.js';
+import { EMPTY_INPUT, joinInputs } from '../../src/protocol/input.js';
 import { parsePanelMessage } from '../../src/protocol/panel.js';
 import { complete, matchingCommands, triggerAt } from '../../webview/composer/trigger.js';
 import { usageText } from '../../webview/format.js';
@@ -10,8 +10,8 @@ it.each([
   ['', 'typed', 'typed'],
   ['returned', 'typed', 'returned\n\ntyped'],
   ['no', 'now this', 'no\n\nnow this'],
-])('joins the draft "%s" with the typed "%s"', (returned, typed, merged) => {
-  expect(joinDrafts([returned, typed].map((text) => ({ ...EMPTY_DRAFT, text }))).text).toBe(merged);
+])('joins the input "%s" with the typed "%s"', (returned, typed, merged) => {
+  expect(joinInputs([returned, typed].map((text) => ({ ...EMPTY_INPUT, text }))).text).toBe(merged);
 });
 
 it.each([
@@ -24,8 +24,8 @@ it.each([
 });
 
 it('adds no chip or image twice', () => {
-  const draft = { text: '', chips: [{ kind: 'file', ref: 'a' }], images: [{ data: 'AA' }] };
-  expect(joinDrafts([draft, structuredClone(draft)])).toEqual(draft);
+  const input = { text: '', chips: [{ kind: 'file', ref: 'a' }], images: [{ data: 'AA' }] };
+  expect(joinInputs([input, structuredClone(input)])).toEqual(input);
 });
 
 it.each([

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { Permissions } from '../../src/permissions/permissions.js';
 import { prepareWrite } from '../../src/tools/editing/prepare-write.js';
 import { defineTool } from '../../src/tools/tool.js';
 import { resolvePath } from '../../src/workspace/paths.js';
@@ -50,13 +49,14 @@ const deploy = defineTool({
 });
 
 /** Every question is answered with no. */
-async function use(tool, file, options) {
+async function use(tool, file, { mode, ...rules }) {
   const root = scratchFolder({ 'a.txt': 'one\ntwo\n', '.env': 'API_KEY=sk-live-abcdef\n' });
   const server = await modelServer(call(tool, { file_path: file }), say('Done.'));
   let asked = false;
   const { send, ofType } = openSession(server, root, {
     moreTools: () => [firstLine, shout, deploy],
-    permissions: new Permissions({ folders: [root], shell: { outputFolder: scratchFolder() } }, options),
+    mode,
+    rules,
     approver(requests) {
       asked = true;
       return requests.map(async () => ({ allow: false }));

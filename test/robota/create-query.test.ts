@@ -74,10 +74,10 @@ describe('onTextDelta', () => {
       onTextDelta('half');
       return 'half and half';
     };
-    const provider = scripted(use('list_directory', {}, 'Unstreamed.'), streamed('a', 'b'), partly);
+    const provider = scripted(use('list_directory', {}, 'Unstreamed.'), streamed('1', '2'), partly);
     const query = startQuery(provider, { onTextDelta: (delta) => deltas.push(delta) });
-    expect([await query('1'), await query('2')]).toEqual(['ab', 'half and half']);
-    expect(deltas).toEqual(['Unstreamed.', '\n\na', 'b', 'half', ' and half']);
+    expect([await query('1'), await query('2')]).toEqual(['12', 'half and half']);
+    expect(deltas).toEqual(['Unstreamed.', '\n\n1', '2', 'half', ' and half']);
   });
 
   test('gets nothing that a provider streams after its reply, or that a subagent writes', async () => {

@@ -13,8 +13,8 @@ withBubblewrap("a background command's stand-ins", () => {
   test('are not seen by undo, nor as MCP settings', async () => {
     const root = scratchFolder();
     const server = await modelServer(call('run_shell_command', { command: 'touch a; sleep 60 &' }), say('Done.'));
-    const { session, send } = openSession(server, root, { mode: 'yolo', checkpoints: { home: scratchFolder() } });
-    session.permissions.setSandbox(true);
+    const { session, send } = openSession(server, root, { mode: 'yolo', checkpoints: true });
+    session.change({ sandbox: true });
     await send('Go.');
     expect((await session.undo(undefined, { all: true })).restored).toEqual([join(root, 'a')]);
     expect(existsSync(join(root, '.mcp.json'))).toBe(true);

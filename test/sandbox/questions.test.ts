@@ -1,15 +1,15 @@
 import { chmodSync, existsSync, readdirSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findUncovered } from '../../src/engine/calls/uncovered.js';
-import { LIMITS } from '../../src/store/checkpoints/limits.js';
+import { LIMITS } from '../../src/checkpoints/store/limits.js';
+import { findUncovered } from '../../src/checkpoints/uncovered.js';
 import { Sandbox } from '../../src/workspace/sandbox/sandbox.js';
 import { command } from '../permissions/support.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openChat, withBubblewrap } from './support.js';
 
 async function outcomes(root, options, commands) {
-  const { permissions } = await openChat(root, options);
+  const { permissions } = (await openChat(root, options)).session;
   const found = {};
   for (const text of commands) {
     const { action, confined, reason } = await permissions.judge(command(text, root), findUncovered);
@@ -97,7 +97,7 @@ withBubblewrap('the question', () => {
   test('the model hears of a toggle in a note, and its tools stay the same', async () => {
     const chat = await openChat(scratchFolder());
     await chat.run('true');
-    chat.permissions.setSandbox(false);
+    chat.session.change({ sandbox: false });
     expect((await chat.run('true', { outside_sandbox: true })).detail.confined).toBeUndefined();
     const { requests } = chat.server;
     expect(JSON.stringify(requests.at(-1).messages).match(/sandbox is o\w+/g)).toEqual([

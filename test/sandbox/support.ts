@@ -1,56 +1,40 @@
 import { spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { describe, onTestFinished } from 'vitest';
-import { Session } from '../../src/engine/session.js';
-import { connectModel } from '../../src/models/connect.js';
-import { Permissions } from '../../src/permissions/permissions.js';
-import { Journal } from '../../src/store/journal.js';
-import { BUILTIN_TOOLS } from '../../src/tools/builtin.js';
-import { DiskFiles } from '../../src/workspace/files/disk-files.js';
+import { describe } from 'vitest';
 import { ISOLATION } from '../../src/workspace/sandbox/bubblewrap.js';
-import { Shell } from '../../src/workspace/shell/shell.js';
-import { call, KEY, modelServer, say } from '../support/model-server.js';
+import { call, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
+import { openSession } from '../support/session.js';
 
 const canStart = spawnSync('bwrap', [...ISOLATION, 'true']).status === 0;
 
 export const withBubblewrap = describe.skipIf(!canStart && !(process.env.CI && process.platform === 'linux'));
 
 /** A session with the sandbox on and a scratch home folder. Every question gets `chat.verdict`. */
-export async function openChat(root, { home = scratchFolder(), env = {}, ...options } = {}) {
+export async function openChat(root, options = {}) {
+  const { home = scratchFolder(), env = {}, mode = 'yolo', undoable = true, ...rules } = options;
   const server = await modelServer();
-  const data = join(home, 'data');
-  const id = randomUUID();
-  const shell = new Shell({ env: { ...process.env, HOME: home, ...env }, outputFolder: join(data, 'output', id) });
-  const workspace = { folders: [root].flat(), files: new DiskFiles(), shell };
-  const permissions = new Permissions(workspace, { mode: 'yolo', sandbox: true, undoable: true, ...options });
-  const events = [];
-  const session = new Session({
-    model: () => connectModel({ baseUrl: server.url, apiKey: KEY }, 'scripted'),
-    workspace,
-    permissions,
-    journal: new Journal(data, id, workspace.folders),
-    tools: async () => BUILTIN_TOOLS,
-    trusted: true,
+  const { session, events } = openSession(server, root, {
+    home: join(home, 'data'),
+    env: { ...process.env, HOME: home, ...env },
+    settings: { mode, sandbox: true },
+    checkpoints: undoable,
+    rules,
     approver(requests) {
       chat.asked.push(...requests);
       return requests.map(async () => chat.verdict);
     },
-    onEvent: (event) => events.push(event),
   });
-  onTestFinished(() => session.close());
   const chat = {
     session,
     server,
-    permissions,
     events,
     asked: [],
     verdict: { allow: false },
     notices: () => events.filter(({ type }) => type === 'notice').map(({ text }) => text),
     async use(tool, input) {
       server.script(call(tool, input), say('Done.'));
-      await session.send({ text: 'Go.' });
+      await session.prompt({ text: 'Go.' });
       return events.findLast(({ type }) => type === 'tool_result');
     },
     run: (command, more) => chat.use('run_shell_command', { command, ...more }),

@@ -58,7 +58,7 @@ withBubblewrap('a confined command', () => {
 
   test('what a background command makes is reported at the end of a turn, though its output is never read', async () => {
     const root = scratchFolder({ 'app/a': '', 'later.sh': 'until [ -e go ]; do sleep 0.05; done; mkdir app/.vscode' });
-    const chat = await openChat(root);
+    const chat = await openChat(root, { undoable: false });
     await chat.run('sh later.sh', { is_background: true });
     expect(chat.notices()).toEqual([]);
     await chat.use('write_file', { file_path: 'go', content: '' });

@@ -1,49 +1,37 @@
-import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { Session } from '../../src/engine/session.js';
+import { openChat } from '../../src/app/open-chat.js';
+import { Project } from '../../src/app/project.js';
 import { connectModel } from '../../src/models/connect.js';
-import { Permissions } from '../../src/permissions/permissions.js';
-import { Journal } from '../../src/store/journal.js';
-import { BUILTIN_TOOLS } from '../../src/tools/builtin.js';
-import { DiskFiles } from '../../src/workspace/files/disk-files.js';
-import { Search } from '../../src/workspace/search/search.js';
-import { Shell } from '../../src/workspace/shell/shell.js';
 import { KEY } from './model-server.js';
 import { scratchFolder } from './scratch.js';
 
-/** The engine with the test as its host. Each list of requests lands in `asked`, with an `answer` on each request. */
-export function openSession(
-  server,
-  cwd,
-  { mode = 'default', home = scratchFolder(), id = randomUUID(), ...options } = {},
-) {
-  const workspace = {
-    folders: [cwd].flat(),
-    files: new DiskFiles(),
-    search: new Search(async () => (await import('@vscode/ripgrep')).rgPath),
-    shell: new Shell({ env: process.env, outputFolder: scratchFolder() }),
-  };
+/** A chat with the test as its host. Each list of requests lands in `asked`, with an `answer` on each request. */
+export function openSession(server, cwd, options = {}) {
+  const { mode = 'default', home = scratchFolder(), trusted = true, model, moreTools, onEvent, ...more } = options;
   const events = [];
   const asked = [];
   const models = {};
-  const permissions = new Permissions(workspace, { mode });
-  const journal = new Journal(home, id, workspace.folders);
-  const session = new Session({
-    model: (name = 'scripted') => (models[name] ??= connectModel({ baseUrl: server.url, apiKey: KEY }, name)),
-    workspace,
-    permissions,
-    journal,
-    tools: async () => [...BUILTIN_TOOLS, ...(options.moreTools?.(permissions) ?? [])],
-    trusted: true,
+  const session = openChat({
+    project: new Project(home, [cwd].flat(), trusted),
+    models: {
+      get:
+        model ?? ((name = 'scripted') => (models[name] ??= connectModel({ baseUrl: server.url, apiKey: KEY }, name))),
+      commandEnv: options.env ?? process.env,
+    },
+    settings: { mode },
+    checkpoints: false,
+    answersQuestions: () => false,
+    tools: async () => moreTools?.(session) ?? [],
     approver(requests) {
       const list = [];
       asked.push(list);
       return requests.map((request) => new Promise((answer) => list.push({ ...request, answer })));
     },
-    onEvent: (event) => events.push(event),
-    ...options,
+    ...more,
   });
+  session.on('event', onEvent ?? ((event) => events.push(event)));
   onTestFinished(() => session.close());
   const ofType = (type) => events.filter((event) => event.type === type);
-  return { session, journal, events, asked, home, id, ofType, send: (text) => session.send({ text }) };
+  const { journal, id } = session;
+  return { session, journal, events, asked, home, id, ofType, send: (text) => session.prompt({ text }) };
 }

@@ -2,8 +2,8 @@ import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Ledger } from '../../src/store/checkpoints/ledger.js';
-import { chatFolder, prune } from '../../src/store/checkpoints/storage.js';
+import { Ledger } from '../../src/checkpoints/store/ledger.js';
+import { chatFolder, prune } from '../../src/checkpoints/store/storage.js';
 import { scratchFolder } from '../support/scratch.js';
 import { ALL, chat, commitAll, edit, GIT, NOTHING, sh, shellWith, treeOf, write } from './support.js';
 

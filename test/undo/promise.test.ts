@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { LIMITS } from '../../src/store/checkpoints/limits.js';
-import { prune } from '../../src/store/checkpoints/storage.js';
+import { LIMITS } from '../../src/checkpoints/store/limits.js';
+import { prune } from '../../src/checkpoints/store/storage.js';
 import { call, say, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { ALL, chat, commitAll, edit, GIT, shellWith, write } from './support.js';
@@ -128,13 +128,13 @@ async function play(steps) {
       const rewritesIt = REWRITES.includes(command) && [x, y].includes(saves);
       meanwhile = () => saves && (rewritesIt ? saveInEditor(saves) : save(saves));
       server.script(shell.sh(command.replace(/\b[XY]\b/g, (letter) => (letter === 'X' ? x : y))), say('Done.'));
-      await session.send({ text: 'Go.' });
+      await session.prompt({ text: 'Go.' });
       await expectReachable(before, undoAll, redo);
     } else if (step.edits) {
       const [line] = fs.existsSync(at(step.edits)) ? fs.readFileSync(at(step.edits), 'utf8').split('\n') : [];
       const change = line ? edit(step.edits, `${line}\n`, `agent\n${line}\n`) : write(step.edits, 'agent\n');
       server.script(together(call('read_file', { file_path: step.edits }), change), say('Done.'));
-      await session.send({ text: 'Go.' });
+      await session.prompt({ text: 'Go.' });
     } else save(step.saves);
   }
   await session.close();

@@ -1,26 +1,17 @@
 // Free of the test runner, so that child processes and benchmarks can use it too.
-import { randomUUID } from 'node:crypto';
-import { Session } from '../../src/engine/session.js';
+import { openChat } from '../../src/app/open-chat.js';
+import { Project } from '../../src/app/project.js';
 import { connectModel } from '../../src/models/connect.js';
-import { Permissions } from '../../src/permissions/permissions.js';
-import { diskWorkspace } from '../../src/sdk/disk-workspace.js';
-import { Journal } from '../../src/store/journal.js';
-import { BUILTIN_TOOLS } from '../../src/tools/builtin.js';
 
-export function openSession({ url, key, home, folders, id = randomUUID(), files, tools = [], env, ...options }) {
-  const disk = diskWorkspace(folders[0], { ...process.env, ...env, DECKHAND_HOME: home }, id);
-  const workspace = { ...disk, folders, files: files ?? disk.files };
+export function openSession({ url, key, home, folders, files, tools = [], env, onEvent = () => {}, ...options }) {
   const model = connectModel({ baseUrl: url, apiKey: key }, 'scripted');
-  return new Session({
-    model: async () => model,
-    workspace,
+  return openChat({
+    project: new Project(home, folders, false),
+    models: { get: async () => model, commandEnv: { ...process.env, ...env } },
+    workspace: { files },
+    settings: { mode: 'yolo' },
     approver: (requests) => requests.map(async () => ({ allow: true })),
-    permissions: new Permissions(workspace, { mode: 'yolo' }),
-    journal: new Journal(home, id, folders),
-    tools: async () => [...BUILTIN_TOOLS, ...tools],
-    trusted: false,
-    checkpoints: { home },
-    onEvent: () => undefined,
+    tools: async () => tools,
     ...options,
-  });
+  }).on('event', onEvent);
 }

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { hashOf } from '../../src/store/checkpoints/blobs.js';
-import { Ledger } from '../../src/store/checkpoints/ledger.js';
-import { LIMITS } from '../../src/store/checkpoints/limits.js';
-import { Mirror } from '../../src/store/checkpoints/mirror.js';
-import * as storage from '../../src/store/checkpoints/storage.js';
+import { hashOf } from '../../src/checkpoints/store/blobs.js';
+import { Ledger } from '../../src/checkpoints/store/ledger.js';
+import { LIMITS } from '../../src/checkpoints/store/limits.js';
+import { Mirror } from '../../src/checkpoints/store/mirror.js';
+import * as storage from '../../src/checkpoints/store/storage.js';
 import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { scratchFolder } from '../support/scratch.js';
 import { chat, edit, sh, treeOf } from './support.js';

@@ -36,7 +36,7 @@ export async function chat(initial = {}, options = {}) {
     async turn(...steps) {
       const from = events.length;
       server.script(...steps, say('Done.'));
-      expect(await session.send({ text: 'Go.' })).toMatchObject({ outcome: 'done' });
+      expect(await session.prompt({ text: 'Go.' })).toMatchObject({ outcome: 'done' });
       const own = events.slice(from);
       expect(own.filter(({ type, status }) => type === 'tool_result' && status === 'error')).toEqual([]);
       return own.findLast(({ type }) => type === 'checkpoint');

@@ -176,7 +176,7 @@ test('works in unsaved buffers, and neither saves nor deletes typing', async () 
 });
 
 test('stores nothing and refuses to undo when checkpoints are off', async () => {
-  const { session, turn, home } = await chat({ a: 'a' }, { checkpoints: undefined });
+  const { session, turn, home } = await chat({ a: 'a' }, { checkpoints: false });
   await turn(edit('a', 'a', 'A'));
   await expect(session.undo()).rejects.toThrow('off');
   expect(fs.existsSync(join(home, 'checkpoints'))).toBe(false);

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useContext, useRef } from 'preact/hooks';
+import type { Call } from '../../src/app/transcript/view.js';
 import type { ApprovalMessage } from '../../src/protocol/panel.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { useBoxTexts } from '../box-texts.js';
@@ -7,7 +8,6 @@ import { ChatStateContext } from '../chat-state.js';
 import { usePost } from '../host.js';
 import { onSubmitKey } from '../keys.js';
 import { Button } from '../toolkit.js';
-import type { Call } from '../transcript/view.js';
 import { Questions } from './questions.js';
 import { AcceptFromNowOn } from './review-bar.js';
 

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
+import { openReply, waitingCalls } from '../../src/app/transcript/queries.js';
+import type { Call, Items } from '../../src/app/transcript/view.js';
 import type { FileDiff } from '../../src/protocol/details.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { IconButton, LinkButton, PathButton } from '../controls/buttons.js';
 import { counted, lineCountsText } from '../format.js';
 import { usePost } from '../host.js';
 import { Button } from '../toolkit.js';
-import { openReply, waitingCalls } from '../transcript/queries.js';
-import type { Call, Items } from '../transcript/view.js';
 
 /** The edits for the bar. A lone edit of the main agent needs none, as its card ends the chat. */
 export function editsInReview(items: Items): Call[] {

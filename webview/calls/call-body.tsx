@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import type { Call } from '../../src/app/transcript/view.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { Pictures } from '../controls/pictures.js';
 import { Scroller } from '../controls/scroller.js';
 import { Markdown } from '../markdown/markdown.js';
-import type { Call } from '../transcript/view.js';
 import { useFollow } from '../use-follow.js';
 import { denialOf } from './denial.js';
 import { lookOf, planOf, subjectOf } from './describe.js';

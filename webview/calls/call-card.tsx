@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { callsOf } from '../../src/app/transcript/queries.js';
+import type { Call, CallState } from '../../src/app/transcript/view.js';
 import { Approval } from '../approvals/approval.js';
 import { Icon } from '../controls/icon.js';
 import { counted } from '../format.js';
 import { usePost } from '../host.js';
 import { Spinner } from '../toolkit.js';
-import { callsOf } from '../transcript/queries.js';
-import type { Call, CallState } from '../transcript/view.js';
 import { CallBody } from './call-body.js';
 import { denialOf } from './denial.js';
 import { lookOf, pathOf, shownStateOf, subjectOf, summaryOf } from './describe.js';

@@ -1,8 +1,9 @@
 // The words and icons of a tool call's card.
+
+import type { Call } from '../../src/app/transcript/view.js';
 import type { ToolDetail } from '../../src/protocol/details.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { lineCountsText } from '../format.js';
-import type { Call } from '../transcript/view.js';
 
 interface ToolLook {
   icon: string;

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { openReply, waitingCalls } from '../../src/app/transcript/queries.js';
+import type { Items, RetryWait, Thread } from '../../src/app/transcript/view.js';
 import { durationText } from '../format.js';
 import { Spinner } from '../toolkit.js';
-import { openReply, waitingCalls } from '../transcript/queries.js';
-import type { Items, RetryWait, Thread } from '../transcript/view.js';
 
 const SHOW_TIME_AFTER_S = 3;
 

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { lastOf } from '../../src/app/transcript/pages.js';
+import { lastStep, waitingCalls } from '../../src/app/transcript/queries.js';
+import type { Transcript } from '../../src/app/transcript/view.js';
 import type { PanelPrompt } from '../../src/protocol/panel.js';
 import { lookOf, subjectOf } from '../calls/describe.js';
-import { lastOf } from '../transcript/pages.js';
-import { lastStep, waitingCalls } from '../transcript/queries.js';
-import type { Transcript } from '../transcript/view.js';
 import { undoText } from '../undo/undo-text.js';
 import { ENDING_TEXTS } from './endings.js';
 

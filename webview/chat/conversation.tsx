@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { lastStep } from '../../src/app/transcript/queries.js';
+import type { Item, Transcript } from '../../src/app/transcript/view.js';
 import { IconButton } from '../controls/buttons.js';
-import { lastStep } from '../transcript/queries.js';
-import type { Item, Transcript } from '../transcript/view.js';
 import { useFollow } from '../use-follow.js';
 import { Activity } from './activity.js';
 import { CutOff } from './endings.js';

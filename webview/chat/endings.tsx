@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { Ending } from '../../src/app/transcript/view.js';
 import { type Failure, isFixedBySetUp } from '../../src/protocol/failure.js';
 import { ChatStateContext } from '../chat-state.js';
 import { Notice } from '../controls/notice.js';
 import { durationText, exactUsageText, usageText } from '../format.js';
 import { usePost } from '../host.js';
 import { Button } from '../toolkit.js';
-import type { Ending } from '../transcript/view.js';
 
 export const ENDING_TEXTS = { interrupted: 'Stopped', unanswered: 'The model finished without an answer.' };
 

@@ -1,13 +1,13 @@
 // One file, as a reply holds calls and a subagent's call holds replies.
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
+import { callsOf } from '../../src/app/transcript/queries.js';
+import type { Call, Item, Reply, Thread } from '../../src/app/transcript/view.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { CallCard } from '../calls/call-card.js';
 import { Disclosure } from '../controls/disclosure.js';
 import { Notice } from '../controls/notice.js';
 import { Markdown } from '../markdown/markdown.js';
-import { callsOf } from '../transcript/queries.js';
-import type { Call, Item, Reply, Thread } from '../transcript/view.js';
 import { TurnChangesView } from '../undo/turn-changes.js';
 import { undoText } from '../undo/undo-text.js';
 import { Activity } from './activity.js';

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { UserItem } from '../../src/app/transcript/view.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { useBoxTexts } from '../box-texts.js';
 import { ChatStateContext } from '../chat-state.js';
@@ -10,7 +11,6 @@ import { Scroller } from '../controls/scroller.js';
 import { usePost } from '../host.js';
 import { isComposing, onSubmitKey } from '../keys.js';
 import { Button } from '../toolkit.js';
-import type { UserItem } from '../transcript/view.js';
 
 export function PromptView({ prompt }: { prompt: UserItem }): JSX.Element {
   const article = useRef<HTMLElement>(null);

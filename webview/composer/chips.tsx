@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Image } from '../../src/protocol/entries.js';
-import type { Chip } from '../../src/protocol/panel.js';
+import type { Chip } from '../../src/protocol/input.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { IconButton } from '../controls/buttons.js';
 import { Icon } from '../controls/icon.js';

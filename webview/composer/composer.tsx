@@ -1,18 +1,19 @@
 import type { JSX, RefObject } from 'preact';
 import { memo } from 'preact/compat';
 import { useState } from 'preact/hooks';
-import { EMPTY_DRAFT, uniqueChips } from '../../src/protocol/draft.js';
-import type { Chip, PanelStatus } from '../../src/protocol/panel.js';
+import type { Figures } from '../../src/app/transcript/view.js';
+import type { Chip } from '../../src/protocol/input.js';
+import { EMPTY_INPUT, uniqueChips } from '../../src/protocol/input.js';
+import type { PanelStatus } from '../../src/protocol/panel.js';
 import { IconButton } from '../controls/buttons.js';
 import { useHostMessages, usePost } from '../host.js';
 import { isComposing, onSubmitKey } from '../keys.js';
-import type { Figures } from '../transcript/view.js';
 import { Chips, useActiveChip } from './chips.js';
 import { MAX_IMAGES, TOO_MANY_IMAGES } from './images.js';
 import { Meter } from './meter.js';
 import { ModelPicker, ModePicker, SandboxToggle, UNTRUSTED } from './pickers.js';
 import { comboboxAttributes, SuggestionList } from './suggestion-list.js';
-import { useDraft } from './use-draft.js';
+import { useInput } from './use-input.js';
 import { usePaste } from './use-paste.js';
 import { useRecall } from './use-recall.js';
 import { useSuggestions } from './use-suggestions.js';
@@ -29,27 +30,27 @@ interface ComposerProps {
 
 export const Composer = memo(({ input, busy, status, figures, prompts, onSend }: ComposerProps): JSX.Element => {
   const post = usePost();
-  const draft = useDraft();
+  const typed = useInput();
   const [problem, setProblem] = useState('');
   const [activeChip, removeActiveChip] = useActiveChip(status?.activeChip);
-  const suggestions = useSuggestions(input, draft, status?.commands ?? []);
-  const paste = usePaste(draft, setProblem);
+  const suggestions = useSuggestions(input, typed, status?.commands ?? []);
+  const paste = usePaste(typed, setProblem);
   const recall = useRecall(prompts);
   useHostMessages((message) => {
     if (message.type === 'focus') input.current?.focus();
-    if (message.type === 'draft') suggestions.close();
+    if (message.type === 'addToInput') suggestions.close();
   });
 
   const withActive = (chips: Chip[]): Chip[] => (activeChip ? uniqueChips([activeChip, ...chips]) : chips);
   const sendNow = (): void => {
-    const { text, chips, images } = draft.latest();
+    const { text, chips, images } = typed.latest();
     input.current?.focus();
     if (!text.trim() && images.length === 0) return;
     setProblem(images.length > MAX_IMAGES ? TOO_MANY_IMAGES : '');
     if (images.length > MAX_IMAGES) return;
     suggestions.close();
-    draft.change(EMPTY_DRAFT);
-    post({ type: 'send', draft: { text, chips: withActive(chips), images } });
+    typed.change(EMPTY_INPUT);
+    post({ type: 'send', input: { text, chips: withActive(chips), images } });
     onSend();
   };
   const send = (): void => paste.afterImages(sendNow);
@@ -63,14 +64,14 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
     const recalled = recall(event, event.currentTarget);
     if (recalled !== undefined) {
       event.preventDefault();
-      draft.change({ text: recalled });
+      typed.change({ text: recalled });
     }
     onSubmitKey(send)(event);
   };
   const followCaret = (): void => suggestions.trigger && suggestions.update();
   const removeChip = (chip: Chip): void => {
     if (chip.ref === activeChip?.ref) removeActiveChip();
-    draft.change({ chips: draft.latest().chips.filter(({ ref }) => ref !== chip.ref) });
+    typed.change({ chips: typed.latest().chips.filter(({ ref }) => ref !== chip.ref) });
     input.current?.focus();
   };
 
@@ -82,11 +83,11 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
       <div class="composer-box">
         <SuggestionList suggestions={suggestions} />
         <Chips
-          chips={withActive(draft.shown.chips)}
-          images={draft.shown.images}
+          chips={withActive(typed.shown.chips)}
+          images={typed.shown.images}
           onRemoveChip={removeChip}
           onRemoveImage={(image) => {
-            draft.change({ images: draft.latest().images.filter((other) => other !== image) });
+            typed.change({ images: typed.latest().images.filter((other) => other !== image) });
             setProblem('');
             input.current?.focus();
           }}
@@ -97,10 +98,10 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
           dir="auto"
           aria-label="Message"
           placeholder={busy ? 'Add to the task' : 'Ask, or type @ or /'}
-          value={draft.shown.text}
+          value={typed.shown.text}
           {...comboboxAttributes(suggestions)}
           onInput={(event) => {
-            draft.change({ text: event.currentTarget.value });
+            typed.change({ text: event.currentTarget.value });
             suggestions.update();
           }}
           onKeyDown={onKeyDown}

@@ -1,7 +1,7 @@
 import { useRef } from 'preact/hooks';
 import { messageOf } from '../../src/protocol/failure.js';
 import { imageOf, MAX_IMAGES, TOO_MANY_IMAGES } from './images.js';
-import type { DraftEditor } from './use-draft.js';
+import type { InputEditor } from './use-input.js';
 
 interface Paste {
   onPaste: (event: ClipboardEvent) => void;
@@ -9,16 +9,16 @@ interface Paste {
   afterImages: (action: () => void) => void;
 }
 
-export function usePaste(draft: DraftEditor, refuse: (problem: string) => void): Paste {
+export function usePaste(typed: InputEditor, refuse: (problem: string) => void): Paste {
   const reading = useRef<Promise<void>>();
 
   const add = async (files: File[], earlier: Promise<void> | undefined): Promise<void> => {
     await earlier;
     for (const file of files) {
-      if (draft.latest().images.length >= MAX_IMAGES) return refuse(TOO_MANY_IMAGES);
+      if (typed.latest().images.length >= MAX_IMAGES) return refuse(TOO_MANY_IMAGES);
       try {
         const image = await imageOf(file);
-        draft.change({ images: [...draft.latest().images, image] });
+        typed.change({ images: [...typed.latest().images, image] });
       } catch (error) {
         refuse(messageOf(error));
       }

@@ -1,11 +1,12 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { uniqueChips } from '../../src/protocol/draft.js';
-import type { Chip, PanelStatus } from '../../src/protocol/panel.js';
+import type { Chip } from '../../src/protocol/input.js';
+import { uniqueChips } from '../../src/protocol/input.js';
+import type { PanelStatus } from '../../src/protocol/panel.js';
 import { useHostMessages, usePost } from '../host.js';
 import { hasModifier } from '../keys.js';
 import { complete, matchingCommands, type Trigger, triggerAt } from './trigger.js';
-import type { DraftEditor } from './use-draft.js';
+import type { InputEditor } from './use-input.js';
 
 export interface Suggestion {
   label: string;
@@ -31,7 +32,7 @@ export interface Suggestions {
 
 export function useSuggestions(
   input: RefObject<HTMLTextAreaElement>,
-  draft: DraftEditor,
+  typed: InputEditor,
   commands: PanelStatus['commands'],
 ): Suggestions {
   const post = usePost();
@@ -63,7 +64,7 @@ export function useSuggestions(
     const { text, caret } = complete(input.current.value, trigger, label);
     input.current.value = text;
     input.current.setSelectionRange(caret, caret);
-    draft.change({ text, chips: uniqueChips(draft.latest().chips.concat(chip ?? [])) });
+    typed.change({ text, chips: uniqueChips(typed.latest().chips.concat(chip ?? [])) });
     close();
   };
 

@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { waitingCalls } from '../../src/app/transcript/queries.js';
+import type { Transcript } from '../../src/app/transcript/view.js';
 import type { Todo } from '../../src/protocol/details.js';
 import type { PanelStatus } from '../../src/protocol/panel.js';
 import { PromptCard } from '../approvals/prompt-card.js';
@@ -11,8 +13,6 @@ import { Icon } from '../controls/icon.js';
 import { Scroller } from '../controls/scroller.js';
 import { useHostMessages, usePost } from '../host.js';
 import { Markdown } from '../markdown/markdown.js';
-import { waitingCalls } from '../transcript/queries.js';
-import type { Transcript } from '../transcript/view.js';
 import { ChatChanges } from './chat-changes.js';
 
 interface DockProps {

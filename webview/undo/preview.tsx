@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { TurnChanges } from '../../src/app/transcript/view.js';
 import type { ChangeDiff, UndoEntry, UndoPreview } from '../../src/protocol/undo.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { Diff } from '../calls/diff.js';
@@ -9,7 +10,6 @@ import { Icon } from '../controls/icon.js';
 import { lineCountsText } from '../format.js';
 import { useHostMessages, usePost } from '../host.js';
 import { Button } from '../toolkit.js';
-import type { TurnChanges } from '../transcript/view.js';
 
 export const ACTIONS = { undo: 'Undo', redo: 'Redo' };
 /** With more files than this, a list starts folded. */

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { TurnChanges } from '../../src/app/transcript/view.js';
 import type { ChangedFile, UndoEntry } from '../../src/protocol/undo.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { ChatStateContext } from '../chat-state.js';
@@ -7,7 +8,6 @@ import { PathButton } from '../controls/buttons.js';
 import { Disclosure } from '../controls/disclosure.js';
 import { counted } from '../format.js';
 import { usePost } from '../host.js';
-import type { TurnChanges } from '../transcript/view.js';
 import { ACTIONS, MAX_UNFOLDED, Paths, Preview } from './preview.js';
 
 type Direction = UndoEntry['direction'];

@@ -1,15 +1,19 @@
+import type { ChatOptions } from '../../app/options.js';
 import { checkJsonLimits } from '../../models/exact-json.js';
+import type { Effort } from '../../models/model.js';
 import { callbackApprover } from '../../sdk/callback-approver.js';
+import { toSubagent } from '../../sdk/chat-options.js';
 import { checkOptions } from '../../sdk/check-options.js';
 import type { Control, ControlReply } from '../../sdk/control.js';
 import { ControlChannel } from '../../sdk/control-channel.js';
 import { jsonLine, parseJsonLine } from '../../sdk/json-line.js';
-import { LocalRunner } from '../../sdk/local/local-runner.js';
-import type { HostModel } from '../../sdk/local/model-choice.js';
+import { LocalRunner } from '../../sdk/local-runner.js';
 import type { SDKMessage } from '../../sdk/messages.js';
 import { type QueryOptions, timeoutOf } from '../../sdk/options.js';
 import { PromptFeed } from '../../sdk/prompt-feed.js';
 import { promptText } from '../../sdk/prompt-text.js';
+import { chatOptionsOf, type FlagOptions } from '../chat-options.js';
+import type { Endpoint } from '../endpoint.js';
 import { askClient, clientServer } from './client-features.js';
 
 const CAPABILITIES = {
@@ -24,6 +28,12 @@ const CAPABILITIES = {
   can_get_usage_info: false,
 };
 
+interface FromFlags {
+  options: FlagOptions;
+  endpoint(effort?: Effort): Endpoint;
+  partial: boolean;
+}
+
 /** One session, driven by lines of JSON. It starts with the first line, as `initialize` brings more options. */
 export class ProtocolServer {
   readonly #channel = new ControlChannel(write, (request) => this.#control(request));
@@ -34,8 +44,7 @@ export class ProtocolServer {
   #runner: LocalRunner | undefined;
 
   constructor(
-    private readonly options: QueryOptions,
-    private readonly model: HostModel,
+    private readonly start: FromFlags,
     /** `error` is why the session could not start. */
     private readonly onFinished: (error?: unknown) => void,
   ) {}
@@ -79,24 +88,37 @@ export class ProtocolServer {
     }
   }
 
-  /** A client that sent no `initialize` cannot be asked. */
+  /** A client that sent no `initialize` cannot be asked. Saved rules are a person's, and do not apply. */
   #start(initialize: Control | undefined): LocalRunner {
-    const options = initialize ? this.#optionsWith(initialize) : this.options;
+    const { options, endpoint, partial } = this.start;
+    const given = initialize ? this.#optionsOf(initialize) : {};
     const canAsk = initialize && initialize.canUseTool !== false;
-    const approver = canAsk ? callbackApprover(askClient(this.#channel), timeoutOf(options, 'canUseTool')) : undefined;
-    return new LocalRunner(options, { message: (message) => this.#send(message) }, { model: this.model, approver });
+    const wanted = { ...options.wanted, id: given.sessionId ?? options.wanted.id };
+    const chatOptions: ChatOptions = {
+      ...chatOptionsOf({ ...options, wanted }, endpoint(given.effort)),
+      approver: canAsk ? callbackApprover(askClient(this.#channel), timeoutOf(given, 'canUseTool')) : undefined,
+      savedRules: false,
+      subagents: given.agents?.map(toSubagent),
+      mcp: {
+        servers: { ...options.mcp?.servers, ...given.mcpServers },
+        requestTimeoutMs: given.timeout?.mcpRequest ?? options.mcp?.requestTimeoutMs,
+      },
+    };
+    // To an SDK, a mode that it does not name is the default one, also on a resume.
+    chatOptions.settings = { ...chatOptions.settings, mode: options.settings?.mode ?? 'default' };
+    const message = (message: SDKMessage): void => this.#send(message);
+    return new LocalRunner(chatOptions, { message, partial, closeMs: timeoutOf(given, 'streamClose') });
   }
 
-  #optionsWith({ hooks, timeout, sdkMcpServers, mcpServers, agents, effort, sessionId }: Control): QueryOptions {
+  #optionsOf({ hooks, timeout, sdkMcpServers, mcpServers, agents, effort, sessionId }: Control): QueryOptions {
     if (Object.keys(hooks ?? {}).length > 0) throw new Error('Deckhand has no hooks.');
     const hosted = Object.keys(sdkMcpServers ?? {}).map((name) => [name, clientServer(name, this.#channel)]);
     return checkOptions({
-      ...this.options,
-      timeout: { ...this.options.timeout, ...(timeout as object) },
-      mcpServers: { ...this.options.mcpServers, ...(mcpServers as object), ...Object.fromEntries(hosted) },
-      sessionId: sessionId ?? this.options.sessionId,
+      timeout: { ...(timeout as object) },
+      mcpServers: { ...(mcpServers as object), ...Object.fromEntries(hosted) },
+      sessionId: sessionId ?? undefined,
       agents: agents ?? undefined,
-      effort: effort ?? this.options.effort,
+      effort: effort ?? undefined,
     });
   }
 

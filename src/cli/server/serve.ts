@@ -1,8 +1,8 @@
 import { messageOf } from '../../protocol/failure.js';
 import { readLines } from '../../sdk/json-line.js';
+import { optionsFrom } from '../chat-options.js';
 import { chooseEndpoint } from '../endpoint.js';
 import { EXIT } from '../exit-codes.js';
-import { optionsFrom } from '../flag-options.js';
 import type { Flags } from '../flags.js';
 import { tell } from '../stdio.js';
 import { whenStopped } from '../stop-signals.js';
@@ -17,7 +17,8 @@ export async function serve(flags: Flags, words: string[]): Promise<number> {
   if (flags.prompt !== undefined || words.length > 0)
     throw new Error('With --input-format stream-json, prompts come on stdin.');
   const options = await optionsFrom(flags);
-  const model = await chooseEndpoint(flags, options);
+  const endpoint = await chooseEndpoint(flags);
+  const partial = flags['include-partial-messages'] === true;
 
   let code: number = EXIT.done;
   let listening = true;
@@ -30,7 +31,7 @@ export async function serve(flags: Flags, words: string[]): Promise<number> {
     code = EXIT.failed;
     listening = false;
   };
-  const server = new ProtocolServer(options, model, (error) => {
+  const server = new ProtocolServer({ options, endpoint, partial }, (error) => {
     if (error) fail(messageOf(error));
     finish();
   });

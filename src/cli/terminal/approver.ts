@@ -1,7 +1,7 @@
+import { oneAtATime } from '../../app/approvers.js';
 import type { Allowed, ApprovalRequest, Approver, Verdict } from '../../protocol/approval.js';
 import type { Question } from '../../protocol/details.js';
 import { oneLine } from '../../protocol/visible-text.js';
-import { oneAtATime } from '../../sdk/callback-approver.js';
 import { inertText } from '../stdio.js';
 import { describeEffect, quote } from './describe-effect.js';
 import { askLine } from './keyboard.js';

@@ -21,6 +21,8 @@ export interface ApprovalsHost {
   unsaved: UnsavedEdits;
   /** Whether the user can see this chat in the panel now. */
   isInSight(chatId: string): boolean;
+  /** Whether it is the panel's chat, in sight or not. */
+  isShown(chatId: string): boolean;
   /** Shows the chat in the panel, and takes the keyboard only if `focus` is set. */
   reveal(chatId: string, focus: boolean): Promise<void>;
 }
@@ -47,6 +49,7 @@ export class Approvals implements vscode.Disposable {
     const waiting = this.#waiting;
     const sight: PanelSight = {
       isInSight: (asker) => (asker === undefined ? [...this.#chats.keys()] : [asker]).some((id) => host.isInSight(id)),
+      isShown: (asker) => asker === undefined || host.isShown(asker),
       reveal: (asker, focus) =>
         asker === undefined
           ? vscode.commands.executeCommand(`${CHAT_VIEW}.focus`, { preserveFocus: !focus })

@@ -13,6 +13,7 @@ const ASKED_AGAIN = 'Asked again: the answer came too fast to be sure that it wa
 
 /** The first button has the keyboard, so a stray Space or Enter presses it. It must decide nothing. */
 export const ANSWER_IN_CHAT = 'Answer in Chat';
+export const NO_MODAL = 'No modal';
 
 /** Shows one modal at a time, and takes only a deliberate answer. */
 export class Modals {
@@ -21,7 +22,7 @@ export class Modals {
   constructor(private readonly typing: TypingWatch) {}
 
   /**
-   * Resolves to undefined for `refusal` or Escape, and to ANSWER_IN_CHAT without a modal if the user is in a terminal
+   * Resolves to undefined for `refusal` or Escape, and to NO_MODAL if the user is in a terminal
    * or the question would not fit. Code cannot dismiss a modal, so after `signal` its answer is dropped.
    */
   ask(question: Question, choices: string[], refusal: string, signal: AbortSignal): Promise<string | undefined> {
@@ -38,7 +39,7 @@ export class Modals {
   ): Promise<string | undefined> {
     for (let again = ''; ; again = ASKED_AGAIN) {
       await this.typing.untilQuiet(signal);
-      if (this.typing.isInTerminal || isLong(detail)) return ANSWER_IN_CHAT;
+      if (this.typing.isInTerminal || isLong(detail)) return NO_MODAL;
       const openedAt = performance.now();
       const options = { modal: true, detail: again + withFirmIndents(detail) };
       const choice = await vscode.window.showWarningMessage(title, options, ...items);

@@ -14,6 +14,7 @@ export type Asker = string | undefined;
 
 export interface PanelSight {
   isInSight(asker: Asker): boolean;
+  isShown(asker: Asker): boolean;
   reveal(asker: Asker, focus: boolean): Thenable<unknown>;
 }
 

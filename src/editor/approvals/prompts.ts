@@ -3,7 +3,7 @@ import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
 import { visibleText } from '../../protocol/visible-text.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
 import { describeRequest, type Question } from './describe-request.js';
-import { ANSWER_IN_CHAT, type Modals } from './modals.js';
+import { ANSWER_IN_CHAT, type Modals, NO_MODAL } from './modals.js';
 import type { Asker, PanelQuestions, PanelSight } from './panel-questions.js';
 import type { TypingWatch } from './typing-watch.js';
 import type { Waiting } from './waiting.js';
@@ -58,9 +58,11 @@ export class Prompts {
       // The window's questions bring their own way to say no.
       const answer = modals.ask(question, choices, asker === undefined ? 'Not Now' : 'Deny', signal);
       const choice = await waiting.during(answer, { label: 'approval needed', show: () => sight.reveal(asker, true) });
-      if (choice !== ANSWER_IN_CHAT) return choice;
+      if (choice !== ANSWER_IN_CHAT && choice !== NO_MODAL) return choice;
+      // The panel turns to another chat only at the user's wish.
+      const mayReveal = choice === ANSWER_IN_CHAT || sight.isShown(asker);
       // The keyboard stays where it was, as the button may have got a key that was meant for there.
-      if (!typing.isInTerminal) await sight.reveal(asker, false);
+      if (mayReveal && !typing.isInTerminal) await sight.reveal(asker, false);
     }
     return panel.prompt(asker, question, choices, signal);
   }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { SavedRuleStore } from '../../store/saved-rules.js';
 import { SettingsFile } from '../../store/settings.js';
 import { plainLabel } from '../notification-text.js';
-import { workspaceFolders } from '../workspace/editor-workspace.js';
+import { workspaceFolders } from '../workspace/documents.js';
 
 /** Lists this project's "Always Allow" rules, and removes those that the user ticks. */
 export async function showSavedPermissions(home: string): Promise<void> {

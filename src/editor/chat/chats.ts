@@ -1,107 +1,98 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
+import type { Chat } from '../../app/chat.js';
+import { Project } from '../../app/project.js';
 import { messageOf } from '../../protocol/failure.js';
-import { PERMISSION_MODES } from '../../protocol/modes.js';
-import type { Draft } from '../../protocol/panel.js';
-import { notificationText } from '../notification-text.js';
-import { Chat, type ChatSettings } from './chat.js';
-import type { ChatServices } from './editor-session.js';
+import { type ChatInput, joinInputs } from '../../protocol/input.js';
+import type { ChatSettings } from '../../store/chat-settings.js';
+import { workspaceFolders } from '../workspace/documents.js';
+import { type ChatServices, defaultSettings, openEditorChat } from './editor-chat.js';
 
 const SHOWN_CHAT = 'shownChat';
+/** Closing a chat at rest costs only what was allowed "for this chat". */
+const MAX_AT_REST = 10;
+
+interface ChatsServices extends ChatServices {
+  home: string;
+  context: vscode.ExtensionContext;
+  report(error: unknown): void;
+}
 
 /** The open chats of this window, and which of them the panel shows, also after a reload. */
 export class Chats implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
   /** Fires when another chat is shown, or an open one changes. */
   readonly onDidChange = this.#changed.event;
+  /** The one that was shown longest ago comes first. */
   readonly #open = new Map<string, Chat>();
-  /** A chat that is opened again must not come back with a wider mode than the user gave it. */
-  readonly #settingsOfClosed = new Map<string, ChatSettings>();
-  /** Has a chat once for each job that uses it. */
-  readonly #used: Chat[] = [];
   readonly #subscriptions: vscode.Disposable;
-  #shown: Chat | undefined;
+  #project: Project;
+  #shownId: string | undefined;
 
-  constructor(
-    private readonly services: ChatServices,
-    private readonly state: vscode.Memento,
-  ) {
+  constructor(private readonly services: ChatsServices) {
+    const presentProject = (): Project => new Project(services.home, workspaceFolders(), vscode.workspace.isTrusted);
+    const followProject = (): void => {
+      this.#project = presentProject();
+      this.#onChange();
+    };
+    this.#project = presentProject();
     this.#subscriptions = vscode.Disposable.from(
       this.#changed,
       vscode.workspace.onDidChangeConfiguration((event) => {
         const { mode, sandbox } = defaultSettings();
-        if (event.affectsConfiguration('deckhand.permissionMode')) this.#shown?.change({ mode });
-        if (event.affectsConfiguration('deckhand.sandbox')) this.#shown?.change({ sandbox });
+        const shown = this.find(this.#shownId);
+        if (event.affectsConfiguration('deckhand.permissionMode')) shown?.change({ mode });
+        if (event.affectsConfiguration('deckhand.sandbox')) shown?.change({ sandbox });
       }),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.#changed.fire()),
+      vscode.workspace.onDidGrantWorkspaceTrust(followProject),
+      vscode.workspace.onDidChangeWorkspaceFolders(followProject),
     );
   }
 
-  get shown(): Chat {
-    if (!this.#shown) {
-      this.#shown = this.#restore();
-      this.#remember(this.#shown);
-    }
-    return this.#shown;
+  get project(): Project {
+    return this.#project;
   }
 
-  get unsent(): Draft[] {
-    return [...this.#open.values()].flatMap(({ unsent }) => unsent);
+  get shown(): Chat {
+    return this.#shownId === undefined ? this.#restore() : this.open(this.#shownId);
   }
 
   create(): Chat {
     return this.open(randomUUID());
   }
 
-  /** The chat as it is open in this window, or else from its journal. */
-  open(id: string, settings = this.#settingsOfClosed.get(id) ?? defaultSettings()): Chat {
+  /** Undefined unless it is open in this window. */
+  find(id: string | undefined): Chat | undefined {
+    return id === undefined ? undefined : this.#open.get(id);
+  }
+
+  open(id: string): Chat {
     const open = this.#open.get(id);
     if (open) return open;
-    const chat = new Chat(id, settings, this.services);
-    chat.onDidChange(() => {
-      if (chat === this.#shown) this.#remember(chat);
-      this.#changed.fire();
-    });
+    const atRest = [...this.#open.values()].filter((chat) => chat.atRest && chat.id !== this.#shownId);
+    for (const chat of atRest.slice(0, -MAX_AT_REST)) void this.close(chat.id);
+    const chat = openEditorChat(this.#project, id, this.services);
+    chat.on('change', () => this.#onChange()).on('problem', this.services.report);
     this.#open.set(id, chat);
     return chat;
   }
 
-  isRunning(id: string): boolean {
-    return this.#open.get(id)?.running ?? false;
-  }
-
-  /** The chat that it replaces goes on until its turn ends. */
+  /** The chat that it replaces goes on, and so do its background commands. */
   show(chat: Chat): void {
-    const replaced = this.#shown;
-    this.#shown = chat;
-    this.#remember(chat);
+    chat.journal.catchUp();
+    this.#open.delete(chat.id);
+    this.#open.set(chat.id, chat);
+    this.#shownId = chat.id;
+    void this.services.context.workspaceState.update(SHOWN_CHAT, { id: chat.id });
     this.#changed.fire();
-    if (replaced) this.release(replaced);
-  }
-
-  /** Ends a chat's session, and so its background commands, unless it is shown, at work or in use. */
-  release(chat: Chat): void {
-    const needed = chat === this.#shown || chat.running || this.#used.includes(chat);
-    if (!needed && this.#open.get(chat.id) === chat) void this.close(chat.id);
-  }
-
-  /** Keeps a chat open during `work`, also if the user turns to another. */
-  async using<Result>(chat: Chat, work: () => Promise<Result>): Promise<Result> {
-    this.#used.push(chat);
-    try {
-      return await work();
-    } finally {
-      this.#used.splice(this.#used.indexOf(chat), 1);
-      this.release(chat);
-    }
   }
 
   async close(id: string): Promise<void> {
     const chat = this.#open.get(id);
-    if (!chat) return;
     this.#open.delete(id);
-    this.#settingsOfClosed.set(id, chat.settings);
-    await chat.close();
+    await chat?.close();
   }
 
   stopAll(): void {
@@ -109,33 +100,56 @@ export class Chats implements vscode.Disposable {
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
+    await Promise.all([...this.#open.values()].map((chat) => chat.close()));
   }
 
   dispose(): void {
     this.#subscriptions.dispose();
   }
 
-  #remember({ id, settings }: Chat): void {
-    void this.state.update(SHOWN_CHAT, { id, settings });
+  /** A chat is made for a set of folders and a level of trust, so after a change it is opened anew between turns. */
+  #onChange(): void {
+    for (const { id, project, queue } of this.#open.values()) {
+      if (project !== this.#project && queue.idle) void this.close(id);
+    }
+    this.#changed.fire();
   }
 
   #restore(): Chat {
-    const saved = this.state.get<{ id: string; settings: ChatSettings }>(SHOWN_CHAT);
+    const { context, report } = this.services;
+    const saved = context.workspaceState.get<{ id: string; settings?: ChatSettings }>(SHOWN_CHAT);
+    let chat: Chat;
     try {
-      return saved ? this.open(saved.id, saved.settings) : this.create();
+      chat = saved ? this.open(saved.id) : this.create();
     } catch (error) {
-      void vscode.window.showErrorMessage(notificationText(`The last chat cannot be opened. ${messageOf(error)}`));
-      return this.create();
+      report(`The last chat cannot be opened. ${messageOf(error)}`);
+      chat = this.create();
     }
+    this.show(chat);
+    try {
+      adoptWindowState(chat, saved?.settings, context);
+    } catch (error) {
+      report(`What was unsent before the update could not be brought back. ${messageOf(error)}`);
+    }
+    return chat;
   }
 }
 
-function defaultSettings(): ChatSettings {
-  const configuration = vscode.workspace.getConfiguration('deckhand');
-  const wanted = String(configuration.get('permissionMode')).toLowerCase();
-  return {
-    mode: PERMISSION_MODES.find((mode) => mode === wanted) ?? 'default',
-    sandbox: configuration.get('sandbox') === true,
-  };
+type OldInput = Omit<ChatInput, 'images'> & { images: { mediaType: string; file: string }[] };
+
+/** Version 0.1.0 kept the shown chat's settings and all unsent text with the window. */
+function adoptWindowState(chat: Chat, settings: ChatSettings | undefined, context: vscode.ExtensionContext): void {
+  if (settings) chat.change(settings);
+  const { queued = [], input } = context.workspaceState.get<{ queued?: OldInput[]; input?: OldInput }>('unsent', {});
+  if (!input) return;
+  const pathOf = (file: string): string => join(context.globalStorageUri.fsPath, 'unsent-images', file);
+  const inputs = [...queued, input];
+  chat.addToInput(joinInputs(inputs.map((old) => ({ ...old, images: [] }))));
+  void context.workspaceState.update('unsent', undefined);
+  for (const [file, mediaType] of new Map(
+    inputs.flatMap(({ images }) => images.map((it) => [it.file, it.mediaType])),
+  )) {
+    chat.addToInput({ text: '', chips: [], images: [{ mediaType, data: readFileSync(pathOf(file), 'base64') }] });
+    rmSync(pathOf(file));
+  }
 }

@@ -1,52 +1,49 @@
 import * as vscode from 'vscode';
+import type { Chat } from '../../app/chat.js';
+import type { Project } from '../../app/project.js';
 import { visibleText } from '../../protocol/visible-text.js';
-import { type ChatSummary, listChats } from '../../store/chat-list.js';
-import { writeChatName } from '../../store/chat-name.js';
-import { chatsThatMention } from '../../store/chat-search.js';
-import { deleteChat } from '../../store/delete-chat.js';
-import { journalPath, sessionsFolder } from '../../store/home.js';
-import { Journal } from '../../store/journal.js';
-import type { Chat } from '../chat/chat.js';
+import type { ChatSummary } from '../../store/chat-list.js';
 import type { Chats } from '../chat/chats.js';
 import { plainLabel } from '../notification-text.js';
-import { workspaceFolders } from '../workspace/editor-workspace.js';
 import { findRipgrep } from '../workspace/ripgrep.js';
 import { chatAsMarkdown } from './export-markdown.js';
 
 const MIN_SEARCH_CHARS = 3;
+const BUTTONS = {
+  stop: button('debug-stop', 'Stop Background Commands'),
+  rename: button('edit', 'Rename'),
+  export: button('export', 'Export as Markdown'),
+  delete: button('trash', 'Delete'),
+};
 
 interface Item extends vscode.QuickPickItem {
   chat: ChatSummary;
 }
 
 /** The chats of this workspace, whichever host started them, to search, resume, rename, export or delete. */
-export async function showHistory(home: string, chats: Chats, reveal: (chat: Chat) => Promise<void>): Promise<void> {
-  const folders = workspaceFolders();
-  const buttons = {
-    rename: button('edit', 'Rename'),
-    export: button('export', 'Export as Markdown'),
-    delete: button('trash', 'Delete'),
-  };
+export async function showHistory(chats: Chats, reveal: (chat: Chat) => Promise<void>): Promise<void> {
   for (;;) {
-    const items = (await listChats(home, folders[0])).map((chat) => itemOf(chat, chats, Object.values(buttons)));
-    const picked = await pick(items, sessionsFolder(home, folders[0]));
+    const { project } = chats;
+    const listed = [...(await project.chats()), ...project.unsentChats()].sort((a, b) => b.updatedAt - a.updatedAt);
+    const picked = await pick(
+      listed.map((chat) => itemOf(chat, chats.find(chat.id))),
+      project,
+    );
     if (!picked) return;
     const { id, title } = picked.item.chat;
-    if (picked.button === buttons.rename) {
+    if (picked.button === BUTTONS.stop) {
+      await Promise.all(chats.open(id).workspace.shell.active.map((command) => command.stop()));
+    } else if (picked.button === BUTTONS.rename) {
       const name = await vscode.window.showInputBox({ title: 'Rename Chat', value: title });
-      if (name !== undefined) writeChatName(journalPath(home, folders[0], id), name);
-    } else if (picked.button === buttons.delete) {
+      if (name !== undefined) project.renameChat(id, name);
+    } else if (picked.button === BUTTONS.delete) {
       if (!(await confirmDeletion(title))) continue;
       if (chats.shown.id === id) chats.show(chats.create());
       await chats.close(id);
-      await deleteChat(home, folders, id);
-    } else if (picked.button === buttons.export) {
-      const journal = new Journal(home, id, folders);
-      journal.load();
-      const document = await vscode.workspace.openTextDocument({
-        language: 'markdown',
-        content: chatAsMarkdown(title, journal.records),
-      });
+      await project.deleteChat(id);
+    } else if (picked.button === BUTTONS.export) {
+      const content = chatAsMarkdown(title, project.journal(id).records);
+      const document = await vscode.workspace.openTextDocument({ language: 'markdown', content });
       return void (await vscode.window.showTextDocument(document));
     } else {
       return reveal(chats.open(id));
@@ -58,18 +55,32 @@ function button(icon: string, tooltip: string): vscode.QuickInputButton {
   return { iconPath: new vscode.ThemeIcon(icon), tooltip };
 }
 
-function itemOf(chat: ChatSummary, chats: Chats, buttons: vscode.QuickInputButton[]): Item {
+/** `open` is the chat as it is in this window. */
+function itemOf(chat: ChatSummary, open: Chat | undefined): Item {
   const when = new Date(chat.updatedAt).toLocaleString(vscode.env.language, {
     dateStyle: 'medium',
     timeStyle: 'short',
   });
-  const iconPath = new vscode.ThemeIcon(chats.isRunning(chat.id) ? 'loading~spin' : 'comment');
-  const label = plainLabel(chat.title) || '(no text)';
-  return { chat, label, description: chats.isRunning(chat.id) ? `at work · ${when}` : when, iconPath, buttons };
+  const inBackground = open?.queue.idle && !open.atRest;
+  const [state, icon = 'comment'] = stateOf(open);
+  const { stop, ...always } = BUTTONS;
+  return {
+    chat,
+    label: plainLabel(chat.title) || '(no text)',
+    description: state ? `${state} · ${when}` : when,
+    iconPath: new vscode.ThemeIcon(icon),
+    buttons: [...(inBackground ? [stop] : []), ...Object.values(always)],
+  };
+}
+
+function stateOf(chat: Chat | undefined): [words?: string, icon?: string] {
+  if (chat?.asking) return ['waiting for you', 'bell-dot'];
+  if (chat?.running) return ['at work', 'loading~spin'];
+  return chat && !chat.atRest ? ['a command runs in the background', 'terminal'] : [];
 }
 
 /** VS Code filters by title. A chat whose messages hold the text stays in the list too. */
-function pick(items: Item[], folder: string): Promise<{ item: Item; button?: vscode.QuickInputButton } | undefined> {
+function pick(items: Item[], project: Project): Promise<{ item: Item; button?: vscode.QuickInputButton } | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   picker.title = 'Deckhand: Chat History';
   picker.placeholder = items.length > 0 ? 'Search titles and messages' : 'This workspace has no chats yet';
@@ -79,8 +90,7 @@ function pick(items: Item[], folder: string): Promise<{ item: Item; button?: vsc
     search.abort();
     search = new AbortController();
     const { signal } = search;
-    const found =
-      text.length < MIN_SEARCH_CHARS ? [] : await chatsThatMention(text, folder, await findRipgrep(), signal);
+    const found = text.length < MIN_SEARCH_CHARS ? [] : await project.searchChats(text, await findRipgrep(), signal);
     const isFound = (item: Item): boolean => found.includes(item.chat.id);
     // New items make VS Code draw the rows again, which loses a click on its way and the row that was chosen.
     if (signal.aborted || picker.items.every((item) => Boolean(item.alwaysShow) === isFound(item))) return;

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Chip } from '../../protocol/panel.js';
+import type { Chip } from '../../protocol/input.js';
 import type { Commands } from '../names.js';
 import { problemChip } from './chips/attachments.js';
 import { activeEditor, editorChip, pathChip } from './chips/chip.js';

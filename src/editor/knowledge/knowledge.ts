@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Moment } from '../../engine/incoming.js';
+import type { Chat } from '../../app/chat.js';
 import type { Attachment } from '../../protocol/entries.js';
-import type { Chip } from '../../protocol/panel.js';
+import type { Chip } from '../../protocol/input.js';
 import type { Tool } from '../../tools/tool.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Commands } from '../names.js';
-import type { EditorWorkspace } from '../workspace/editor-workspace.js';
 import { ActiveChip } from './chips/active-chip.js';
 import { attachmentsOf } from './chips/attachments.js';
 import { Mentions } from './chips/mentions.js';
@@ -14,15 +14,6 @@ import { codeNavigateTool } from './language/code-navigate.js';
 import { Languages } from './language/languages.js';
 import { renameSymbolTool } from './language/rename-symbol.js';
 import { Symbols } from './language/symbols.js';
-
-/** What the editor adds to one session. */
-export interface SessionKnowledge extends vscode.Disposable {
-  tools: Tool[];
-  /** What the model should be told now, such as the errors that its edits introduced. */
-  news(moment: Moment, signal: AbortSignal): Promise<string | undefined>;
-  /** Closes the tabs that the turn opened, and forgets its edits. */
-  endTurn(): void;
-}
 
 /** What the editor knows and a command line does not. */
 export class Knowledge implements vscode.Disposable {
@@ -50,14 +41,12 @@ export class Knowledge implements vscode.Disposable {
     return vscode.window.withProgress(options, () => attachmentsOf(chips));
   }
 
-  forSession(workspace: EditorWorkspace): SessionKnowledge {
+  /** What the editor adds to one chat. */
+  forChat(workspace: Omit<Workspace, 'shell'>, chat: () => Chat): { tools: Tool[]; errors: EditErrors } {
     const symbols = new Symbols(workspace, this.#languages);
-    const errors = new EditErrors(workspace, this.#languages);
     return {
       tools: [codeNavigateTool(symbols), renameSymbolTool(symbols)],
-      news: (moment, signal) => errors.news(moment, signal),
-      endTurn: () => errors.endTurn(),
-      dispose: () => errors.dispose(),
+      errors: new EditErrors(workspace, this.#languages, chat),
     };
   }
 

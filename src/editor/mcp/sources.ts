@@ -6,7 +6,7 @@ import type { CLIMcpServerConfig } from '../../mcp/config-types.js';
 import { readProjectServers } from '../../mcp/project-config.js';
 import type { ProjectServer } from '../../mcp/project-server.js';
 import { messageOf } from '../../protocol/failure.js';
-import { workspaceFolders } from '../workspace/editor-workspace.js';
+import { workspaceFolders } from '../workspace/documents.js';
 
 export const SETTING = 'deckhand.mcpServers';
 

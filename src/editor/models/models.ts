@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
+import { type Models as ChatModels, commandEnv } from '../../app/models.js';
 import type { Subject } from '../../engine/check/model.js';
 import { KeptModels } from '../../engine/kept-models.js';
 import { StatedModel } from '../../engine/stated-model.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
-import { withoutModelKeys } from '../../permissions/secrets/model-keys.js';
 import type { Choice } from '../../store/model-choice.js';
-import { profileKeys, withoutProfileKeys } from '../../store/profiles.js';
+import { profileKeys } from '../../store/profiles.js';
 import type { Settings } from '../../store/settings.js';
 import type { Commands } from '../names.js';
 import { ModelCheck } from './check.js';
@@ -17,11 +17,11 @@ import { setUp } from './set-up.js';
 import { VsCodeModels } from './vscode-models.js';
 
 /** The model of this window, and the commands that choose and check it. */
-export class Models implements vscode.Disposable {
+export class Models implements ChatModels, vscode.Disposable {
   /** Fires when `name` would give something else. */
   readonly onDidChange: vscode.Event<void>;
   /** For commands and MCP servers. Hand on the object itself: a variable leaves it once a profile names it. */
-  readonly commandEnv = withoutModelKeys(process.env);
+  readonly commandEnv = commandEnv(process.env, []);
   readonly commands: Commands = {
     setUp: () => this.setUp(),
     pickModel: (name) =>
@@ -52,7 +52,7 @@ export class Models implements vscode.Disposable {
   }
 
   /** The chosen model, or another at its endpoint. Throws what to do if there is none. */
-  async model(name?: string): Promise<Model> {
+  async get(name?: string): Promise<Model> {
     return (await this.#subject(this.#kept, name)).model;
   }
 
@@ -87,7 +87,7 @@ export class Models implements vscode.Disposable {
   async #saved(): Promise<Settings> {
     const saved = await this.#connection.saved();
     if (saved !== this.#hiddenFor) {
-      this.#hide(saved, profileKeys(saved.profiles, process.env));
+      this.#hide(saved, []);
       this.#hiddenFor = saved;
     }
     return saved;
@@ -101,7 +101,7 @@ export class Models implements vscode.Disposable {
   }
 
   #hide({ profiles }: Settings, keys: string[]): void {
-    const allowed = withoutProfileKeys(withoutModelKeys(this.commandEnv, keys), profiles);
+    const allowed = commandEnv(this.commandEnv, keys, profiles);
     for (const name of Object.keys(this.commandEnv)) if (!(name in allowed)) delete this.commandEnv[name];
   }
 }

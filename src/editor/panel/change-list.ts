@@ -1,6 +1,6 @@
+import type { Chat } from '../../app/chat.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import type { ListedChange } from '../../protocol/panel.js';
-import type { Chat } from '../chat/chat.js';
 
 /**
  * The files in which a chat's changes stand. Counting their lines means comparing them all, so that waits for the end

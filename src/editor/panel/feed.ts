@@ -1,10 +1,23 @@
 import * as vscode from 'vscode';
+import type { Chat } from '../../app/chat.js';
+import type { SessionEvent } from '../../protocol/events.js';
+import type { ChatInput } from '../../protocol/input.js';
 import type { PanelStatus } from '../../protocol/panel.js';
-import type { Chat } from '../chat/chat.js';
+import type { Approvals } from '../approvals/approvals.js';
+import type { Chats } from '../chat/chats.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import type { Models } from '../models/models.js';
 import { ChangeList } from './change-list.js';
 import type { PanelLink } from './panel-link.js';
-import type { PanelServices } from './services.js';
-import type { SlashCommands } from './slash-commands.js';
+
+export interface FeedServices {
+  chats: Chats;
+  models: Models;
+  approvals: Approvals;
+  knowledge: Knowledge;
+  /** Shows an error to the user. */
+  report(error: unknown): void;
+}
 
 type Fetched = Pick<PanelStatus, 'model' | 'windowTokens' | 'commands'>;
 
@@ -15,13 +28,14 @@ export class Feed implements vscode.Disposable {
   readonly #subscriptions: vscode.Disposable;
   readonly #fetched: Fetched = { model: null, windowTokens: null, commands: [] };
   readonly #latestFetch = new Map<keyof Fetched, Promise<unknown>>();
-  #following: { chat: Chat; changes: ChangeList; subscription: vscode.Disposable } | undefined;
+  #following: { chat: Chat; changes: ChangeList; stop(): void } | undefined;
+  /** The journal's branch that the panel was sent. */
+  #records: unknown;
   #started = false;
 
   constructor(
     readonly link: PanelLink,
-    private readonly services: PanelServices,
-    private readonly slash: SlashCommands,
+    private readonly services: FeedServices,
   ) {
     const { chats, models, approvals, knowledge } = services;
     this.#subscriptions = vscode.Disposable.from(
@@ -44,35 +58,40 @@ export class Feed implements vscode.Disposable {
   }
 
   refreshCommands(): void {
-    void this.#fetch('commands', this.slash.list());
+    const commands = this.services.chats.shown.commands();
+    void this.#fetch(
+      'commands',
+      commands.then((all) => all.map(({ name, description }) => ({ name, description }))),
+    );
   }
 
   dispose(): void {
     this.#subscriptions.dispose();
-    this.#following?.subscription.dispose();
+    this.#following?.stop();
     this.#started = false;
   }
 
   #follow(): void {
     const chat = this.services.chats.shown;
     if (this.#following?.chat !== chat) {
-      this.#following?.subscription.dispose();
+      this.#following?.stop();
       const changes = new ChangeList(chat);
-      let { records } = chat;
-      const subscription = chat.onEvent((event) => {
+      const onEvent = (event: SessionEvent): void => {
         // The user went back to an earlier message, or another window added to this chat. An end may not be stored.
-        if (records !== chat.records && event.type !== 'turn_end') {
-          records = chat.records;
-          this.#postTranscript(chat);
-        } else this.link.postEvent(event);
+        if (this.#records !== chat.journal.records && event.type !== 'turn_end') this.#postTranscript(chat);
+        else this.link.postEvent(event);
         this.#postStatusIf(changes.follow(event));
         if (event.type === 'assistant')
           void this.#fetch(
             'windowTokens',
             this.#windowTokens().catch(() => null),
           );
-      });
-      this.#following = { chat, changes, subscription };
+      };
+      const onInput = (input: ChatInput): void => this.link.post({ type: 'addToInput', input });
+      const onAside = (markdown: string): void => this.link.post({ type: 'aside', markdown });
+      chat.on('event', onEvent).on('input', onInput).on('aside', onAside);
+      const stop = (): void => void chat.off('event', onEvent).off('input', onInput).off('aside', onAside);
+      this.#following = { chat, changes, stop };
       this.#postTranscript(chat);
       this.#postStatusIf(changes.count());
       this.refreshCommands();
@@ -81,11 +100,13 @@ export class Feed implements vscode.Disposable {
   }
 
   #postTranscript(chat: Chat): void {
-    this.link.post({ type: 'transcript', chatId: chat.id, events: chat.transcript(), running: chat.running });
+    const { id, running, input, boxes } = chat;
+    this.#records = chat.journal.records;
+    this.link.post({ type: 'transcript', chatId: id, events: chat.events(), running, input, boxes });
   }
 
   async #windowTokens(): Promise<number | null> {
-    const model = await this.services.models.model();
+    const model = await this.services.models.get();
     return (await model.contextWindow?.(AbortSignal.timeout(WINDOW_TIMEOUT_MS))) ?? null;
   }
 
@@ -115,7 +136,7 @@ export class Feed implements vscode.Disposable {
       sandbox: settings.sandbox,
       trusted: vscode.workspace.isTrusted,
       activeChip: knowledge.activeChip(),
-      queued: queue.messages.map(({ id, draft }) => ({ id, text: draft.text })),
+      queued: queue.messages,
       waitingFor,
       canRetry,
       changes: this.#following?.changes.files ?? [],

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { workspaceFolders } from '../workspace/editor-workspace.js';
+import { workspaceFolders } from '../workspace/documents.js';
 
 /** Opens a path from the transcript. A model may name a file by a part of its path, so a miss goes to Quick Open. */
 export function openFile(path: string, line: number | undefined): Thenable<unknown> {

@@ -1,42 +1,36 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { EMPTY_DRAFT, joinDrafts } from '../../protocol/draft.js';
-import { type Chip, type Draft, type HostMessage, type PanelMessage, parsePanelMessage } from '../../protocol/panel.js';
-import type { Chat } from '../chat/chat.js';
+import type { Chat, Sent } from '../../app/chat.js';
+import type { TurnEndEntry } from '../../protocol/entries.js';
+import { type Chip, EMPTY_INPUT } from '../../protocol/input.js';
+import { type HostMessage, type PanelMessage, parsePanelMessage } from '../../protocol/panel.js';
+import type { TypingWatch } from '../approvals/typing-watch.js';
+import type { ChangesView } from '../changes/changes-view.js';
 import { CHAT_VIEW } from '../names.js';
-import { Drafts } from './drafts.js';
-import { Feed } from './feed.js';
-import { ImageFiles } from './image-files.js';
+import { notificationText } from '../notification-text.js';
+import { Feed, type FeedServices } from './feed.js';
 import { openFile } from './open-file.js';
 import { PanelLink } from './panel-link.js';
 import { panelPage } from './panel-page.js';
-import { Sender } from './sender.js';
-import type { PanelServices } from './services.js';
+
+const SHOW = 'Show Chat';
+
+interface PanelServices extends FeedServices {
+  context: vscode.ExtensionContext;
+  changesView: ChangesView;
+  typing: TypingWatch;
+}
 
 /** The chat view, and what the user does in it. */
 export class ChatPanel implements vscode.Disposable {
   readonly #subscriptions: vscode.Disposable;
-  readonly #drafts: Drafts;
-  readonly #sender: Sender;
+  /** The messages that steered a turn all learn of its end. */
+  readonly #announced = new WeakSet<TurnEndEntry>();
   #view: vscode.WebviewView | undefined;
   #feed: Feed | undefined;
   #focusWanted = false;
 
   constructor(private readonly services: PanelServices) {
-    const { context, chats, approvals } = services;
-    const images = new ImageFiles(join(context.globalStorageUri.fsPath, 'unsent-images'), services.report);
-    this.#drafts = new Drafts(context.workspaceState, images, () => [...chats.unsent, ...this.#sender.preparing]);
-    this.#sender = new Sender(services, {
-      post: (message) => this.#post(message),
-      giveBack: (draft) => this.addToDraft(draft),
-      onPreparingChange: () => this.#drafts.keep(),
-      shows: (chatId) => this.shows(chatId),
-      reveal: (chat) => this.reveal(chat),
-    });
-    this.#subscriptions = vscode.Disposable.from(
-      approvals.onDidChange(() => this.#showBadge()),
-      chats.onDidChange(() => this.#drafts.keep()),
-    );
+    this.#subscriptions = services.approvals.onDidChange(() => this.#showBadge());
   }
 
   attach(view: vscode.WebviewView): void {
@@ -71,17 +65,13 @@ export class ChatPanel implements vscode.Disposable {
   }
 
   addToInput(chips: Chip[]): Promise<void> {
-    this.addToDraft({ ...EMPTY_DRAFT, chips });
+    this.services.chats.shown.addToInput({ ...EMPTY_INPUT, chips });
     return this.reveal();
   }
 
-  addToDraft(draft: Draft): void {
-    this.#drafts.keep(joinDrafts([draft, this.#drafts.input]));
-    this.#post({ type: 'draft', draft });
-  }
-
   ask(text: string, chips: Chip[]): Promise<void> {
-    this.#sender.send(this.services.chats.shown, { text, chips, images: [] });
+    const chat = this.services.chats.shown;
+    this.#announce(chat, chat.send({ text, chips, images: [] })).catch(this.services.report);
     return this.reveal(undefined, false);
   }
 
@@ -92,24 +82,25 @@ export class ChatPanel implements vscode.Disposable {
 
   async #handle(message: PanelMessage, webview: vscode.Webview): Promise<unknown> {
     const { chats, approvals, knowledge, changesView, typing } = this.services;
-    const chat = chats.shown;
+    const chat = chats.find(message.chatId) ?? chats.shown;
     switch (message.type) {
       case 'ready':
         return this.#start(webview);
       case 'send':
-        return this.#sender.send(chat, message.draft);
+        return this.#announce(chat, chat.send(message.input));
       case 'resend':
-        return this.#sender.resend(chat, message.turn, message.text, message.undoFiles);
+        return this.#announce(chat, chat.resend(message.turn, message.text, { undoFiles: message.undoFiles }));
       case 'retry':
-        return this.#sender.retry(chat);
+        return chat.queue.idle && chat.canRetry && this.#announce(chat, chat.retry());
       case 'unqueue':
-        return this.addToDraft(joinDrafts(chat.queue.take(message.id).map(({ draft }) => draft)));
+        return chat.queue.takeBack(message.id);
       case 'stop':
         return chat.stop();
-      case 'draft':
-        return this.#drafts.keep(message.draft);
+      case 'input':
+      case 'boxes':
+        return chat.setUnsent(message);
       case 'addToInput':
-        return this.addToDraft({ ...EMPTY_DRAFT, text: message.text });
+        return chat.addToInput({ ...EMPTY_INPUT, text: message.text });
       case 'typing':
         return typing.noteKey();
       case 'focusChanged':
@@ -128,7 +119,7 @@ export class ChatPanel implements vscode.Disposable {
         return vscode.commands.executeCommand(`deckhand.${message.type}`);
       case 'previewUndo': {
         const { turn, direction } = message;
-        const preview = await this.#orElse(chat.session.preview(direction, turn), {
+        const preview = await this.#orElse(chat.preview(direction, turn), {
           files: [],
           conflicts: [],
           uncertain: [],
@@ -136,9 +127,9 @@ export class ChatPanel implements vscode.Disposable {
         return this.#post({ type: 'undoPreview', turn, direction, preview });
       }
       case 'undo':
-        return chats.using(chat, () => chat.reverse(message.direction, message.turn, { all: message.all }));
+        return chat[message.direction](message.turn, { all: message.all });
       case 'revertFile':
-        return chats.using(chat, () => chat.reverse('undo', { path: message.path }));
+        return chat.undo({ path: message.path });
       case 'showChanges':
         return changesView.show(await chat.changes(), message.path);
       case 'openFile':
@@ -155,11 +146,26 @@ export class ChatPanel implements vscode.Disposable {
 
   #start(webview: vscode.Webview): Promise<void> {
     this.#feed?.dispose();
-    this.#feed = new Feed(new PanelLink(webview), this.services, this.#sender.slash);
-    this.#post({ type: 'draft', draft: this.#drafts.input });
+    this.#feed = new Feed(new PanelLink(webview), this.services);
     if (this.#focusWanted) this.#post({ type: 'focus' });
     this.#focusWanted = false;
     return this.#feed.start();
+  }
+
+  /** Says when a chat that is out of sight has finished. */
+  async #announce(chat: Chat, sent: Sent): Promise<void> {
+    const end = await sent;
+    if (!end || end.outcome === 'interrupted' || this.#announced.has(end) || chat.running || this.shows(chat.id))
+      return;
+    this.#announced.add(end);
+    const task = notificationText(chat.journal.records.findLast((record) => record.type === 'user')?.text ?? '', 60);
+    const choice = await (end.outcome === 'failed'
+      ? vscode.window.showErrorMessage(
+          notificationText(`Deckhand could not finish "${task}". ${end.failure.message}`),
+          SHOW,
+        )
+      : vscode.window.showInformationMessage(`Deckhand has finished: ${task}`, SHOW));
+    if (choice) await this.reveal(this.services.chats.open(chat.id));
   }
 
   /** The panel waits for an answer, so it gets one beside the error. */

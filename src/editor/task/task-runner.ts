@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Chat } from '../../app/chat.js';
 import type { Prompt, TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
 import { isFixedBySetUp } from '../../protocol/failure.js';
-import type { Chip } from '../../protocol/panel.js';
-import type { Chat } from '../chat/chat.js';
+import type { Chip } from '../../protocol/input.js';
 import type { Chats } from '../chat/chats.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Models } from '../models/models.js';
@@ -67,10 +67,12 @@ export class TaskRunner {
     });
   }
 
-  async #attempt(chat: Chat, prompt: Prompt, report: TaskReport): Promise<TaskResult> {
-    const subscription = chat.onEvent((event) => report.add(event));
+  async #attempt(chat: Chat, prompt: Prompt, report: TaskReport): Promise<TaskResult | undefined> {
+    const onEvent = (event: SessionEvent): void => report.add(event);
+    chat.on('event', onEvent);
     const end = await runWithProgress(chat, report.started ? undefined : prompt);
-    subscription.dispose();
+    chat.off('event', onEvent);
+    if (!end) return undefined;
     this.#unfinished = end.outcome === 'failed' ? prompt.text : '';
     this.#conclude(chat.id, prompt, report, end).catch(this.services.report);
     return report.result(end);
@@ -80,26 +82,27 @@ export class TaskRunner {
     const { chats, models, panel } = this.services;
     const choice = await showEnd(end, report);
     const again = choice === RETRY || (choice === SET_UP && (await models.setUp()));
-    // Only now: the user may have shown and left the chat meanwhile, which closes it.
-    const chat = chats.open(chatId);
-    if (choice === CONTINUE) await panel.reveal(chat);
-    else if (again && !chat.running) await this.#attempt(chat, prompt, report);
-    else chats.release(chat);
+    // By its id, as a chat at rest may have been closed meanwhile.
+    if (choice === CONTINUE) await panel.reveal(chats.open(chatId));
+    else if (again && chats.open(chatId).queue.idle) await this.#attempt(chats.open(chatId), prompt, report);
   }
 }
 
-function runWithProgress(chat: Chat, prompt: Prompt | undefined): Thenable<TurnEndEntry> {
+function runWithProgress(chat: Chat, prompt: Prompt | undefined): Thenable<TurnEndEntry | undefined> {
   const options = { location: vscode.ProgressLocation.Notification, title: 'Deckhand', cancellable: true };
   return vscode.window.withProgress(options, (progress, cancellation) => {
-    const subscriptions = vscode.Disposable.from(
-      cancellation.onCancellationRequested(() => chat.stop()),
-      chat.onDidChange(() => chat.waitingFor && progress.report({ message: `Waiting for ${chat.waitingFor}…` })),
-      chat.onEvent((event) => {
-        const message = activityOf(event);
-        if (message) progress.report({ message: notificationText(message, 120) });
-      }),
-    );
-    return chat.send(prompt).finally(() => subscriptions.dispose());
+    const onChange = (): void =>
+      void (chat.waitingFor && progress.report({ message: `Waiting for ${chat.waitingFor}…` }));
+    const onEvent = (event: SessionEvent): void => {
+      const message = activityOf(event);
+      if (message) progress.report({ message: notificationText(message, 120) });
+    };
+    const cancelled = cancellation.onCancellationRequested(() => chat.stop());
+    chat.on('change', onChange).on('event', onEvent);
+    return (prompt ? chat.prompt(prompt) : chat.retry()).finally(() => {
+      cancelled.dispose();
+      chat.off('change', onChange).off('event', onEvent);
+    });
   });
 }
 

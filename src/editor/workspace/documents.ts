@@ -74,3 +74,8 @@ export function readsAs(document: vscode.TextDocument, text: string): boolean {
   const plain = (any: string): string => any.replace(/[^ -~\t]/g, '');
   return plain(document.getText()) === plain(text);
 }
+
+export function workspaceFolders(): string[] {
+  const onDisk = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+  return onDisk.map(({ uri }) => realPathOf(uri.fsPath));
+}

@@ -10,13 +10,8 @@ import { safeWrite, takeTurn } from '../../workspace/files/safe-write.js';
 import { dirtyDocument, documentAt, documentsInTabs, pathOf, tabsOf, uriOf } from './documents.js';
 import type { UnsavedEdits } from './unsaved-edits.js';
 
-/** Runs `write`, which resolves to the file's new text. */
-type AroundWrite = (path: string, write: () => Promise<string>) => Promise<string>;
-
 /** The editor's buffers over the disk. */
 export class EditorFiles extends DiskFiles {
-  aroundWrite: AroundWrite = (_, write) => write();
-
   constructor(private readonly unsaved: UnsavedEdits) {
     super();
   }
@@ -42,27 +37,25 @@ export class EditorFiles extends DiskFiles {
   override async write(path: string, text: string, expected?: string | null): Promise<string> {
     // What changes during the waits below must not be written over.
     const checked = expected === undefined ? await this.read(path) : expected;
-    return this.aroundWrite(path, async () => {
-      await this.checkWrite(path, text);
-      const document = await documentAt(path);
-      const version = document?.version;
-      const stillFits = async (): Promise<boolean> =>
-        (await this.read(path)) === checked && document?.version === version;
-      if (document?.isDirty) {
-        await partFromHardLinks(path);
-        if (!(await stillFits())) throw changedMeanwhile(path);
-        return this.#edit(document, path, text);
-      }
-      const saved = document && (await this.#exactlySaved(document, path, text));
-      const landed =
-        saved &&
-        (await keepingSaves(path, saved, async () =>
-          (await stillFits()) ? this.#edit(document, path, text) : undefined,
-        ));
-      if (landed !== undefined) return landed;
-      if (dirtyDocument(path)) throw changedMeanwhile(path);
-      return super.write(path, text, checked);
-    });
+    await this.checkWrite(path, text);
+    const document = await documentAt(path);
+    const version = document?.version;
+    const stillFits = async (): Promise<boolean> =>
+      (await this.read(path)) === checked && document?.version === version;
+    if (document?.isDirty) {
+      await partFromHardLinks(path);
+      if (!(await stillFits())) throw changedMeanwhile(path);
+      return this.#edit(document, path, text);
+    }
+    const saved = document && (await this.#exactlySaved(document, path, text));
+    const landed =
+      saved &&
+      (await keepingSaves(path, saved, async () =>
+        (await stillFits()) ? this.#edit(document, path, text) : undefined,
+      ));
+    if (landed !== undefined) return landed;
+    if (dirtyDocument(path)) throw changedMeanwhile(path);
+    return super.write(path, text, checked);
   }
 
   protected override editorsWord(path: string): EditorsWord {

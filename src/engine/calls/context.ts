@@ -6,6 +6,7 @@ import type { LiveEvent } from '../../protocol/events.js';
 import type { SeenFiles } from '../../tools/support/seen-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Halt } from '../halt.js';
+import type { Interceptor } from '../interceptors.js';
 import type { Toolbox } from '../toolbox.js';
 
 /** What the path of a tool call needs from its session. */
@@ -15,6 +16,7 @@ export interface CallContext {
   seen: SeenFiles;
   secrets: Secrets;
   approver: Approver;
+  interceptors: readonly Interceptor[];
   halt: Halt;
   permissions: Permissions;
   /** Stores an entry, then emits it. */

@@ -47,7 +47,7 @@ export async function permit(
   const alias = namedPath(input, context);
   const proposal = { tool: tool.name, edits: tool.kind === 'edit', effects, alias };
   const decision = await context.permissions.judge(proposal, async (folder, path) =>
-    (await import('./uncovered.js')).findUncovered(folder, path),
+    (await import('../../checkpoints/uncovered.js')).findUncovered(folder, path),
   );
   const notice = context.permissions.takeNotice();
   if (notice) context.record({ type: 'notice', text: notice });

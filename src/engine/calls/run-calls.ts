@@ -5,6 +5,7 @@ import { writesOf } from '../../protocol/effects.js';
 import type { ToolCall, ToolResultEntry } from '../../protocol/entries.js';
 import { messageOf } from '../../protocol/failure.js';
 import { SandboxFailure } from '../../workspace/sandbox/confinement.js';
+import { runIntercepted } from '../interceptors.js';
 import { applyVerdict, askAbout } from './approve.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import { maskOutput } from './masks.js';
@@ -105,7 +106,9 @@ async function finish(step: Step, verdicts: Verdicts, context: CallContext): Pro
 
 async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEntry> {
   const { call, tool, input, effects, approval } = ready;
-  const { secrets, workspace, permissions, emit } = context;
+  const { secrets, workspace, permissions, interceptors, emit } = context;
+  const toolRun = { tool, callId: call.id, input, effects, signal: context.halt.stopped };
+  for (const interceptor of interceptors) await interceptor.beforeTool?.(toolRun);
   // The mode may have changed while the call waited.
   const decision = await permit(tool, input, effects, context);
   if (decision.action === 'ask' && !approval) {
@@ -125,18 +128,13 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   const showOutput = (output: string): void =>
     emit({ type: 'tool_output', callId: call.id, output: secrets.mask(output) });
   const notify = (text: string): void => context.record({ type: 'notice', text });
+  const written = new Map<string, string>();
+  const onWritten = (path: string, text: string): void => void written.set(path, text);
   const masking = secrets.masking(ready.decision.showsSecrets ? 'keys' : 'all');
   const { status = 'ok', ...output } = await outlastingSaves(writes, workspace, (writes) =>
-    ready.run({
-      signal: context.halt.stopped,
-      callId: call.id,
-      writes,
-      approval,
-      confinement,
-      masking,
-      showOutput,
-      notify,
-    }),
+    runIntercepted(interceptors, { ...toolRun, writes, written }, () =>
+      ready.run({ ...toolRun, writes, approval, confinement, masking, showOutput, notify, onWritten }),
+    ),
   )
     // It may have made a secrets file, and printed it.
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));

@@ -1,15 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { answerInTime, NOBODY_THERE } from '../callback-approver.js';
+import { NOBODY_THERE } from '../../app/approvers.js';
+import type { Log } from '../../app/log-line.js';
+import { realFolder } from '../../app/project.js';
+import { answerInTime } from '../callback-approver.js';
 import type { Control, ControlReply } from '../control.js';
 import { ControlChannel } from '../control-channel.js';
 import { withDeadline } from '../deadline.js';
-import { realFolder } from '../disk-workspace.js';
 import { parseJsonLine } from '../json-line.js';
-import { createLog, type Log, logWriter } from '../log.js';
+import { createLog, logWriter } from '../log.js';
 import type { SDKMessage } from '../messages.js';
 import { type PermissionSuggestion, type QueryOptions, type ToolInput, timeoutOf } from '../options.js';
 import type { Runner, RunnerListener } from '../runner.js';
-import { sessionIdOf } from '../session-id.js';
 import { childFlags, initializeRequest } from './child-options.js';
 import { ChildProcess } from './child-process.js';
 import { launchOf } from './executable.js';
@@ -36,7 +38,7 @@ export class ChildRunner implements Runner {
     const env = { ...process.env, ...options.env };
     const cwd = realFolder(options.cwd ?? process.cwd(), 'cwd');
     const { program, args } = launchOf(executable, env);
-    this.sessionId = sessionIdOf(options);
+    this.sessionId = (options.forkSession ? undefined : options.resume) ?? options.sessionId ?? randomUUID();
     this.#log = createLog(options);
     this.#servers = new HostedServers(options.mcpServers);
     this.#child = new ChildProcess(

@@ -10,17 +10,15 @@ import type { IFunctionTool, IToolResult } from './function-tool.js';
 
 const MAX_RESULT_CHARS = 40_000;
 
-/** The built-in tools and the caller's. Throws if a name could stand for two tools, in a call or in a rule. */
+/** Throws if a name could stand for two tools, in a call or in a rule. */
 export function engineTools(additional: readonly IFunctionTool[]): Tool[] {
-  const tools = [...BUILTIN_TOOLS];
-  for (const tool of additional) {
-    const { name } = tool.schema;
-    if (isReservedName(name) || tools.some((other) => other.name === name)) {
-      throw new Error(`Invalid additionalTools: "${name}" already names another tool.`);
-    }
-    tools.push(engineTool(tool));
+  const taken = new Set(BUILTIN_TOOLS.map(({ name }) => name));
+  for (const { schema } of additional) {
+    if (isReservedName(schema.name) || taken.has(schema.name))
+      throw new Error(`Invalid additionalTools: "${schema.name}" already names another tool.`);
+    taken.add(schema.name);
   }
-  return tools;
+  return additional.map(engineTool);
 }
 
 function engineTool(tool: IFunctionTool): Tool {

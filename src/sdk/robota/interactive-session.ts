@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
-import type { Session } from '../../engine/session.js';
+import type { Chat } from '../../app/chat.js';
+import { openChat } from '../../app/open-chat.js';
+import { COMPACT } from '../../app/slash-commands.js';
 import { readChatName, writeChatName } from '../../store/chat-name.js';
-import type { Journal } from '../../store/journal.js';
+import { chatOptionsOf } from './chat-options.js';
 import { checkSessionOptions } from './check-options.js';
 import { type Listener, Listeners } from './listeners.js';
-import { openSession } from './open-session.js';
 import type { IInteractiveSessionOptions, TPermissionResult, TProjectAccess } from './options.js';
 import { Prompts } from './prompts.js';
 import type { TUniversalMessage } from './provider-types.js';
@@ -24,8 +25,7 @@ export class InteractiveSession {
   readonly projectAccess: TProjectAccess;
   readonly #listeners = new Listeners((error) => this.#turns.fail(error));
   readonly #prompts = new Prompts(this.#listeners);
-  readonly #session: Session;
-  readonly #journal: Journal;
+  readonly #chat: Chat;
   readonly #turns: TurnRunner;
   /** A name waits here until there is a journal to put it beside. */
   #unsavedName: string | undefined;
@@ -40,14 +40,12 @@ export class InteractiveSession {
       trustState: 'untrusted',
       displayPath: cwd,
     };
-    const { session, journal } = openSession(cwd, options, {
+    this.#chat = openChat({
+      ...chatOptionsOf(cwd, options),
       approver: this.#prompts.approver,
       answersQuestions: () => this.#listeners.has('ask_request'),
-      onEvent: (event) => this.#turns.add(event),
     });
-    this.#session = session;
-    this.#journal = journal;
-    this.#turns = new TurnRunner(session, journal, this.#listeners);
+    this.#turns = new TurnRunner(this.#chat, this.#listeners);
     if (options.sessionName !== undefined) this.setName(options.sessionName);
     this.on('thinking', (started) => {
       if (!started && this.#unsavedName !== undefined) this.setName(this.#unsavedName);
@@ -76,12 +74,11 @@ export class InteractiveSession {
 
   /** Ends the running turn and its tool at once, and empties the queue. */
   abort(): void {
-    this.cancelQueue();
-    this.#session.stop();
+    this.#chat.stop();
   }
 
   cancelQueue(): void {
-    this.#turns.cancelWaiting();
+    this.#chat.queue.takeBack();
   }
 
   /** Ends the turn, the queue and every process that the session started. */
@@ -100,22 +97,22 @@ export class InteractiveSession {
   }
 
   listCommands(): ICommand[] {
-    return [{ name: 'compact', description: 'Summarise the conversation to make room' }];
+    return [{ name: COMPACT.name, description: COMPACT.description }];
   }
 
   /** Resolves to null if there is no such command. */
   async executeCommand(name: string, args = ''): Promise<ICommandResult | null> {
-    if (name !== 'compact') return null;
+    if (name !== COMPACT.name) return null;
     await this.compactContext(args.trim() || undefined);
     return { success: true, message: 'The conversation was summarised.' };
   }
 
   getSessionId(): string {
-    return this.#session.id;
+    return this.#chat.id;
   }
 
   getMessages(): TUniversalMessage[] {
-    return transcriptOf(this.#journal.records);
+    return transcriptOf(this.#chat.journal.records);
   }
 
   getContextState(): IContextWindowState {
@@ -135,11 +132,11 @@ export class InteractiveSession {
   }
 
   getName(): string | undefined {
-    return this.#unsavedName ?? readChatName(this.#journal.path);
+    return this.#unsavedName ?? readChatName(this.#chat.journal.path);
   }
 
   setName(name: string): void {
-    this.#unsavedName = this.#journal.exists() ? undefined : name;
-    if (this.#unsavedName === undefined) writeChatName(this.#journal.path, name);
+    this.#unsavedName = this.#chat.journal.exists() ? undefined : name;
+    if (this.#unsavedName === undefined) writeChatName(this.#chat.journal.path, name);
   }
 }

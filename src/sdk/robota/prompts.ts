@@ -1,6 +1,6 @@
+import { oneAtATime, unanswered } from '../../app/approvers.js';
 import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Approver, Verdict } from '../../protocol/approval.js';
-import { oneAtATime, unanswered } from '../callback-approver.js';
 import type { Listeners } from './listeners.js';
 import { robotaToolArgs, robotaToolName } from './tool-names.js';
 

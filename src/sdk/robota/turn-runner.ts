@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Session } from '../../engine/session.js';
+import type { Chat, Sent } from '../../app/chat.js';
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
-import type { Journal } from '../../store/journal.js';
 import { contextAfter } from './context-state.js';
-import { JobQueue } from './job-queue.js';
 import type { Listeners } from './listeners.js';
 import { tokenUsage } from './messages.js';
 import type { IContextWindowState, IExecutionResult, ITurnHandle } from './session-types.js';
@@ -13,21 +11,22 @@ import { Turn } from './turn.js';
 
 const SHUT_DOWN = 'The session was shut down.';
 
-/** Runs a session's prompts and compactions in order, and tells the listeners how each goes. */
+/** Tells the listeners how each prompt and compaction of a chat goes. */
 export class TurnRunner {
   running: Turn | undefined;
-  readonly #queue = new JobQueue();
+  /** Settles the running turn's promise, before the next turn starts. */
+  #conclude: ((end: TurnEndEntry) => void) | undefined;
   /** What listeners have thrown during the running turn. */
   readonly #thrown: unknown[] = [];
   #context: IContextWindowState;
   #closing: Promise<void> | undefined;
 
   constructor(
-    private readonly session: Session,
-    private readonly journal: Journal,
+    private readonly chat: Chat,
     private readonly listeners: Listeners,
   ) {
-    this.#context = journal.records.reduce(contextAfter, { usedTokens: 0 });
+    this.#context = chat.journal.records.reduce(contextAfter, { usedTokens: 0 });
+    chat.on('event', (event) => this.#add(event));
   }
 
   get context(): IContextWindowState {
@@ -35,82 +34,97 @@ export class TurnRunner {
   }
 
   submit(text: string): ITurnHandle {
-    const completed = this.#enqueue((turn) => this.#answer(turn, text));
+    const completed = this.#follow(
+      (begin) =>
+        this.chat.prompt(
+          { text },
+          {
+            onStart: () => {
+              begin();
+              this.listeners.emit('user_message', text);
+              this.listeners.emit('thinking', true);
+            },
+          },
+        ),
+      (turn, end) => this.#answer(turn, end),
+    );
     // A caller who goes by the events never looks at this promise.
     completed.catch(() => undefined);
     return { turnId: randomUUID(), completed };
   }
 
   compact(instructions: string | undefined): Promise<void> {
-    return this.#enqueue(async (turn) => {
-      const end = await this.session.compact(instructions);
-      this.running = undefined;
-      if (end.outcome === 'failed') throw turn.error(end.failure);
-      if (end.outcome === 'interrupted') throw new Error('The compaction was stopped.');
+    return this.#follow(
+      (onStart) => this.chat.compact(instructions, { onStart }),
+      (turn, end) => {
+        if (end.outcome === 'failed') throw turn.error(end.failure);
+        if (end.outcome === 'interrupted') throw new Error('The compaction was stopped.');
+      },
+    );
+  }
+
+  /** Ends the running turn, which then rejects with `error`. */
+  fail(error: unknown): void {
+    this.#thrown.push(error);
+    this.chat.queue.abort();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.chat.close();
+    return this.#closing;
+  }
+
+  #follow<Result>(
+    send: (begin: () => void) => Sent,
+    resultOf: (turn: Turn, end: TurnEndEntry) => Result,
+  ): Promise<Result> {
+    if (this.#closing) throw new Error(SHUT_DOWN);
+    return new Promise((resolve, reject) => {
+      const begin = (): void => {
+        const turn = new Turn(this.listeners);
+        this.running = turn;
+        this.#conclude = (end) => {
+          this.running = undefined;
+          try {
+            const result = resultOf(turn, end);
+            if (this.#thrown.length === 0) resolve(result);
+          } catch (error) {
+            this.#thrown.push(error);
+          }
+          if (this.#thrown.length > 0) reject(this.#thrown.splice(0)[0]);
+        };
+      };
+      void send(begin).then((end) => {
+        if (!end) reject(new Error(this.#closing ? SHUT_DOWN : 'The prompt was cancelled before it ran.'));
+      });
     });
   }
 
-  add(event: SessionEvent): void {
+  #add(event: SessionEvent): void {
     this.running?.add(event);
+    if (event.type === 'turn_end') this.#conclude?.(event);
     const context = contextAfter(this.#context, event);
     if (context === this.#context) return;
     this.#context = context;
     this.listeners.emit('context_update', this.context);
   }
 
-  /** Ends the running turn, which then rejects with `error`. */
-  fail(error: unknown): void {
-    this.#thrown.push(error);
-    this.session.stop();
-  }
-
-  cancelWaiting(): void {
-    this.#queue.cancel('The prompt was cancelled before it ran.');
-  }
-
-  close(): Promise<void> {
-    this.#queue.cancel(SHUT_DOWN);
-    this.#closing ??= this.session.close().then(() => this.#queue.drained());
-    return this.#closing;
-  }
-
-  #enqueue<Result>(job: (turn: Turn) => Promise<Result>): Promise<Result> {
-    if (this.#closing) throw new Error(SHUT_DOWN);
-    return this.#queue.add(() => {
-      this.running = new Turn(this.listeners);
-      return job(this.running).finally(() => {
-        const thrown = this.#thrown.splice(0);
-        if (thrown.length > 0) throw thrown[0];
-      });
-    });
-  }
-
-  async #answer(turn: Turn, text: string): Promise<IExecutionResult> {
+  #answer(turn: Turn, end: TurnEndEntry): IExecutionResult {
     const { listeners } = this;
-    // Sent first, so that a listener can already stop it.
-    const ending = this.session.send({ text });
-    listeners.emit('user_message', text);
-    listeners.emit('thinking', true);
-    const end = await ending;
-    this.running = undefined;
     listeners.emit('thinking', false);
     if (end.outcome === 'failed') {
       const error = turn.error(end.failure);
       listeners.emit('error', error);
       throw error;
     }
-    const result = this.#resultOf(turn, end);
+    const result = {
+      response: turn.response,
+      history: transcriptOf(this.chat.journal.records),
+      toolSummaries: turn.toolSummaries,
+      contextState: this.context,
+      ...(!end.usage.estimated && { usage: tokenUsage(end.usage) }),
+    };
     listeners.emit(end.outcome === 'done' ? 'complete' : 'interrupted', result);
     return result;
-  }
-
-  #resultOf({ response, toolSummaries }: Turn, { usage }: TurnEndEntry): IExecutionResult {
-    return {
-      response,
-      history: transcriptOf(this.journal.records),
-      toolSummaries,
-      contextState: this.context,
-      ...(!usage.estimated && { usage: tokenUsage(usage) }),
-    };
   }
 }

@@ -75,6 +75,11 @@ export class Shell {
     return this.commands;
   }
 
+  /** Those that still run. */
+  get active(): RunningCommand[] {
+    return [...this.commands.values()].filter(({ active }) => active);
+  }
+
   /** Forgets a command that has nothing more to tell. */
   release(command: RunningCommand): void {
     this.commands.delete(command.id);

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchBrowser } from '../../editor/support/browser.js';
 import { servePanel, showPanel } from './serve.js';
 
-const CHATTER = ['ready', 'typing', 'focusChanged', 'draft', 'findMentions'];
+const CHATTER = ['ready', 'typing', 'focusChanged', 'input', 'boxes', 'findMentions'];
 
 const STATUS = {
   mode: 'default',
@@ -34,8 +34,13 @@ export function usePanel() {
       await showPanel(panel.page, looks);
       await panel.show(scene);
     },
-    show: ({ events = [], chatId = 'chat', running = false, status = {} }) =>
-      panel.host({ type: 'status', status: { ...STATUS, ...status } }, { type: 'transcript', chatId, events, running }),
+    /** As the host does, it hands back what the panel had that chat store. */
+    async show({ events = [], chatId = 'chat', running = false, status = {} }) {
+      const stored = await panel.page.evaluate((id) => JSON.parse(sessionStorage.getItem(id)), chatId);
+      const unsent = { input: { text: '', chips: [], images: [], ...stored?.input }, boxes: stored?.boxes ?? [] };
+      const transcript = { type: 'transcript', chatId, events, running, ...unsent };
+      await panel.host({ type: 'status', status: { ...STATUS, ...status } }, transcript);
+    },
     async reload(scene) {
       await panel.page.reload();
       await panel.show(scene);

@@ -202,7 +202,7 @@ export const SCENES = {
     async act(panel) {
       await panel.host(
         { type: 'aside', markdown: '### Commands\n\n- `/compact` summarises\n- `/help` shows this' },
-        { type: 'draft', draft: { text: '', chips: MENTIONS, images: [image] } },
+        { type: 'addToInput', input: { text: '', chips: MENTIONS, images: [image] } },
       );
     },
   },

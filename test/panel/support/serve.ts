@@ -18,11 +18,15 @@ function pageHtml(theme) {
 export async function servePanel(page) {
   await page.addInitScript(`
     window.posted = [];
-    let state = JSON.parse(sessionStorage.getItem('state')) ?? undefined;
     window.acquireVsCodeApi = () => ({
-      postMessage: (message) => window.posted.push(structuredClone(message)),
-      getState: () => state,
-      setState: (next) => sessionStorage.setItem('state', JSON.stringify((state = next))),
+      postMessage({ chatId, ...message }) {
+        window.posted.push(structuredClone(message));
+        if (message.type === 'boxes' || message.type === 'input') {
+          const stored = JSON.parse(sessionStorage.getItem(chatId));
+          const { images, ...input } = message.input ?? stored?.input ?? {};
+          sessionStorage.setItem(chatId, JSON.stringify({ boxes: message.boxes ?? stored?.boxes, input }));
+        }
+      },
     });`);
   await page.route('**/*', async (route) => {
     const { pathname, search } = new URL(route.request().url());
@@ -34,7 +38,7 @@ export async function servePanel(page) {
   });
 }
 
-/** Loads a fresh panel. `page.reload()` gives one that still has its state, as VS Code does. */
+/** Loads a fresh panel. After `page.reload()`, its chats still have their unsent text. */
 export async function showPanel(page, { theme = THEMES[0], width = 350 } = {}) {
   await page.setViewportSize({ width, height: 700 });
   await page.evaluate('location.host && sessionStorage.clear()');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Chip } from '../../../protocol/panel.js';
+import type { Chip } from '../../../protocol/input.js';
 import { editorChip, isAttachable } from './chip.js';
 
 const DEBOUNCE_MS = 100;

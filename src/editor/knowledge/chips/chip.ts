@@ -1,10 +1,9 @@
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Chip } from '../../../protocol/panel.js';
+import type { Chip } from '../../../protocol/input.js';
 import { displayPath } from '../../../workspace/paths.js';
-import { pathOf } from '../../workspace/documents.js';
-import { workspaceFolders } from '../../workspace/editor-workspace.js';
+import { pathOf, workspaceFolders } from '../../workspace/documents.js';
 import { holdsSecrets } from '../secrecy.js';
 
 export const MAX_ATTACHMENT_CHARS = 20_000;

@@ -1,10 +1,9 @@
 import { dirname, join, sep } from 'node:path';
 import * as vscode from 'vscode';
-import type { Chip } from '../../../protocol/panel.js';
+import type { Chip } from '../../../protocol/input.js';
 import { displayPath } from '../../../workspace/paths.js';
 import { Search } from '../../../workspace/search/search.js';
-import { documentsInTabs, pathOf } from '../../workspace/documents.js';
-import { workspaceFolders } from '../../workspace/editor-workspace.js';
+import { documentsInTabs, pathOf, workspaceFolders } from '../../workspace/documents.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';
 import { within } from '../deadlines.js';
 import { isUnguarded } from '../secrecy.js';

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
-import type { Moment } from '../../../engine/incoming.js';
+import type { Chat } from '../../../app/chat.js';
+import type { Additions, Interceptor, Moment } from '../../../engine/interceptors.js';
+import { type WriteEffect, writesOf } from '../../../protocol/effects.js';
+import type { ToolOutput, ToolRun } from '../../../tools/tool.js';
+import type { Workspace } from '../../../workspace/workspace.js';
 import { documentAt, documentsInTabs, pathOf, readsAs } from '../../workspace/documents.js';
-import type { EditorWorkspace } from '../../workspace/editor-workspace.js';
 import { waitUntil, within } from '../deadlines.js';
 import { CHECK_MS, type Languages } from '../language/languages.js';
 import { isUnguarded } from '../secrecy.js';
@@ -15,8 +18,8 @@ const GRACE_MS = 300;
 const ACTIVATION_MS = 3000;
 const MAX_OTHER_FILES = 10;
 
-/** Tells one session's model of the errors that its edits introduce. */
-export class EditErrors implements vscode.Disposable {
+/** Tells one chat's model of the errors that its edits introduce. */
+export class EditErrors implements Interceptor, vscode.Disposable {
   readonly #typescript: TypeScriptCheck;
   readonly #published: PublishedCheck;
   /** Those of this turn: each file's first text and its latest. */
@@ -24,34 +27,50 @@ export class EditErrors implements vscode.Disposable {
   readonly #subscription = vscode.workspace.onDidChangeTextDocument((event) => this.#onChange(event));
   #unchecked: Edit[] = [];
   #editedAt = 0;
-  #writing: string | undefined;
-  /** Undo writes between turns. */
+  #writing: string[] = [];
   #inTurn = false;
   #hadExtraRound = false;
 
   constructor(
-    private readonly workspace: EditorWorkspace,
+    private readonly workspace: Pick<Workspace, 'folders' | 'files'>,
     languages: Languages,
+    private readonly chat: () => Chat,
   ) {
     this.#typescript = new TypeScriptCheck(languages.typescript);
     this.#published = new PublishedCheck(languages);
-    workspace.files.aroundWrite = (path, write) =>
-      this.#inTurn && isUnguarded(workspace.folders, path) ? this.#follow(path, write) : write();
   }
 
-  async news(moment: Moment, signal: AbortSignal): Promise<string | undefined> {
-    this.#inTurn = true;
-    if (this.#unchecked.length > 0) {
-      this.#typescript.start(this.#unchecked.splice(0));
-      this.#published.start();
-      await waitUntil(() => this.#typescript.isAnswered, Date.now() + GRACE_MS, signal);
+  async beforeTool({ effects }: Pick<ToolRun, 'effects'>): Promise<void> {
+    for (const { path } of this.#followed(writesOf(effects))) {
+      const documents = await this.#affectedBy(path, await documentAt(path));
+      await within(ACTIVATION_MS, Promise.all([this.#typescript, this.#published].map((c) => c.beforeEdit(documents))));
     }
-    if (moment === 'before_request') return this.#report();
+  }
 
-    const report = this.#hadExtraRound ? undefined : await this.#lastReport(signal);
-    // After Stop, the turn may have ended by now.
-    this.#hadExtraRound = report !== undefined && !signal.aborted;
-    return report;
+  aroundTool({ writes }: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
+    if (writes.length === 0) return next();
+    this.#writing = writes.map(({ path }) => path);
+    return next().finally(() => {
+      this.#writing = [];
+    });
+  }
+
+  async afterTool({ writes, written }: ToolRun, output: ToolOutput): Promise<ToolOutput> {
+    for (const write of this.#followed(writes)) await this.#noteEdit(write, written.get(write.path));
+    return output;
+  }
+
+  beforeRequest(moment: Moment): Promise<Additions> {
+    return this.#tell(moment, async () => this.#report());
+  }
+
+  beforeStop(moment: Moment): Promise<Additions> {
+    return this.#tell(moment, async (signal) => {
+      const report = this.#hadExtraRound ? undefined : await this.#lastReport(signal);
+      // After Stop, the turn may have ended by now.
+      this.#hadExtraRound = report !== undefined && !signal.aborted;
+      return report;
+    });
   }
 
   endTurn(): void {
@@ -68,22 +87,38 @@ export class EditErrors implements vscode.Disposable {
     this.endTurn();
   }
 
-  async #follow(path: string, write: () => Promise<string>): Promise<string> {
-    const before = (await this.workspace.files.read(path)) ?? '';
-    const document = await documentAt(path);
-    const documents = await this.#affectedBy(path, document);
-    await within(ACTIVATION_MS, Promise.all([this.#typescript, this.#published].map((c) => c.beforeEdit(documents))));
-    this.#writing = path;
-    const after = await write().finally(() => {
-      this.#writing = undefined;
-    });
+  /** A subagent's edits are told to the main agent, as several subagents may be at work. */
+  async #tell(moment: Moment, report: (signal: AbortSignal) => Promise<string | undefined>): Promise<Additions> {
+    if (moment.parentCallId !== undefined) return [];
+    this.#inTurn = true;
+    const chat = this.chat();
+    // A message of the user's does not wait for slow diagnostics.
+    const signal = AbortSignal.any([moment.signal, chat.queue.steered]);
+    const checked = this.#checkEdits(signal).then(() => report(signal));
+    const text = await chat.waitFor('the editor to check the edits', checked);
+    return text ? [{ type: 'note', topic: 'editor', text }] : [];
+  }
+
+  async #checkEdits(signal: AbortSignal): Promise<void> {
+    if (this.#unchecked.length === 0) return;
+    this.#typescript.start(this.#unchecked.splice(0));
+    this.#published.start();
+    await waitUntil(() => this.#typescript.isAnswered, Date.now() + GRACE_MS, signal);
+  }
+
+  #followed(writes: readonly WriteEffect[]): WriteEffect[] {
+    return writes.filter(({ path }) => isUnguarded(this.workspace.folders, path));
+  }
+
+  async #noteEdit({ path, before: replaced }: WriteEffect, after: string | undefined): Promise<void> {
+    if (after === undefined) return;
+    const before = replaced ?? '';
     this.#edits.set(path, { path, before: this.#edits.get(path)?.before ?? before, after });
     this.#unchecked = [...this.#unchecked.filter((edit) => edit.path !== path), { path, before, after }];
     this.#editedAt = Date.now();
-    const created = document ? undefined : await documentAt(path);
+    const created = replaced === null && (await documentAt(path));
     if (created) for (const check of [this.#typescript, this.#published]) await check.afterCreation(path, created);
     this.#published.afterEdit(path);
-    return after;
   }
 
   /** The file itself, then those that the user has open and those that this turn has edited. */
@@ -100,7 +135,7 @@ export class EditErrors implements vscode.Disposable {
   #onChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (contentChanges.length === 0 || !this.#inTurn) return;
     const path = pathOf(document.uri);
-    if (path === undefined || path === this.#writing) return;
+    if (path === undefined || this.#writing.includes(path)) return;
     const edit = this.#edits.get(path);
     if (edit && !document.isDirty && readsAs(document, edit.after)) return;
     this.#typescript.noteTyping();

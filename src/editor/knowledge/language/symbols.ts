@@ -41,7 +41,7 @@ export async function askServer<Answer>(provider: string, ...args: unknown[]): P
 /** Turns a model's way to name a symbol into a language server's, and waits for a server that is still starting. */
 export class Symbols {
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: Omit<Workspace, 'shell'>,
     private readonly languages: Languages,
   ) {}
 

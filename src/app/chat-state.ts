@@ -1,0 +1,76 @@
+import { messageOf } from '../protocol/failure.js';
+import { type BoxText, type ChatInput, EMPTY_INPUT, joinInputs } from '../protocol/input.js';
+import { type ChatSettings, readChatSettings, writeChatSettings } from '../store/chat-settings.js';
+import { UnsentStore } from '../store/unsent.js';
+
+const PROGRAM_DEFAULTS: ChatSettings = { mode: 'default', sandbox: false };
+
+interface StateOptions {
+  journalPath: string;
+  /** The journal that this one goes on from, if it is a fork. */
+  forkedFrom?: string;
+  /** Set if a person is at the chat. */
+  defaults?: ChatSettings;
+  given?: Partial<ChatSettings>;
+  report(problem: string): void;
+}
+
+/**
+ * What a chat holds beside its conversation, and stores beside its journal: its settings and its unsent text.
+ * A program neither gets nor leaves any of it but plan mode, so no opening has rights from another's flags.
+ */
+export class ChatState {
+  #settings: ChatSettings;
+  #storedSettings: string;
+  #input = EMPTY_INPUT;
+  #boxes: BoxText[] = [];
+  readonly #unsent: UnsentStore | undefined;
+
+  constructor(private readonly options: StateOptions) {
+    const { journalPath, forkedFrom, defaults, given = {}, report } = options;
+    const stored = this.#shared(readChatSettings(forkedFrom ?? journalPath));
+    const stated = Object.entries(given).filter(([, value]) => value !== undefined);
+    this.#settings = { ...(defaults ?? PROGRAM_DEFAULTS), ...stored, ...Object.fromEntries(stated) };
+    this.#storedSettings = JSON.stringify(forkedFrom ? {} : stored);
+    if (!defaults) return;
+    this.#unsent = new UnsentStore(journalPath, report);
+    ({ input: this.#input, boxes: this.#boxes } = this.#unsent.read());
+  }
+
+  get settings(): ChatSettings {
+    return this.#settings;
+  }
+
+  get input(): ChatInput {
+    return this.#input;
+  }
+
+  get boxes(): BoxText[] {
+    return this.#boxes;
+  }
+
+  /** Without a change, it stores them as they are: a chat that has begun no longer follows the defaults. */
+  storeSettings(change: Partial<ChatSettings> = {}): void {
+    this.#settings = { ...this.#settings, ...change };
+    const shared = this.#shared(this.#settings);
+    if (JSON.stringify(shared) === this.#storedSettings) return;
+    try {
+      writeChatSettings(this.options.journalPath, shared);
+      this.#storedSettings = JSON.stringify(shared);
+    } catch (error) {
+      this.options.report(`This chat's mode would not outlast a reload. ${messageOf(error)}`);
+    }
+  }
+
+  /** Messages that are on their way are stored as part of the input, which is where a reload puts them. */
+  storeUnsent(onTheirWay: ChatInput[], { input, boxes }: { input?: Partial<ChatInput>; boxes?: BoxText[] } = {}): void {
+    this.#input = { ...this.#input, ...input };
+    this.#boxes = boxes ?? this.#boxes;
+    this.#unsent?.write({ input: joinInputs([...onTheirWay, this.#input]), boxes: this.#boxes });
+  }
+
+  #shared(settings: Partial<ChatSettings>): Partial<ChatSettings> {
+    if (this.options.defaults) return settings;
+    return settings.mode === 'plan' ? { mode: 'plan' } : {};
+  }
+}

@@ -1,0 +1,341 @@
+import { EventEmitter } from 'node:events';
+import type { Halt } from '../engine/halt.js';
+import type { Session, TurnWork } from '../engine/session.js';
+import type { McpServers } from '../mcp/servers.js';
+import type { Permissions } from '../permissions/permissions.js';
+import type { Prompt, TurnEndEntry } from '../protocol/entries.js';
+import type { SessionEvent } from '../protocol/events.js';
+import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput, joinInputs } from '../protocol/input.js';
+import type { PermissionMode } from '../protocol/modes.js';
+import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
+import type { ChatSettings } from '../store/chat-settings.js';
+import type { Journal } from '../store/journal.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { ChatState } from './chat-state.js';
+import { logLineOf } from './log-line.js';
+import { OpenEvents } from './open-events.js';
+import type { ChatOptions } from './options.js';
+import type { Project } from './project.js';
+import { PromptQueue, type QueueOptions } from './prompt-queue.js';
+import { findCommands, parseCommand, type SlashCommand } from './slash-commands.js';
+
+const TELL_WAIT_AFTER_MS = 500;
+
+/** The end of the turn that took a message. Undefined if none did: it was a command, or was taken back. */
+export type Sent = Promise<TurnEndEntry | undefined>;
+
+interface ChatEvents {
+  event: [SessionEvent];
+  /** The settings, the queue, `running`, `waitingFor` or `canRetry` may have changed. */
+  change: [];
+  /** This has joined the input, as a message does that the model never got. */
+  input: [ChatInput];
+  /** Markdown of Deckhand's own, such as help. */
+  aside: [string];
+  /** Something that the user should hear of, and that no turn reports. */
+  problem: [unknown];
+  close: [];
+}
+
+/** What the parts of a chat need from it. */
+export interface ChatCore {
+  queue: PromptQueue;
+  settings(): ChatSettings;
+  mode(): PermissionMode;
+  change(settings: Partial<ChatSettings>): void;
+  onEvent(event: SessionEvent): void;
+}
+
+export interface ChatParts {
+  workspace: Workspace;
+  permissions: Permissions;
+  journal: Journal;
+  mcp: McpServers;
+  session: Session;
+}
+
+/** One conversation as every host needs it, and the one owner of its queue, its settings and its unsent text. */
+export class Chat extends EventEmitter<ChatEvents> {
+  readonly project: Project;
+  readonly workspace: Workspace;
+  readonly permissions: Permissions;
+  readonly journal: Journal;
+  readonly mcp: McpServers;
+  readonly queue = new PromptQueue({
+    run: (work, halt) => this.#run(work, halt),
+    giveBack: (input) => this.addToInput(input),
+    report: (error) => this.emit('problem', error),
+    onChange: () => {
+      this.#state.storeUnsent(this.queue.unstored);
+      this.emit('change');
+    },
+  });
+  readonly #session: Session;
+  readonly #state: ChatState;
+  readonly #open = new OpenEvents();
+  readonly #warned = new Set<string>();
+  /** The last turn has stored no prompt and took up none: it was a compaction, or it failed first. */
+  #lastTurnHadNoPrompt = false;
+  #waitingFor: string | null = null;
+
+  /** Use `openChat()`. */
+  constructor(
+    readonly id: string,
+    private readonly options: ChatOptions,
+    place: { journalPath: string; forkedFrom?: string },
+    assemble: (core: ChatCore) => ChatParts,
+  ) {
+    super();
+    this.project = options.project;
+    this.#state = new ChatState({
+      ...place,
+      defaults: options.interactive?.defaults,
+      given: options.settings,
+      // Later, as nobody can listen yet while the chat opens.
+      report: (problem) => queueMicrotask(() => this.emit('problem', problem)),
+    });
+    const parts = assemble({
+      queue: this.queue,
+      settings: () => this.settings,
+      mode: () => this.mode,
+      change: (settings) => this.change(settings),
+      onEvent: (event) => this.#onEvent(event),
+    });
+    this.workspace = parts.workspace;
+    this.permissions = parts.permissions;
+    this.journal = parts.journal;
+    this.mcp = parts.mcp;
+    this.#session = parts.session;
+  }
+
+  get running(): boolean {
+    return this.queue.running;
+  }
+
+  /** It has no turn, no waiting message and no command in the background. */
+  get atRest(): boolean {
+    return this.queue.idle && this.workspace.shell.active.length === 0;
+  }
+
+  /** Whether a question waits for the user. */
+  get asking(): boolean {
+    return this.#open.asking;
+  }
+
+  /** What holds the turn up, if that is neither the model nor a tool. It follows "Waiting for". */
+  get waitingFor(): string | null {
+    return this.#waitingFor;
+  }
+
+  /** As the user chose them. */
+  get settings(): ChatSettings {
+    return this.#state.settings;
+  }
+
+  /** The mode in force. */
+  get mode(): PermissionMode {
+    return this.options.restricted ? 'plan' : this.settings.mode;
+  }
+
+  get input(): ChatInput {
+    return this.#state.input;
+  }
+
+  get boxes(): BoxText[] {
+    return this.#state.boxes;
+  }
+
+  /** The tools offered in the latest turn, known from its first `round_start`. */
+  get toolNames(): string[] {
+    return this.#session.toolNames;
+  }
+
+  /** Whether the last turn left work to take up again. Without any, the model would go on with an earlier task. */
+  get canRetry(): boolean {
+    const last = this.journal.records.findLast(
+      (record) => record.type === 'user' || (record.type === 'turn_end' && record.outcome !== 'failed'),
+    );
+    return last?.type === 'user' && !this.#lastTurnHadNoPrompt;
+  }
+
+  /** All that a UI needs to show this chat as it is now: the journal, and the live events that it has not replaced. */
+  events(): SessionEvent[] {
+    return [...this.journal.records, ...this.#open.events];
+  }
+
+  /** The mode and the sandbox apply from the next tool call, and the model from the next request. */
+  change(settings: Partial<ChatSettings>): void {
+    this.#state.storeSettings(settings);
+    this.emit('change');
+  }
+
+  /** Tells the user what the turn waits for, if `work` takes long. */
+  async waitFor<Result>(what: string, work: Promise<Result>): Promise<Result> {
+    const tell = (waitingFor: string | null): void => {
+      this.#waitingFor = waitingFor;
+      this.emit('change');
+    };
+    const timer = setTimeout(() => tell(what), TELL_WAIT_AFTER_MS);
+    try {
+      return await work;
+    } finally {
+      clearTimeout(timer);
+      if (this.#waitingFor === what) tell(null);
+    }
+  }
+
+  /** The user has typed in the input or in a box. */
+  setUnsent(unsent: { input?: Partial<ChatInput>; boxes?: BoxText[] }): void {
+    this.#state.storeUnsent(this.queue.unstored, unsent);
+  }
+
+  addToInput(input: ChatInput): void {
+    this.setUnsent({ input: joinInputs([input, this.input]) });
+    this.emit('input', input);
+  }
+
+  /** A program's prompt, as it stands. It waits for a turn of its own. */
+  prompt(prompt: Prompt, options: QueueOptions = {}): Sent {
+    return this.queue.add({ prompt }, options);
+  }
+
+  /** A person's message, which may be a slash command. During a turn it steers that, unless it is a `followUp`. */
+  send(message: ChatInput, { followUp = false } = {}): Sent {
+    const { attach, isAutomatic } = this.options.interactive ?? {};
+    const prepare = async (): Promise<TurnWork | undefined> => {
+      const work = await this.#interpret(message.text);
+      if (work?.prompt) {
+        return { prompt: { ...work.prompt, attachments: await attach?.(message.chips), images: message.images } };
+      }
+      // A command has no use for them, so they wait for the next message.
+      const unused = { ...message, text: '', chips: message.chips.filter((chip) => !isAutomatic?.(chip)) };
+      if (!isEmptyInput(unused)) this.addToInput(unused);
+      return work;
+    };
+    return this.queue.add(prepare, { typed: message, steer: !followUp });
+  }
+
+  /** Sends `text` in place of an earlier message and all after it. Those stay in the journal, as another branch. */
+  resend(turn: number, text: string, { undoFiles = false } = {}): Sent {
+    const prepare = async (): Promise<TurnWork | undefined> => {
+      const work = await this.#interpret(text);
+      if (!work?.prompt) return work;
+      const earlier = this.journal.records.find(({ id }) => id === turn);
+      if (earlier?.type !== 'user') throw new Error('That message is no longer part of this chat.');
+      if (this.running) throw new Error('Stop the turn, or let it end, before you edit a message.');
+      if (undoFiles) this.#reportLeft(await this.undo({ fromTurn: turn }));
+      return { prompt: { ...work.prompt, attachments: earlier.attachments, images: earlier.images }, replaces: turn };
+    };
+    return this.queue.add(prepare, { typed: { ...EMPTY_INPUT, text } });
+  }
+
+  /** Takes up the last turn again. */
+  retry(): Sent {
+    return this.queue.add({}, {});
+  }
+
+  compact(focus?: string, options: QueueOptions = {}): Sent {
+    return this.queue.add({ compact: { focus } }, options);
+  }
+
+  /** What a person can type after a slash. */
+  commands(): Promise<SlashCommand[]> {
+    const { home, trusted } = this.project;
+    const warn = (text: string): void => {
+      if (!this.#warned.has(text)) this.emit('problem', text);
+      this.#warned.add(text);
+    };
+    return findCommands({
+      undo: (options) => this.undo(undefined, options),
+      redo: () => this.redo(),
+      tell: (markdown) => this.emit('aside', markdown),
+      source: { home, trusted, workspace: this.workspace, warn },
+      own: this.options.interactive?.commands ?? [],
+      keys: this.options.interactive?.keys ?? '',
+    });
+  }
+
+  /** Takes back the agent's changes, by default those of the latest turn that stands. */
+  async undo(scope?: UndoScope, options?: UndoOptions): Promise<UndoResult> {
+    this.#refuseUnseen('undo');
+    return this.#session.undo(scope, options);
+  }
+
+  async redo(scope?: UndoScope): Promise<UndoResult> {
+    this.#refuseUnseen('redo');
+    return this.#session.redo(scope);
+  }
+
+  /** What `undo` or `redo` would do now. */
+  preview(direction: 'undo' | 'redo', scope?: UndoScope): Promise<UndoPreview> {
+    return this.#session.preview(direction, scope);
+  }
+
+  /** The files in which changes of this chat stand. It answers during a turn too. */
+  async changes(): Promise<ChatChange[]> {
+    return this.journal.exists() ? this.#session.changes() : [];
+  }
+
+  /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
+  noteUserChange(path: string, moment: 'before' | 'after'): void {
+    this.#session.noteUserChange(path, moment);
+  }
+
+  /** Lets the running tool finish and starts no other. A program's waiting prompts still get their turn. */
+  interrupt(): void {
+    this.queue.interrupt();
+  }
+
+  /** Ends the turn and its tool at once, and takes back what waits. */
+  stop(): void {
+    this.queue.stop();
+  }
+
+  /** Ends the turn, and every process and connection of the chat. Undo still works. */
+  async close(): Promise<void> {
+    this.stop();
+    await Promise.all([this.#session.close(), this.mcp.close()]);
+    await this.queue.ended;
+    this.emit('close');
+  }
+
+  async #interpret(text: string): Promise<TurnWork | undefined> {
+    const typed = parseCommand(text);
+    const command = typed && (await this.commands()).find(({ name }) => name === typed.name);
+    return command ? command.run(typed.args) : { prompt: { text } };
+  }
+
+  #run(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
+    this.#lastTurnHadNoPrompt = work.prompt !== undefined || work.compact !== undefined;
+    this.#state.storeSettings();
+    return this.#session.run(work, halt);
+  }
+
+  /** A program's undo waits for the running turn. A person's would take back work that they have not seen yet. */
+  #refuseUnseen(direction: 'undo' | 'redo'): void {
+    if (this.options.interactive && this.running)
+      throw new Error(`Stop the turn, or let it end, before you ${direction} changes.`);
+  }
+
+  /** The entry that names these is on the branch that an edited prompt leaves behind. */
+  #reportLeft({ conflicts, uncertain, uncovered }: UndoResult): void {
+    const left = [
+      ...conflicts.map((path) => `${path} (changed since)`),
+      ...uncertain.map((path) => `${path} (uncertain: it may be your own work)`),
+      ...uncovered.map(({ path, reason }) => `${path} (${reason})`),
+    ];
+    const choice = uncertain.length > 0 ? ' /undo all takes uncertain changes back, a turn at a time.' : '';
+    if (left.length > 0) this.emit('problem', `Not undone: ${left.join(', ')}.${choice}`);
+  }
+
+  #onEvent(event: SessionEvent): void {
+    if (event.type === 'user' && !event.parentCallId) {
+      this.#lastTurnHadNoPrompt = false;
+      this.queue.noteStored();
+    }
+    const line = logLineOf(event);
+    if (line) this.options.log?.(...line);
+    this.#open.add(event);
+    this.emit('event', event);
+  }
+}

@@ -1,0 +1,86 @@
+// The one place where a session is assembled, for every host.
+import { randomUUID } from 'node:crypto';
+import { Session } from '../engine/session.js';
+import { McpServers } from '../mcp/servers.js';
+import { Permissions } from '../permissions/permissions.js';
+import { journalPath, outputFolder } from '../store/home.js';
+import { askUserQuestionTool } from '../tools/ask-user-question.js';
+import { BUILTIN_TOOLS } from '../tools/builtin.js';
+import { exitPlanModeTool } from '../tools/exit-plan-mode.js';
+import { runShellCommandTool } from '../tools/run-shell-command.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
+import { Search } from '../workspace/search/search.js';
+import { Shell } from '../workspace/shell/shell.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { nobodyApproves } from './approvers.js';
+import { Chat, type ChatCore, type ChatParts } from './chat.js';
+import type { ChatOptions } from './options.js';
+
+/** Opens a new chat or a stored one. If it throws, it has started nothing. */
+export function openChat(options: ChatOptions): Chat {
+  const { project, forkOf, id = randomUUID() } = options;
+  const place = {
+    journalPath: journalPath(project.home, project.root, id),
+    forkedFrom: forkOf && journalPath(project.home, project.root, forkOf),
+  };
+  return new Chat(id, options, place, (core) => assemble(id, options, core));
+}
+
+function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
+  const { project, models, approver, restricted, rules = {}, checkpoints = true, subagents } = options;
+  const env = models.commandEnv;
+  const workspace: Workspace = {
+    folders: project.folders,
+    files: options.workspace?.files ?? new DiskFiles(),
+    search: options.workspace?.search ?? new Search(async () => (await import('@vscode/ripgrep')).rgPath),
+    shell: new Shell({ env, outputFolder: outputFolder(project.home, id) }),
+  };
+
+  // A program's mode changes only by its own call, so it needs a way out of plan mode only if it starts there.
+  const offersPlans = options.approvesPlans && !restricted && (options.interactive || chat.mode() === 'plan');
+  const planTools = offersPlans ? [exitPlanModeTool(chat.mode, (mode) => chat.change({ mode }))] : [];
+  const permissions = new Permissions(workspace, {
+    ...rules,
+    get mode() {
+      return chat.mode();
+    },
+    get sandbox() {
+      return chat.settings().sandbox;
+    },
+    exclude: [...(rules.exclude ?? []), ...(restricted ? [runShellCommandTool.name] : [])],
+    // `coreTools` does not take away a tool that another option asks for.
+    coreTools: rules.coreTools?.concat(subagents?.length ? ['agent'] : [], ...planTools.map(({ name }) => name)),
+    undoable: checkpoints,
+    saved: options.savedRules === false ? undefined : project.rules,
+  });
+
+  const journal = options.forkOf ? project.fork(options.forkOf, id) : project.journal(id);
+  const mcp = new McpServers(options.mcp?.servers ?? {}, {
+    cwd: project.root ?? project.home,
+    env,
+    requestTimeoutMs: options.mcp?.requestTimeoutMs,
+    onLog: (line) => options.log?.('debug', line),
+  });
+  const session = new Session({
+    model: (name) => models.get(name ?? chat.settings().model),
+    workspace,
+    journal,
+    permissions,
+    approver: approver ?? nobodyApproves,
+    tools: async (signal) => [
+      ...BUILTIN_TOOLS,
+      ...planTools,
+      ...((options.answersQuestions?.() ?? approver) ? [askUserQuestionTool] : []),
+      ...((await options.tools?.(signal)) ?? []),
+      ...(await mcp.tools()),
+    ],
+    interceptors: [...(options.interceptors ?? []), chat.queue],
+    subagents,
+    prompt: options.prompt,
+    maxRounds: options.maxRounds,
+    checkpoints: checkpoints ? { home: project.home } : undefined,
+    trusted: project.trusted,
+    onEvent: chat.onEvent,
+  });
+  return { workspace, permissions, journal, mcp, session };
+}

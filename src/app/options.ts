@@ -1,0 +1,63 @@
+// What a host tells `openChat()`.
+import type { Interceptor } from '../engine/interceptors.js';
+import type { SessionOptions } from '../engine/session-options.js';
+import type { McpServerConfig } from '../mcp/config-types.js';
+import type { PermissionOptions } from '../permissions/permissions.js';
+import type { Approver } from '../protocol/approval.js';
+import type { Attachment } from '../protocol/entries.js';
+import type { Chip } from '../protocol/input.js';
+import type { ChatSettings } from '../store/chat-settings.js';
+import type { Tool } from '../tools/tool.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { Log } from './log-line.js';
+import type { Models } from './models.js';
+import type { Project } from './project.js';
+import type { SlashCommand } from './slash-commands.js';
+
+export interface ChatOptions extends Pick<SessionOptions, 'subagents' | 'prompt' | 'maxRounds'> {
+  project: Project;
+  models: Models;
+  /** The chat with this id, stored or not. If absent, a new one. */
+  id?: string;
+  /** The id of a chat to go on from in a copy. */
+  forkOf?: string;
+  /** They come before the stored ones. */
+  settings?: Partial<ChatSettings>;
+  /** Set where a person keeps the chat open and types into it. */
+  interactive?: Interactive;
+  /** Answers what the mode would ask. Without it, those calls are denied. */
+  approver?: Approver;
+  /** Whether the model may put questions to the approver now. By default, if there is one. */
+  answersQuestions?(): boolean;
+  /** Whether the approver can be shown a plan. */
+  approvesPlans?: boolean;
+  /** It stays in plan mode and runs no command, as even a reader such as git can run a project's code. */
+  restricted?: boolean;
+  rules?: Pick<PermissionOptions, 'allow' | 'exclude' | 'coreTools' | 'ownTools'>;
+  /** Whether the project's "Always allow" rules hold. By default they do. */
+  savedRules?: boolean;
+  /** Whether turns can be undone. By default they can. */
+  checkpoints?: boolean;
+  /** Servers that start and end with the chat. */
+  mcp?: { servers: Record<string, McpServerConfig>; requestTimeoutMs?: number };
+  /** The host's own tools. It is asked at the start of each turn. */
+  tools?(signal: AbortSignal): Promise<readonly Tool[]>;
+  /** They come before the queue's and the checkpoints'. */
+  interceptors?: readonly Interceptor[];
+  /** In place of the disk's, as for an editor's unsaved text. */
+  workspace?: Partial<Pick<Workspace, 'files' | 'search'>>;
+  log?: Log;
+}
+
+export interface Interactive {
+  /** For a chat that has stored none. */
+  defaults: ChatSettings;
+  /** The host's own slash commands. */
+  commands?: readonly SlashCommand[];
+  /** The end of `/help`, in Markdown. */
+  keys?: string;
+  /** Fetches what the chips of a message stand for. */
+  attach?(chips: Chip[]): Promise<Attachment[]>;
+  /** A chip that the host adds by itself, such as the active file's. It does not go back to the input. */
+  isAutomatic?(chip: Chip): boolean;
+}

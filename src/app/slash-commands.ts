@@ -1,0 +1,64 @@
+// A message that starts with a slash and a command's name runs that command. Any other, such as a path, is a prompt.
+import { expandCommand, findPromptCommands } from '../engine/guidance/prompt-commands.js';
+import type { GuidanceSource } from '../engine/guidance/read-guidance.js';
+import type { TurnWork } from '../engine/session.js';
+import type { UndoOptions, UndoResult } from '../protocol/undo.js';
+
+export interface SlashCommand {
+  /** Without the slash. */
+  name: string;
+  description: string;
+  /** Gives the turn that it stands for, if it is for the model. */
+  run(args: string): TurnWork | undefined | Promise<TurnWork | undefined>;
+}
+
+/** The one command that a program's prompt can be. */
+export const COMPACT = {
+  name: 'compact',
+  description: 'Summarise the chat to free context',
+  run: (focus: string): TurnWork => ({ compact: { focus: focus || undefined } }),
+} satisfies SlashCommand;
+
+interface CommandTarget {
+  undo(options: UndoOptions): Promise<UndoResult>;
+  redo(): Promise<UndoResult>;
+  /** Shows Markdown that is no part of the chat. */
+  tell(markdown: string): void;
+  source: GuidanceSource;
+  /** The host's own commands, and its words on its keys. */
+  own: readonly SlashCommand[];
+  keys: string;
+}
+
+export function parseCommand(text: string): { name: string; args: string } | undefined {
+  const [, name, args = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
+  return name === undefined ? undefined : { name: name.toLowerCase(), args };
+}
+
+/** All that a person can type: ours, the host's, and the user's and the project's files as they are now. */
+export async function findCommands(target: CommandTarget): Promise<SlashCommand[]> {
+  const reverse = async (direction: 'undo' | 'redo', all = false): Promise<undefined> => {
+    const lists = Object.values(await target[direction]({ all }));
+    if (lists.every(({ length }) => length === 0)) target.tell(`There is nothing to ${direction}.`);
+  };
+  const help = (): undefined => {
+    const lines = commands.map(({ name, description }) => `- \`/${name}\` ${description}`);
+    target.tell(`${lines.join('\n')}\n\n${target.keys}`);
+  };
+  const commands: SlashCommand[] = [
+    COMPACT,
+    ...target.own,
+    {
+      name: 'undo',
+      description: `Take back the last turn's changes; with "all", uncertain ones too`,
+      run: (words) => reverse('undo', /^(--)?all$/i.test(words)),
+    },
+    { name: 'redo', description: 'Bring back what was undone', run: () => reverse('redo') },
+    { name: 'help', description: 'List the commands and keys', run: help },
+  ];
+  const taken = commands.map(({ name }) => name);
+  for (const command of await findPromptCommands(target.source, taken)) {
+    commands.push({ ...command, run: (args) => ({ prompt: { text: expandCommand(command, args) } }) });
+  }
+  return commands;
+}

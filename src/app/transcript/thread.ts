@@ -1,0 +1,136 @@
+// Folds the events of one agent, the main one or a subagent.
+import type { AssistantEntry, TurnEndEntry } from '../../protocol/entries.js';
+import type { ReplyDelta, SessionEvent } from '../../protocol/events.js';
+import { append, lastOf, replace } from './pages.js';
+import { lastStep, openReply } from './queries.js';
+import type { Call, CallState, Item, Items, Reply, Thread } from './view.js';
+
+const BLANK_REPLY: Reply = { type: 'reply', streaming: true, text: '', thinking: '', calls: [] };
+const UNFINISHED: readonly CallState[] = ['queued', 'waiting', 'running'];
+const NOT_ASKING: Partial<Call> = { reason: undefined, detail: undefined };
+
+export function foldThread(thread: Thread, event: SessionEvent): Thread {
+  const { items } = thread;
+  const change = (callId: string, fields: Partial<Call>): Thread => ({
+    items: changeCall(items, callId, (call) => ({ ...call, ...fields })),
+  });
+  switch (event.type) {
+    case 'turn_start':
+      return { items };
+    case 'round_start':
+      return thread.compacting ? { items } : thread;
+    case 'user':
+    case 'compaction':
+      return { items: append(closeRound(items), event) };
+    case 'compacting':
+      return { items: withdrawDeltas(items), compacting: true };
+    case 'notice':
+      return { ...thread, items: interject(items, event) };
+    case 'text_delta':
+    case 'thinking_delta':
+    case 'call_delta':
+      return { items: addDelta(items, event) };
+    case 'withdrawal':
+      return { items: withdrawDeltas(items) };
+    case 'retry':
+      return { items: withdrawDeltas(items), compacting: thread.compacting, retry: event };
+    case 'assistant':
+      return { items: append(closeRound(items), replyOf(event)) };
+    case 'approval_wait':
+      return change(event.callId, {
+        state: 'waiting',
+        subject: event.subject,
+        reason: event.reason,
+        detail: event.detail,
+      });
+    case 'tool_start':
+      return change(event.callId, { state: 'running', subject: event.subject, ...NOT_ASKING });
+    case 'tool_output':
+      return change(event.callId, { text: event.output });
+    case 'tool_result': {
+      const { status: state, text, subject, detail, images } = event;
+      return {
+        items: changeCall(items, event.callId, (call) => settle(call, { state, text, subject, detail, images })),
+      };
+    }
+    case 'turn_end':
+      return { items: endTurn(closeRound(items), event) };
+    default:
+      return thread;
+  }
+}
+
+export function changeCall(items: Items, callId: string, change: (call: Call) => Call): Items {
+  const reply = openReply(items);
+  if (!reply) return items;
+  return replace(items, reply, {
+    ...reply,
+    calls: reply.calls.map((call) => (call.id === callId ? change(call) : call)),
+  });
+}
+
+/** Adds an item before a reply that is still being written, which is where the journal has it. */
+export function interject(items: Items, item: Item): Items {
+  const reply = streamingReply(items);
+  return reply ? replace(items, reply, item, reply) : append(items, item);
+}
+
+/** Deltas that no entry confirmed go, as they would on a reload, and calls with no result were interrupted. */
+export function closeRound(items: Items): Items {
+  const stored = withdrawDeltas(items);
+  const reply = openReply(stored);
+  if (!reply?.calls.some(isUnfinished)) return stored;
+  const calls = reply.calls.map((call) => (isUnfinished(call) ? settle(call, { state: 'interrupted' }) : call));
+  return replace(stored, reply, { ...reply, calls });
+}
+
+function settle(call: Call, result: Partial<Call>): Call {
+  return { ...call, ...NOT_ASKING, ...result, subagent: call.subagent && { items: closeRound(call.subagent.items) } };
+}
+
+function isUnfinished(call: Call): boolean {
+  return UNFINISHED.includes(call.state);
+}
+
+function streamingReply(items: Items): Reply | undefined {
+  const last = lastOf(items);
+  return last?.type === 'reply' && last.streaming ? last : undefined;
+}
+
+function withdrawDeltas(items: Items): Items {
+  const reply = streamingReply(items);
+  return reply ? replace(items, reply) : items;
+}
+
+function addDelta(items: Items, delta: ReplyDelta): Items {
+  const reply = streamingReply(items);
+  return reply ? replace(items, reply, extend(reply, delta)) : append(closeRound(items), extend(BLANK_REPLY, delta));
+}
+
+function extend(reply: Reply, delta: ReplyDelta): Reply {
+  if (delta.type === 'text_delta') return { ...reply, text: reply.text + delta.text };
+  if (delta.type === 'thinking_delta') return { ...reply, thinking: reply.thinking + delta.text };
+  const index = reply.calls.findIndex((call) => call.id === delta.callId);
+  const written = (reply.calls[index]?.arguments ?? '') + delta.text;
+  const call: Call = { id: delta.callId, name: delta.tool, arguments: written, state: 'writing' };
+  return { ...reply, calls: index < 0 ? [...reply.calls, call] : reply.calls.with(index, call) };
+}
+
+function replyOf({ text, thinking, cutOff, calls }: AssistantEntry): Reply {
+  const queued = calls.map((call): Call => ({ ...call, state: 'queued' }));
+  return { type: 'reply', streaming: false, text, thinking, cutOff, calls: queued };
+}
+
+function endTurn(items: Items, end: TurnEndEntry): Items {
+  const last = lastStep(items);
+  const reply = last?.type === 'reply' ? last : undefined;
+  const ending = { type: 'ending', usage: end.usage, durationMs: end.durationMs } as const;
+  if (end.outcome === 'interrupted') return append(items, { ...ending, outcome: 'interrupted' });
+  if (end.outcome === 'failed') {
+    const failureSaysIt = reply?.cutOff === 'length' && reply.calls.length === 0 && end.failure.kind === 'other';
+    const shown = failureSaysIt ? replace(items, reply, { ...reply, cutOff: undefined }) : items;
+    return append(shown, { ...ending, outcome: 'failed', failure: end.failure });
+  }
+  // A turn of no rounds, such as a compaction on request, owes no answer.
+  return append(items, { ...ending, outcome: reply?.text.trim() || end.rounds === 0 ? 'answered' : 'unanswered' });
+}

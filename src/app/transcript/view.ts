@@ -1,0 +1,83 @@
+// What the panel draws. An item that did not change keeps its identity, and so is not drawn again.
+import type { Todo, ToolDetail } from '../../protocol/details.js';
+import type {
+  AssistantEntry,
+  CompactionEntry,
+  Image,
+  NoticeEntry,
+  ToolCall,
+  ToolStatus,
+  Usage,
+  UserEntry,
+} from '../../protocol/entries.js';
+import type { LiveEvent } from '../../protocol/events.js';
+import type { Failure } from '../../protocol/failure.js';
+import type { TurnChangesEntry, TurnState, UndoEntry } from '../../protocol/undo.js';
+import type { Pages } from './pages.js';
+
+export type CallState = 'writing' | 'queued' | 'waiting' | 'running' | 'interrupted' | ToolStatus;
+
+export interface Call extends ToolCall {
+  state: CallState;
+  subject?: string;
+  /** Why the user is asked. */
+  reason?: string;
+  /** Live output while the call runs, then its result. */
+  text?: string;
+  images?: Image[];
+  detail?: ToolDetail;
+  /** What the subagent that it started has done. */
+  subagent?: Thread;
+}
+
+export type UserItem = UserEntry & { id?: number };
+
+/** One round: what the model wrote, and what became of its calls. */
+export interface Reply extends Pick<AssistantEntry, 'text' | 'thinking' | 'cutOff'> {
+  type: 'reply';
+  streaming: boolean;
+  calls: readonly Call[];
+}
+
+export type Ending = { type: 'ending'; usage: Usage; durationMs: number } & (
+  | { outcome: 'answered' | 'unanswered' | 'interrupted' }
+  | { outcome: 'failed'; failure: Failure }
+);
+
+export interface TurnChanges extends TurnChangesEntry {
+  state: TurnState;
+  /** The labels of the files that the last undo or redo left alone. */
+  conflicts: string[];
+}
+
+/** The conversation proper. All other items can come between these at any point. */
+export type Step = UserItem | Reply | Ending;
+
+/** An undo's paths are labels here. */
+export type Item = Step | NoticeEntry | CompactionEntry | TurnChanges | UndoEntry;
+
+export type Items = Pages<Item>;
+
+export type RetryWait = Extract<LiveEvent, { type: 'retry' }>;
+
+/** What one agent has said and done. */
+export interface Thread {
+  items: Items;
+  /** Set from a failed request until the model is heard again. */
+  retry?: RetryWait;
+  compacting?: boolean;
+}
+
+export interface Figures {
+  /** Of the whole chat, with its subagents and summaries. */
+  usage: Usage;
+  context?: { tokens: number; estimated: boolean };
+  windowTokens?: number;
+}
+
+export interface Transcript extends Thread {
+  /** `cut_off`: the last turn has no end, and nothing is running it. */
+  phase: 'idle' | 'busy' | 'cut_off';
+  todos: readonly Todo[];
+  figures: Figures;
+}

@@ -1,0 +1,66 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import type { Files } from '../workspace/files/files.js';
+import { temporaryBeside } from '../workspace/files/leftovers.js';
+import { replaceFile, safeWrite, takeTurn } from '../workspace/files/safe-write.js';
+import { isReachable } from './plan.js';
+import { type Blobs, hashOf, stateAt } from './store/blobs.js';
+import { type Move, same, sameContent } from './store/state.js';
+
+/** The order in which moves can be made: a folder is emptied before it goes, and there before it is filled. */
+export function inWorkingOrder<Item extends Move>(moves: Item[]): Item[] {
+  const clears = ({ before, after }: Move): boolean =>
+    after === null || (before?.kind === 'folder' && after.kind !== 'folder');
+  return [...moves.filter(clears).reverse(), ...moves.filter((move) => !clears(move))];
+}
+
+/** Makes one move. Throws, with nothing changed, if the path is no longer as it was when the move was planned. */
+export async function restore({ path, before, after }: Move, files: Files, blobs: Blobs): Promise<void> {
+  const moved = new Error(`${path} has changed meanwhile.`);
+  if (!isReachable(path)) throw moved;
+  if (before?.kind === 'unsaved' && after?.kind === 'unsaved') {
+    const shown = await files.read(path);
+    if (hashOf(shown ?? '') !== before.hash) throw moved;
+    await files.write(path, blobs.get(after.hash).toString(), shown);
+    return;
+  }
+  const bytes = after && 'hash' in after ? blobs.get(after.hash) : Buffer.alloc(0);
+  const present = stateAt(path);
+  // It may have been restored just now under another of its hard links.
+  if (same(present, after)) return;
+  if (!same(present, before)) throw moved;
+  if (after && 'mode' in after && sameContent(before, after) && !isForeignLink(path, after)) {
+    return fs.chmodSync(path, after.mode);
+  }
+  if (before?.kind === 'folder') fs.rmdirSync(path);
+  else if (before && (after === null || after.kind === 'folder')) {
+    await takeTurn(path, () => {
+      if (!same(stateAt(path), before)) throw moved;
+      fs.unlinkSync(path);
+    });
+  }
+  if (after === null) return;
+
+  fs.mkdirSync(dirname(path), { recursive: true });
+  if (after.kind === 'folder') {
+    fs.mkdirSync(path, { mode: 0o700 });
+    // It has yet to be filled.
+    fs.chmodSync(path, after.mode | 0o700);
+  } else if (after.kind === 'link') {
+    const temporary = temporaryBeside(path);
+    fs.symlinkSync(after.target, temporary);
+    fs.renameSync(temporary, path);
+  } else if (after.kind === 'file' && before?.kind === 'file' && !isForeignLink(path, after)) {
+    await safeWrite(path, bytes, { stats: fs.lstatSync(path), bytes: blobs.get(before.hash) });
+    if (after.mode !== before.mode) fs.chmodSync(path, after.mode);
+  } else {
+    await replaceFile(path, bytes, after.kind === 'file' ? after.mode : undefined);
+  }
+}
+
+/** The name has become a hard link to some other file, which must not change with it. */
+function isForeignLink(path: string, wanted: NonNullable<Move['after']>): boolean {
+  if (wanted.kind !== 'file') return false;
+  const { nlink, ino } = fs.lstatSync(path);
+  return nlink > 1 && ino !== wanted.inode;
+}

@@ -1,0 +1,94 @@
+// Which steps an undo may take back: only what is known to be the agent's, and never the only copy of anything.
+
+import type { Files } from '../workspace/files/files.js';
+import { lineage } from './certainty.js';
+import { heldAmong } from './holds.js';
+import { type Plan, planReversal } from './plan.js';
+import { bringsContent, fingerprintAt } from './store/blobs.js';
+import type { Change, Ledger, Source, Step } from './store/ledger.js';
+import { contentHash, same } from './store/state.js';
+
+/** `uncertain` waits for the user's choice. `held` stays whatever they choose. */
+type Verdict = 'uncertain' | 'held' | 'conflict';
+
+export interface Selection extends Plan {
+  uncertain: Step[];
+  held: Step[];
+}
+
+/** With `all`, the user has chosen to take back uncertain changes too. */
+export async function select(steps: Step[], all: boolean, files: Files, ledger: Ledger): Promise<Selection> {
+  const left = new Map<Step, Verdict>();
+  const changes = steps.filter((step) => step.type === 'change');
+  for (const change of heldAmong(changes, ledger)) left.set(change, 'held');
+  for (const change of all ? [] : changes) {
+    if (!left.has(change) && needsChoice(change, ledger)) left.set(change, 'uncertain');
+  }
+  // Leaving one step can make another the only copy of something.
+  for (;;) {
+    const taken = steps.filter((step) => !left.has(step));
+    const plan = await planReversal(taken, files, ledger.blobs);
+    const known = left.size;
+    leaveBlocked(plan, left);
+    if (left.size === known) leaveOnlyCopies(taken, left, ledger);
+    if (left.size === known && !all) leaveCopiesOfLostSources(taken, plan, left, ledger);
+    if (left.size > known) continue;
+    const having = (verdict: Verdict): Step[] => steps.filter((step) => left.get(step) === verdict);
+    return { ...plan, conflicts: having('conflict'), uncertain: having('uncertain'), held: having('held') };
+  }
+}
+
+/** Bringing back a deleted file harms nothing, unless it is half of a move that undo cannot follow. */
+function needsChoice(change: Change, ledger: Ledger): boolean {
+  if (ledger.commandOf(change)?.hold) return true;
+  return change.by === 'command' && !change.certain && change.after !== null;
+}
+
+/** A step that only an uncertain change stands in the way of is no conflict: it goes when that does. */
+function leaveBlocked({ conflicts, moves }: Plan, left: Map<Step, Verdict>): void {
+  const waiting = new Set([...left].filter(([, verdict]) => verdict === 'uncertain').map(([{ path }]) => path));
+  const holders = new Set([...waiting].flatMap(lineage));
+  for (const step of conflicts) {
+    const waits = holders.has(step.path) || lineage(step.path).some((path) => waiting.has(path));
+    left.set(step, waits ? 'uncertain' : 'conflict');
+  }
+  // The uncertain change may be what took it back, and undoing that alone would bring it in again.
+  const idle = moves.filter(({ path, before, after }) => waiting.has(path) && same(before, after));
+  for (const step of idle.flatMap(({ steps }) => steps)) left.set(step, 'uncertain');
+}
+
+/** Content does not go from its new place while it cannot return to its old one. */
+function leaveOnlyCopies(taken: Step[], left: Map<Step, Verdict>, ledger: Ledger): void {
+  const byContent = new Map<string | undefined, Step>();
+  const byCommand = new Map<unknown, Step>();
+  for (const step of left.keys()) {
+    if (!bringsContent({ before: step.after, after: step.before })) continue;
+    byContent.set(contentHash(step.before), step);
+    const command = ledger.commandOf(step);
+    if (command && step.after === null) byCommand.set(command, step);
+  }
+  for (const step of taken.filter(bringsContent)) {
+    const origin = byCommand.get(ledger.commandOf(step)) ?? byContent.get(contentHash(step.after));
+    if (!origin || origin.path === step.path) continue;
+    left.set(step, left.get(origin) === 'uncertain' ? 'uncertain' : 'conflict');
+  }
+}
+
+/** What `cp a b` made is all that remains of `a`, once that has changed or gone. */
+function leaveCopiesOfLostSources(taken: Step[], plan: Plan, left: Map<Step, Verdict>, ledger: Ledger): void {
+  const planned = new Map(plan.moves.map((move) => [move.path, move]));
+  const someStayLost = [...left.keys()].some(({ before, after }) => bringsContent({ before: after, after: before }));
+  const copies = taken.filter(bringsContent);
+  const unsafe = [
+    ...new Set(copies.flatMap((step) => (step.type === 'change' && ledger.commandOf(step)) || [])),
+  ].filter((command) => {
+    const remains = ({ path, fingerprint }: Source): boolean => {
+      const move = planned.get(path);
+      if (!move) return fingerprintAt(path) === fingerprint;
+      return contentHash(move.after) === fingerprint || move.steps.some((step) => ledger.commandOf(step) === command);
+    };
+    return (command.readsMore && someStayLost) || !command.sources.every(remains);
+  });
+  for (const step of copies)
+    if (unsafe.some((command) => command === ledger.commandOf(step))) left.set(step, 'uncertain');
+}

@@ -1,0 +1,72 @@
+// The flags, in the words of openChat(). The project of a run is the current folder.
+import * as z from 'zod';
+import { textLog } from '../app/log-line.js';
+import type { ChatOptions } from '../app/options.js';
+import { Project, type WantedChat } from '../app/project.js';
+import { checkRule } from '../permissions/rules.js';
+import type { Endpoint } from './endpoint.js';
+import type { Flags } from './flags.js';
+
+// Nobody stands behind the executable to choose this, and tools such as builds take minutes.
+const MCP_REQUEST_MS = 600_000;
+
+const EXCLUSIVE: [keyof Flags, keyof Flags][] = [
+  ['yolo', 'approval-mode'],
+  ['continue', 'resume'],
+];
+
+/** The chat is not yet looked for, as a client of the protocol may still name another. */
+export type FlagOptions = Omit<ChatOptions, 'models'> & { wanted: WantedChat };
+
+/** Throws an error that names the flag at fault. */
+export async function optionsFrom(flags: Flags): Promise<FlagOptions> {
+  checkFlags(flags);
+  const { 'max-session-turns': turns = '-1', 'mcp-config': mcpConfig, 'system-prompt': replace } = flags;
+  const append = flags['append-system-prompt'];
+  const more = [...(flags['include-directories'] ?? []), ...(flags['add-dir'] ?? [])];
+  const project = Project.at(process.cwd(), process.env, { more });
+  const servers = mcpConfig === undefined ? {} : await (await import('./mcp-config.js')).readMcpConfig(mcpConfig);
+  const resume = flags.continue ? await latestChat(project) : flags.resume;
+  return {
+    project,
+    wanted: { resume, fork: flags['fork-session'], id: flags['session-id'] },
+    settings: { mode: flags.yolo ? 'yolo' : flags['approval-mode'], sandbox: flags.sandbox },
+    rules: { allow: flags['allowed-tools'], exclude: flags['exclude-tools'], coreTools: flags['core-tools'] },
+    checkpoints: !flags['no-checkpoints'],
+    mcp: { servers, requestTimeoutMs: MCP_REQUEST_MS },
+    prompt: replace === undefined ? { append } : { replace: append ? `${replace}\n\n${append}` : replace },
+    maxRounds: { perSession: Number(turns) === -1 ? undefined : Number(turns) },
+    log: textLog(flags.debug ? 'debug' : 'warn', (line) => process.stderr.write(`${line}\n`)),
+  };
+}
+
+export function chatOptionsOf({ wanted, ...options }: FlagOptions, { models, choice }: Endpoint): ChatOptions {
+  const settings = { ...options.settings, model: choice?.model };
+  return { ...options, ...options.project.idFor(wanted), models, settings };
+}
+
+function checkFlags(flags: Flags): void {
+  const refuse = (flag: keyof Flags, why: string): never => {
+    throw new Error(`--${flag}: ${why}`);
+  };
+  for (const [one, other] of EXCLUSIVE) {
+    if (flags[one] && flags[other] !== undefined) throw new Error(`Give --${one} or --${other}, not both.`);
+  }
+  const turns = Number(flags['max-session-turns'] ?? -1);
+  if (!Number.isSafeInteger(turns) || (turns < 1 && turns !== -1))
+    refuse('max-session-turns', 'expected a whole number above 0, or -1 for no limit');
+  if (flags['system-prompt']?.trim() === '') refuse('system-prompt', 'expected some text');
+  for (const flag of ['allowed-tools', 'exclude-tools'] as const) {
+    for (const fault of flags[flag]?.map((rule) => checkRule(rule)) ?? []) if (fault) refuse(flag, fault);
+  }
+  for (const flag of ['resume', 'session-id'] as const) {
+    const id = flags[flag];
+    if (id !== undefined && !z.uuid().safeParse(id).success) refuse(flag, `"${id}" is not a UUID.`);
+  }
+}
+
+async function latestChat(project: Project): Promise<string> {
+  const [latest] = await project.chats();
+  if (!latest) throw new Error('This folder has no chat to continue.');
+  return latest.id;
+}

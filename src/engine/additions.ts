@@ -1,0 +1,42 @@
+import { untilAborted } from '../protocol/abort.js';
+import type { Prompt } from '../protocol/entries.js';
+import type { Conversation } from './conversation.js';
+
+type MaskContext = Pick<Conversation, 'secrets' | 'workspace' | 'halt' | 'model'>;
+
+/** Records what the interceptors have for the model, and says whether they had anything. */
+export async function takeAdditions(
+  point: 'beforeRequest' | 'beforeStop',
+  conversation: Conversation,
+): Promise<boolean> {
+  const { interceptors, parentCallId, halt, secrets, record } = conversation;
+  const signal = halt.interrupted;
+  let added = false;
+  for (const interceptor of interceptors) {
+    const additions = interceptor[point]?.({ signal, parentCallId });
+    for (const entry of additions ? await untilAborted(additions, signal) : []) {
+      if (entry.type === 'user') record(await withoutSecrets(entry, conversation));
+      else {
+        await learnKeys(conversation);
+        record(secrets.maskAll(entry));
+      }
+      added = true;
+    }
+  }
+  return added;
+}
+
+/** What the user typed is theirs to send. What the editor gathered for them, such as a diff, may hold a secret. */
+export async function withoutSecrets<Given extends Prompt>(prompt: Given, context: MaskContext): Promise<Given> {
+  if (!prompt.attachments?.length) return prompt;
+  const { secrets, workspace } = context;
+  await learnKeys(context);
+  await secrets.refresh(workspace, []);
+  for (const { text } of prompt.attachments) await secrets.learnFromOutput(text);
+  return { ...prompt, attachments: secrets.maskAll(prompt.attachments) };
+}
+
+/** A message is kept even where there is no model. The next request then says why. */
+async function learnKeys({ model, halt }: MaskContext): Promise<void> {
+  await untilAborted(model(), halt.interrupted).catch(() => undefined);
+}

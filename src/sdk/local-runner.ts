@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Chat } from '../app/chat.js';
+import { openChat } from '../app/open-chat.js';
+import type { ChatOptions } from '../app/options.js';
+import { COMPACT, parseCommand } from '../app/slash-commands.js';
+import type { ServerStatus } from '../mcp/server.js';
+import { messageOf } from '../protocol/failure.js';
+import { PERMISSION_MODES } from '../protocol/modes.js';
+import type { Control, ControlReply } from './control.js';
+import { withDeadline } from './deadline.js';
+import type { SDKMessage } from './messages.js';
+import { Projection, type SessionFacts } from './projection.js';
+import type { Runner } from './runner.js';
+
+interface Output {
+  message(message: SDKMessage): void;
+  /** Whether `stream_event` messages are wanted. */
+  partial: boolean;
+  /** How long `close` waits for the chat's processes to end. */
+  closeMs: number;
+}
+
+/** A chat in this process, behind the messages and control requests of query() and of the executable. */
+export class LocalRunner implements Runner {
+  readonly chat: Chat;
+  #resting: Promise<unknown> | undefined;
+  #lastMcpStatus: ServerStatus[] | undefined;
+
+  constructor(
+    private readonly options: ChatOptions,
+    private readonly output: Output,
+  ) {
+    const chat = openChat(options);
+    this.chat = chat;
+    const facts = (): SessionFacts => this.#facts();
+    const projection = new Projection({ sessionId: chat.id, partial: output.partial, facts, emit: output.message });
+    chat.on('event', (event) => projection.add(event));
+    void chat.mcp.settled().then(() => {
+      for (const { name, error } of this.#mcpStatus) {
+        if (error) options.log?.('error', `The MCP server "${name}" is not connected: ${error}`);
+      }
+    });
+  }
+
+  get sessionId(): string {
+    return this.chat.id;
+  }
+
+  send(text: string): void {
+    if (this.#resting) return;
+    const command = parseCommand(text);
+    void (command?.name === COMPACT.name ? this.chat.compact(command.args || undefined) : this.chat.prompt({ text }));
+  }
+
+  /** One request serves a method of Query and the same over stream-json. */
+  async control(request: Control): Promise<ControlReply> {
+    const { chat } = this;
+    const { subtype } = request;
+    switch (subtype) {
+      case 'interrupt':
+        chat.interrupt();
+        return { subtype };
+      case 'set_permission_mode':
+        chat.change({ mode: field(request, 'mode', z.enum(PERMISSION_MODES)) });
+        return { status: 'updated', mode: chat.mode };
+      case 'set_model':
+        chat.change({ model: field(request, 'model', z.string().trim().min(1)) });
+        return { subtype, model: chat.settings.model };
+      case 'undo':
+        return { ...(await chat.undo(undefined, { all: field(request, 'all', z.boolean().optional()) })) };
+      case 'redo':
+        return { ...(await chat.redo()) };
+      case 'supported_commands':
+        return { subtype, commands: [COMPACT.name] };
+      case 'mcp_server_status':
+        await chat.mcp.settled();
+        return { subtype, status: Object.fromEntries(this.#mcpStatus.map(({ name, state }) => [name, state])) };
+      default:
+        throw new Error(`Deckhand has no control request "${subtype}".`);
+    }
+  }
+
+  rest(): void {
+    const { mcp, workspace, queue } = this.chat;
+    queue.takeBack();
+    this.#lastMcpStatus ??= mcp.status();
+    this.#resting ??= Promise.all([mcp.close(), workspace.shell.close()]).catch((error) =>
+      this.options.log?.('error', messageOf(error)),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.chat.stop();
+    this.rest();
+    const closed = this.chat.close();
+    await withDeadline(() => Promise.all([closed, this.#resting]), this.output.closeMs, 'Closing the session');
+  }
+
+  /** At rest the servers are closed, and what is told is how they stood at the last result. */
+  get #mcpStatus(): ServerStatus[] {
+    return this.#lastMcpStatus ?? this.chat.mcp.status();
+  }
+
+  #facts(): SessionFacts {
+    const { project, toolNames, settings, mode } = this.chat;
+    return {
+      cwd: project.root ?? '',
+      tools: toolNames,
+      mcp_servers: this.#mcpStatus.map(({ name, state }) => ({ name, status: state })),
+      model: settings.model ?? '',
+      permission_mode: mode,
+      slash_commands: [COMPACT.name],
+      agents: this.options.subagents?.map(({ name }) => name) ?? [],
+      qwen_code_version: manifest.version,
+    };
+  }
+}
+
+function field<T>(request: Control, name: string, schema: z.ZodType<T>): T {
+  const result = schema.safeParse(request[name]);
+  if (!result.success) throw new Error(`Invalid ${name}: ${result.error.issues[0]?.message}`);
+  return result.data;
+}
