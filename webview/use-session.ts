@@ -34,8 +34,8 @@ export function useSession(): Session {
 function receive(session: Session, message: HostMessage): Session {
   switch (message.type) {
     case 'transcript': {
-      const { chatId, boxes, events, running } = message;
-      return { ...session, chatId, boxes, transcript: replay(events, running), loads: session.loads + 1 };
+      const { chatId, boxes, events, running, labels } = message;
+      return { ...session, chatId, boxes, transcript: replay(events, running, labels), loads: session.loads + 1 };
     }
     case 'events':
       return { ...session, transcript: message.events.reduce(fold, session.transcript) };

@@ -2,6 +2,8 @@ import type { Page } from 'playwright-core';
 import type { SessionEvent } from '../../src/protocol/events.js';
 import { EMPTY_INPUT } from '../../src/protocol/input.js';
 import type { HostMessage } from '../../src/protocol/panel.js';
+import { labelsOf } from '../../src/protocol/tools.js';
+import { builtinDeclarations } from '../../src/tools/builtin.js';
 import type { Suite } from '../support/figure.js';
 import { frameCosts } from '../support/frame-costs.js';
 import { chatOf, replyDeltas } from '../support/panel-chat.js';
@@ -59,6 +61,7 @@ async function measure(page: Page, messages: number): Promise<Run> {
     running: true,
     input: EMPTY_INPUT,
     boxes: [],
+    labels: labelsOf(builtinDeclarations()),
   });
   await page.locator('article').nth(messages).waitFor({ state: 'attached' });
 

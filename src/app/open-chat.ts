@@ -4,8 +4,9 @@ import { Session } from '../engine/session.js';
 import { McpServers } from '../mcp/servers.js';
 import { Permissions } from '../permissions/permissions.js';
 import { journalPath, outputFolder } from '../store/home.js';
+import { AGENT_TOOL } from '../tools/agent.js';
 import { askUserQuestionTool } from '../tools/ask-user-question.js';
-import { BUILTIN_TOOLS } from '../tools/builtin.js';
+import { BUILTIN_TOOLS, builtinDeclarations } from '../tools/builtin.js';
 import { exitPlanModeTool } from '../tools/exit-plan-mode.js';
 import { runShellCommandTool } from '../tools/run-shell-command.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
@@ -41,6 +42,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
   const planTools = offersPlans ? [exitPlanModeTool(chat.mode, (mode) => chat.change({ mode }))] : [];
   const permissions = new Permissions(workspace, {
     ...rules,
+    tools: builtinDeclarations(),
     get mode() {
       return chat.mode();
     },
@@ -49,7 +51,10 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     },
     exclude: [...(rules.exclude ?? []), ...(restricted ? [runShellCommandTool.name] : [])],
     // `coreTools` does not take away a tool that another option asks for.
-    coreTools: rules.coreTools?.concat(subagents?.length ? ['agent'] : [], ...planTools.map(({ name }) => name)),
+    coreTools: rules.coreTools?.concat(
+      subagents?.length ? [AGENT_TOOL.name] : [],
+      ...planTools.map(({ name }) => name),
+    ),
     undoable: checkpoints,
     saved: options.savedRules === false ? undefined : project.rules,
   });

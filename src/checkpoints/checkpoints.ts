@@ -1,7 +1,6 @@
 import type { FileWork } from '../permissions/shell/file-work.js';
 import { messageOf } from '../protocol/failure.js';
 import type { ChatChange, UndoPreview, UndoResult } from '../protocol/undo.js';
-import { backgroundCommandTool } from '../tools/background-command.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
 import { ChangedMeanwhile } from '../workspace/files/file-errors.js';
 import { UNKNOWN_WORK, workOf } from './call-work.js';
@@ -48,8 +47,7 @@ export class Checkpoints {
     const { tool, effects, writes, signal } = run;
     if (tool.kind !== 'read') this.host.journal.flushTurn();
     if (writes.length > 0) return this.#runEdit(run, next);
-    const work =
-      tool.name === backgroundCommandTool.name ? UNKNOWN_WORK : await workOf(effects, this.host.workspace.folders);
+    const work = tool.unstatedWrites ? UNKNOWN_WORK : await workOf(effects, this.host.workspace.folders);
     return work ? this.#runCommand(work, signal, next) : next();
   }
 

@@ -1,9 +1,11 @@
 // The flags, in the words of openChat(). The project of a run is the current folder.
+
 import * as z from 'zod';
 import { textLog } from '../app/log-line.js';
 import type { ChatOptions } from '../app/options.js';
 import { Project, type WantedChat } from '../app/project.js';
 import { checkRule } from '../permissions/rules.js';
+import { builtinDeclarations } from '../tools/builtin.js';
 import type { Endpoint } from './endpoint.js';
 import type { Flags } from './flags.js';
 
@@ -57,7 +59,8 @@ function checkFlags(flags: Flags): void {
     refuse('max-session-turns', 'expected a whole number above 0, or -1 for no limit');
   if (flags['system-prompt']?.trim() === '') refuse('system-prompt', 'expected some text');
   for (const flag of ['allowed-tools', 'exclude-tools'] as const) {
-    for (const fault of flags[flag]?.map((rule) => checkRule(rule)) ?? []) if (fault) refuse(flag, fault);
+    for (const fault of flags[flag]?.map((rule) => checkRule(rule, builtinDeclarations())) ?? [])
+      if (fault) refuse(flag, fault);
   }
   for (const flag of ['resume', 'session-id'] as const) {
     const id = flags[flag];

@@ -86,7 +86,7 @@ export class MainAgent {
       systemPrompt: (opening) => systemPrompt(workspace, instructions, { replace: opening }),
       store: (entry) => this.#store(entry),
     });
-    this.#toolbox = new Toolbox([...tools, agentTool(subagents)], (name) => permissions.offers(name));
+    this.#toolbox = new Toolbox([...tools, agentTool(subagents)], (tool) => permissions.offers(tool));
     const conversation: Conversation = {
       system: await systemPrompt(workspace, instructions, prompt),
       toolbox: this.#toolbox,

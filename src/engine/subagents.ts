@@ -1,6 +1,6 @@
-import { canonicalToolName } from '../permissions/tool-names.js';
 import type { Entry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
+import { type RuleFamily, toolNamed } from '../protocol/tools.js';
 import type { Subagent } from '../tools/agent.js';
 import type { Tool, ToolOutput } from '../tools/tool.js';
 import { headOf } from '../workspace/cut-text.js';
@@ -17,6 +17,8 @@ export interface SubagentSpec {
   systemPrompt: string;
   /** Names or aliases. If absent, the parent's tools. */
   tools?: readonly string[];
+  /** Only the tools of this family. */
+  family?: RuleFamily;
   model?: string;
   maxRounds?: number;
   maxMinutes?: number;
@@ -25,8 +27,6 @@ export interface SubagentSpec {
 const DEFAULT_MAX_ROUNDS = 100;
 const MAX_REPORT_CHARS = 20_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
-// These speak to the user, which is the main conversation's job.
-const MAIN_ONLY = ['todo_write', 'ask_user_question', 'exit_plan_mode'];
 const REPORT = 'Your last message is your report to the agent that sent you: make it complete, exact and short.';
 
 const BUILTIN_SUBAGENTS: readonly SubagentSpec[] = [
@@ -39,7 +39,7 @@ const BUILTIN_SUBAGENTS: readonly SubagentSpec[] = [
     name: 'explore',
     description: 'reads and searches only; several run at once',
     systemPrompt: `You are a subagent that finds things out in a project. Give paths and line numbers. ${REPORT}`,
-    tools: ['read_file', 'list_directory', 'glob', 'grep_search'],
+    family: 'Read',
   },
 ];
 
@@ -57,8 +57,10 @@ export interface Parent {
 export function subagentsOf(specs: readonly SubagentSpec[], parentTools: readonly Tool[], parent: Parent): Subagent[] {
   const byName = new Map([...BUILTIN_SUBAGENTS, ...specs].map((spec) => [spec.name.toLowerCase(), spec]));
   return [...byName.values()].map((spec) => {
-    const wanted = spec.tools?.map(canonicalToolName);
-    const tools = parentTools.filter(({ name }) => (wanted ? wanted.includes(name) : !MAIN_ONLY.includes(name)));
+    const named = spec.tools?.map((name) => toolNamed(name, parentTools));
+    const tools = parentTools.filter(
+      (tool) => named?.includes(tool) ?? (spec.family ? tool.family === spec.family : !tool.mainAgentOnly),
+    );
     return {
       name: spec.name,
       description: spec.description,
@@ -86,7 +88,7 @@ async function runSubagent(
     memory,
     halt,
     parentCallId,
-    toolbox: new Toolbox(tools, (name) => turn.permissions.offers(name)),
+    toolbox: new Toolbox(tools, (tool) => turn.permissions.offers(tool)),
     get seen() {
       return memory.seen;
     },

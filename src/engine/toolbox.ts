@@ -1,7 +1,7 @@
 import type { ToolSpec } from '../models/model.js';
-import { canonicalToolName } from '../permissions/tool-names.js';
 import type { ToolCall } from '../protocol/entries.js';
-import { jsonSchemaOf, type Tool, type ToolKind } from '../tools/tool.js';
+import { type ToolKind, toolNamed } from '../protocol/tools.js';
+import { jsonSchemaOf, type Tool } from '../tools/tool.js';
 import { inputFor } from './calls/input.js';
 import { quotedName, readArguments } from './calls/parse.js';
 import { textTokens } from './context/size.js';
@@ -14,15 +14,13 @@ export class Toolbox {
   readonly #tools: Map<string, Tool>;
 
   /** A tool that is not offered is still known, so that a call to it is denied and not called a mistake. */
-  constructor(tools: readonly Tool[], isOffered: (name: string) => boolean) {
+  constructor(tools: readonly Tool[], isOffered: (tool: Tool) => boolean) {
     this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
-    this.specs = tools
-      .filter(({ name }) => isOffered(name))
-      .map(({ name, description, schema, parameters }) => ({
-        name,
-        description,
-        parameters: parameters ?? jsonSchemaOf(schema),
-      }));
+    this.specs = tools.filter(isOffered).map(({ name, description, schema, parameters }) => ({
+      name,
+      description,
+      parameters: parameters ?? jsonSchemaOf(schema),
+    }));
     this.tokens = textTokens(JSON.stringify(this.specs));
   }
 
@@ -33,9 +31,7 @@ export class Toolbox {
   /** The call under its tool's own name, if it has that name in another case, or another agent's name for the tool. */
   named(call: ToolCall): ToolCall {
     if (this.#tools.has(call.name)) return call;
-    const wanted = canonicalToolName(call.name).toLowerCase();
-    const [name, rival] = [...this.#tools.keys()].filter((name) => name.toLowerCase() === wanted);
-    return name && !rival ? { ...call, name } : call;
+    return { ...call, name: toolNamed(call.name, [...this.#tools.values()])?.name ?? call.name };
   }
 
   get(name: string): Tool {

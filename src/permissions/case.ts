@@ -1,11 +1,10 @@
 import type { CommandEffect, Effect } from '../protocol/effects.js';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import type { SandboxFacts } from './decide-sandbox.js';
 import type { CommandFacts } from './shell/facts.js';
 
 export interface Proposal {
-  tool: string;
-  /** The tool exists to change files, whatever this call's effects turn out to be. */
-  edits: boolean;
+  tool: ToolDeclaration;
   effects: readonly Effect[];
   /** The absolute path that the call named, before links were followed. */
   alias?: string | undefined;

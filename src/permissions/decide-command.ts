@@ -1,6 +1,6 @@
 import { guardConcern, pathExclusion } from './decide-path.js';
 import type { Concern, Policy } from './policy.js';
-import { coversCommand, type Rule, SHELL_TOOL } from './rules.js';
+import { coversCommand, type Rule } from './rules.js';
 import type { CommandFacts, Part } from './shell/facts.js';
 import type { Invocation } from './shell/invocations.js';
 import { quoted } from './shell/script.js';
@@ -16,7 +16,7 @@ export function commandExclusion(policy: Policy, facts: CommandFacts): string | 
     if (rule) return `${quoted(text)} is excluded by the rule ${rule.text}.`;
   }
   return [...facts.uses, ...facts.parts.flatMap(({ uses }) => uses), ...facts.named]
-    .map((use) => pathExclusion(policy, SHELL_TOOL, use))
+    .map((use) => pathExclusion(policy, use))
     .find(Boolean);
 }
 
@@ -45,12 +45,12 @@ export function whyNotReadOnly({ obstacle, parts }: CommandFacts): string | unde
 export function commandConcerns(policy: Policy, facts: CommandFacts, toolAllowed: boolean): Concern[] {
   const rules = commandRules(policy.allow);
   if (rules.some(({ pattern }) => pattern === facts.text && !pattern.includes('*'))) return [];
-  const concerns = facts.uses.map((use) => guardConcern(policy, SHELL_TOOL, use));
+  const concerns = facts.uses.map((use) => guardConcern(policy, use));
   if (facts.obstacle && !toolAllowed) concerns.unshift({ reason: facts.obstacle });
   for (const part of facts.parts) {
     const covering = rules.filter((rule) => part.spellings.some((text) => coversCommand(rule, text)));
     if (part.risk && !toolAllowed && covering.length === 0) concerns.push({ reason: part.risk, rule: part.rule });
-    concerns.push(...unnamedUses(part, covering).map((use) => guardConcern(policy, SHELL_TOOL, use)));
+    concerns.push(...unnamedUses(part, covering).map((use) => guardConcern(policy, use)));
   }
   return concerns.filter((concern) => concern !== undefined);
 }

@@ -1,26 +1,27 @@
+import type { ToolDeclaration } from '../protocol/tools.js';
 import { displayPath } from '../workspace/paths.js';
 import { guardOn, type PathUse } from './guards.js';
 import { coversPath, ruleForPath } from './path-rules.js';
 import type { Concern, Policy } from './policy.js';
 
 /** Why this use of a path is never allowed, if it is not. */
-export function pathExclusion({ exclude, folders }: Policy, tool: string, use: PathUse): string | undefined {
+export function pathExclusion({ exclude, folders }: Policy, use: PathUse, tool?: ToolDeclaration): string | undefined {
   const { access, path, alias = path } = use;
-  const rule = exclude.find((rule) => coversPath(rule, tool, access, path) || coversPath(rule, tool, access, alias));
+  const rule = exclude.find((rule) => coversPath(rule, access, path, tool) || coversPath(rule, access, alias, tool));
   return rule && `${displayPath(folders, path)} is excluded by the rule ${rule.text}.`;
 }
 
-export function isNamedByRule(policy: Policy, tool: string, use: PathUse): boolean {
-  const names = (path: string): boolean => policy.allow.some((rule) => coversPath(rule, tool, use.access, path));
+export function isNamedByRule(policy: Policy, use: PathUse, tool?: ToolDeclaration): boolean {
+  const names = (path: string): boolean => policy.allow.some((rule) => coversPath(rule, use.access, path, tool));
   if (names(use.path)) return true;
   // A link's name counts only where its target would need no rule.
   return use.alias !== undefined && names(use.alias) && !guardOn({ ...use, alias: undefined }, policy);
 }
 
 /** The guard on this use of a path, unless a rule names the path. */
-export function guardConcern(policy: Policy, tool: string, use: PathUse): Concern | undefined {
+export function guardConcern(policy: Policy, use: PathUse, tool?: ToolDeclaration): Concern | undefined {
   const guard = guardOn(use, policy);
-  if (!guard || isNamedByRule(policy, tool, use)) return undefined;
+  if (!guard || isNamedByRule(policy, use, tool)) return undefined;
   const rule = use.access === 'read' ? ruleForPath('read', use.path, policy.folders) : undefined;
   return { reason: guard.reason, rule };
 }

@@ -2,7 +2,6 @@ import type { CommandEffect } from '../protocol/effects.js';
 import { commandConcerns } from './decide-command.js';
 import { guardConcern } from './decide-path.js';
 import type { Concern, Policy } from './policy.js';
-import { SHELL_TOOL } from './rules.js';
 import type { CommandFacts } from './shell/facts.js';
 
 /** What was found out about confining one command. Each is a sentence. */
@@ -36,6 +35,6 @@ export function sandboxConcerns(policy: Policy, facts: CommandFacts, sandbox: Sa
 
 function unwalledSecrets(policy: Policy, { uses, parts }: CommandFacts): Concern[] {
   return [...uses, ...parts.flatMap((part) => part.uses)]
-    .flatMap((use) => (use.foundSecret && guardConcern(policy, SHELL_TOOL, use)) || [])
+    .flatMap((use) => (use.foundSecret && guardConcern(policy, use)) || [])
     .map(({ reason, rule }) => ({ reason: `${reason} The command would run outside the sandbox.`, rule }));
 }

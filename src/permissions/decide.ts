@@ -6,6 +6,7 @@ import type {
   ReadEffect,
   WriteEffect,
 } from '../protocol/effects.js';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import type { Case } from './case.js';
 import { commandConcerns, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
 import { guardConcern, isNamedByRule } from './decide-path.js';
@@ -25,7 +26,6 @@ export type Decision =
   | { action: 'deny'; reason: string };
 
 const MAX_REASONS = 3;
-const LISTERS = ['glob', 'list_directory'];
 
 /** The one decision on a tool call. The strictest of its effects counts. */
 export function decide(policy: Policy, call: Case): Decision {
@@ -50,7 +50,7 @@ function question(concerns: Concern[], showsSecrets: boolean): Decision {
   };
 }
 
-function planBlock({ mode }: Policy, { edits, effects, commands }: Case): string | undefined {
+function planBlock({ mode }: Policy, { tool, effects, commands }: Case): string | undefined {
   if (mode !== 'plan') return undefined;
   const block = (why = ''): string =>
     `Plan mode is on, so nothing may be changed. ${why && `${why} `}Describe your plan to the user instead.`;
@@ -61,7 +61,7 @@ function planBlock({ mode }: Policy, { edits, effects, commands }: Case): string
     const why = facts && whyNotReadOnly(facts);
     if (!facts || why) return block(why);
   }
-  return edits ? block() : undefined;
+  return tool.kind === 'edit' ? block() : undefined;
 }
 
 function isConfined({ grants }: Policy, { sandboxed }: Case): boolean {
@@ -99,26 +99,26 @@ function concernsAboutFetch({ url }: FetchEffect, policy: Policy, { tool }: Case
 
 function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Policy, { tool }: Case): Concern[] {
   if (trusted || allowsTool(policy, tool, server)) return [];
-  const what = server === undefined ? tool : `${tool}, a tool of the MCP server ${server},`;
-  return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool }];
+  const what = server === undefined ? tool.name : `${tool.name}, a tool of the MCP server ${server},`;
+  return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool.name }];
 }
 
 function concernsAboutFile(effect: ReadEffect | WriteEffect, policy: Policy, call: Case): Concern[] {
   const use = useOf(effect, call);
-  const guard = guardConcern(policy, call.tool, use);
+  const guard = guardConcern(policy, use, call.tool);
   if (guard) return [guard];
   if (effect.kind === 'read' || policy.mode === 'auto-edit') return [];
-  if (allowsTool(policy, call.tool) || isNamedByRule(policy, call.tool, use)) return [];
+  if (allowsTool(policy, call.tool) || isNamedByRule(policy, use, call.tool)) return [];
   const rule = ruleForPath('write', effect.path, policy.folders);
   return [{ reason: 'Edits need your approval in this mode.', rule }];
 }
 
-function allowsTool({ allow }: Policy, tool: string, server?: string): boolean {
+function allowsTool({ allow }: Policy, tool: ToolDeclaration, server?: string): boolean {
   return allow.some((rule) => rule.kind === 'tool' && coversTool(rule, tool, server));
 }
 
 function useOf({ kind, path }: ReadEffect | WriteEffect, { tool, alias }: Case): PathUse {
-  return { access: kind, path, alias, namesOnly: LISTERS.includes(tool) };
+  return { access: kind, path, alias, namesOnly: tool.namesOnly };
 }
 
 function readsAgreedSecrets(policy: Policy, call: Case): boolean {
@@ -134,5 +134,5 @@ function readsAgreedSecrets(policy: Policy, call: Case): boolean {
     else return false;
   }
   const secret = uses.filter((use) => holdsSecrets(use) && !use.inPassing);
-  return secret.length > 0 && (!needsRule || secret.every((use) => isNamedByRule(policy, tool, use)));
+  return secret.length > 0 && (!needsRule || secret.every((use) => isNamedByRule(policy, use, tool)));
 }

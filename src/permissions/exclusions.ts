@@ -1,28 +1,21 @@
 // What is denied in every mode.
+
 import type { Effect } from '../protocol/effects.js';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import type { Case } from './case.js';
 import { commandExclusion } from './decide-command.js';
 import { pathExclusion } from './decide-path.js';
 import type { Access } from './path-rules.js';
 import { hostOf, type Policy, type ToolLimits } from './policy.js';
-import { coversTool, coversUrl, SHELL_TOOL } from './rules.js';
-import { isMcpName } from './tool-names.js';
-
-/** To exclude one of these tools is to exclude its kind of effect, whichever tool has it. */
-const USUAL_TOOL: Partial<Record<Effect['kind'], string>> = {
-  read: 'read_file',
-  write: 'edit',
-  command: SHELL_TOOL,
-  fetch: 'web_fetch',
-};
+import { coversTool, coversUrl, EFFECT_FAMILIES, isMcpName } from './rules.js';
 
 /** Why no call of this tool may run, if none may. */
-export function toolExclusion({ exclude, coreTools }: ToolLimits, tool: string): string | undefined {
+export function toolExclusion({ exclude, coreTools }: ToolLimits, tool: ToolDeclaration): string | undefined {
   const rule = exclude.find((rule) => rule.kind === 'tool' && coversTool(rule, tool));
-  if (rule) return `Permission denied: ${tool} is excluded by the rule ${rule.text}.`;
-  if (!coreTools || coreTools.includes(tool) || isMcpName(tool)) return undefined;
-  if (tool === 'background_command' && coreTools.includes(SHELL_TOOL)) return undefined;
-  return `Permission denied: ${tool} is not among the tools of this session.`;
+  if (rule) return `Permission denied: ${tool.name} is excluded by the rule ${rule.text}.`;
+  if (!coreTools || isMcpName(tool.name)) return undefined;
+  if (coreTools.some((name) => name === tool.name || name === tool.comesWith)) return undefined;
+  return `Permission denied: ${tool.name} is not among the tools of this session.`;
 }
 
 /** Why this call may not run, if one of its effects is excluded. */
@@ -34,20 +27,21 @@ export function effectExclusion(policy: Policy, call: Case): string | undefined 
   return why && `Permission denied: ${why} Do not try it another way.`;
 }
 
-function kindExclusion(effect: Effect, { exclude }: Policy, { tool, edits }: Case): string | undefined {
+function kindExclusion(effect: Effect, { exclude }: Policy, { tool }: Case): string | undefined {
   // An edit reads its own file, and stays possible without the tool for reading.
-  if (effect.kind === 'read' && edits) return undefined;
+  if (effect.kind === 'read' && tool.kind === 'edit') return undefined;
   const rule = exclude.find((rule) => {
     if (rule.kind !== 'tool') return false;
-    return effect.kind === 'external' ? coversTool(rule, tool, effect.server) : rule.tool === USUAL_TOOL[effect.kind];
+    if (effect.kind === 'external') return coversTool(rule, tool, effect.server);
+    return rule.family !== undefined && rule.family === EFFECT_FAMILIES[effect.kind];
   });
-  return rule && `${tool} is excluded by the rule ${rule.text}.`;
+  return rule && `${tool.name} is excluded by the rule ${rule.text}.`;
 }
 
 function targetExclusion(effect: Effect, policy: Policy, { tool, alias, commands }: Case): string | undefined {
   if (effect.kind === 'read' || effect.kind === 'write') {
     const excluded = (access: Access): string | undefined =>
-      pathExclusion(policy, tool, { access, path: effect.path, alias });
+      pathExclusion(policy, { access, path: effect.path, alias }, tool);
     // Whether an edit fits tells what a file holds.
     return excluded(effect.kind) ?? (effect.kind === 'write' && effect.before !== null ? excluded('read') : undefined);
   }

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
-import { coversTool, type Rule } from './rules.js';
+import { coversTool, EFFECT_FAMILIES, type Rule } from './rules.js';
 import { globSource, literalSource } from './wildcards.js';
 
 /** A rule whose path pattern is tied to real folders. */
@@ -39,18 +40,16 @@ export function placeRule(rule: Rule, folders: readonly string[], purpose: 'allo
 }
 
 /** A path rule for reading or writing holds whichever tool does it. */
-export function coversPath(rule: PlacedRule, tool: string, access: Access, path: string): boolean {
-  const general = access === 'read' ? ['read_file'] : ['edit', 'write_file'];
-  return (general.includes(rule.tool) || coversTool(rule, tool)) && rule.paths?.test(withSlashes(path)) === true;
+export function coversPath(rule: PlacedRule, access: Access, path: string, tool?: ToolDeclaration): boolean {
+  const applies = rule.pathFamily === EFFECT_FAMILIES[access] || (tool !== undefined && coversTool(rule, tool));
+  return applies && rule.paths?.test(withSlashes(path)) === true;
 }
 
 /** The rule for this one path. There is none if its name would be read as a pattern. */
 export function ruleForPath(access: Access, path: string, folders: readonly string[]): string | undefined {
   const inProject = folders[0] !== undefined && isInside(folders[0], path);
   const pattern = inProject ? `/${displayPath(folders, path)}` : `//${withSlashes(path).replace(/^\//, '')}`;
-  return WILDCARD.test(pattern) || /[\s/]$/.test(pattern)
-    ? undefined
-    : `${access === 'read' ? 'Read' : 'Edit'}(${pattern})`;
+  return WILDCARD.test(pattern) || /[\s/]$/.test(pattern) ? undefined : `${EFFECT_FAMILIES[access]}(${pattern})`;
 }
 
 export function realOrSame(path: string): string {

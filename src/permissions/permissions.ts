@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { CommandEffect, Effect } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import { isInside } from '../workspace/paths.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
 import { dataFolderOf } from '../workspace/shell/saved-output.js';
@@ -13,7 +14,7 @@ import { toolExclusion } from './exclusions.js';
 import { type Boundaries, SELF_RUNNING_NAMES } from './guards.js';
 import { coversPath, type PlacedRule, placeRule, realOrSame } from './path-rules.js';
 import { grantKey, type Policy, type ToolLimits } from './policy.js';
-import { parseRule, SHELL_TOOL } from './rules.js';
+import { parseRule } from './rules.js';
 import type { GitHistory, PastFile } from './secrets/history.js';
 import { selfRunningPlaces } from './self-running.js';
 import type { FindUncovered } from './shell/deletions.js';
@@ -39,6 +40,8 @@ export interface PermissionOptions {
   exclude?: readonly string[];
   /** If given, the only tools that may run, beside those of MCP servers. */
   coreTools?: readonly string[];
+  /** The tools whose aliases and patterns a rule may use. */
+  tools: readonly ToolDeclaration[];
   /** The names of the tools that the caller has added. */
   ownTools?: readonly string[];
   saved?: SavedRules;
@@ -71,7 +74,7 @@ export class Permissions {
     this.#allow = this.#place(options.allow, 'allow');
     this.#limits = {
       exclude: this.#place(options.exclude, 'exclude'),
-      coreTools: options.coreTools?.map((text) => parseRule(text).tool),
+      coreTools: options.coreTools?.map((text) => parseRule(text, options.tools).tool),
     };
     this.#excludedPaths = this.#limits.exclude.filter(({ paths }) => paths);
   }
@@ -112,12 +115,12 @@ export class Permissions {
       guardedNames: SELF_RUNNING_NAMES,
       guardedPlaces: folders.flatMap(selfRunningPlaces),
       excluded: (path) =>
-        (['read', 'write'] as const).find((access) => rules.some((rule) => coversPath(rule, SHELL_TOOL, access, path))),
+        (['read', 'write'] as const).find((access) => rules.some((rule) => coversPath(rule, access, path))),
     };
   }
 
   /** False for a tool that could never run, so that the model is not told of it. */
-  offers(tool: string): boolean {
+  offers(tool: ToolDeclaration): boolean {
     return toolExclusion(this.#limits, tool) === undefined;
   }
 
@@ -125,12 +128,12 @@ export class Permissions {
    * Tells the files to keep out of a tool's results: the excluded ones, and a data folder that lies in the workspace,
    * unless the call names a `place` there. Undefined if there can be none.
    */
-  hiddenFrom(tool: string, place?: string): ((path: string) => boolean) | undefined {
+  hiddenFrom(tool?: ToolDeclaration, place?: string): ((path: string) => boolean) | undefined {
     const data = this.#places.dataInWorkspace;
     const hidesData = data !== undefined && !(place && isInside(data, realOrSame(place)));
     const rules = this.#excludedPaths;
     if (rules.length === 0 && !hidesData) return undefined;
-    return (path) => (hidesData && isInside(data, path)) || rules.some((rule) => coversPath(rule, tool, 'read', path));
+    return (path) => (hidesData && isInside(data, path)) || rules.some((rule) => coversPath(rule, 'read', path, tool));
   }
 
   /** `findUncovered` knows what checkpoints hold. */
@@ -213,7 +216,7 @@ export class Permissions {
 
   #place(rules: readonly string[] | undefined, purpose: 'allow' | 'exclude'): PlacedRule[] {
     return (rules ?? []).map((text) =>
-      placeRule(parseRule(text, this.options.ownTools), this.workspace.folders, purpose),
+      placeRule(parseRule(text, this.options.tools, this.options.ownTools), this.workspace.folders, purpose),
     );
   }
 
@@ -252,7 +255,7 @@ export class Permissions {
       dialect: DIALECT,
       folders,
       history,
-      isHidden: this.hiddenFrom(SHELL_TOOL),
+      isHidden: this.hiddenFrom(),
     });
     this.#commands.set(effect, facts);
     return facts;

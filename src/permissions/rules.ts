@@ -1,7 +1,6 @@
-import { canonicalToolName, isMcpName } from './tool-names.js';
+import type { Effect } from '../protocol/effects.js';
+import { namesOf, type RuleFamily, type ToolDeclaration, toolNamed } from '../protocol/tools.js';
 import { matchesWildcards } from './wildcards.js';
-
-export const SHELL_TOOL = 'run_shell_command';
 
 /** `Name` or `Name(pattern)`. */
 export interface Rule {
@@ -9,58 +8,73 @@ export interface Rule {
   text: string;
   /** The name that the model sees. */
   tool: string;
+  /** Set if it names a whole family of tools. */
+  family?: RuleFamily | undefined;
   /** `tool`: every call of it. */
   kind: 'tool' | 'command' | 'path' | 'host';
   pattern: string;
+  /** The family whose use of the path it covers, whichever tool has that effect. */
+  pathFamily?: RuleFamily | undefined;
 }
 
-const PATTERN_KINDS = new Map<string, Rule['kind']>([
-  [SHELL_TOOL, 'command'],
-  ['web_fetch', 'host'],
-  ...['read_file', 'grep_search', 'glob', 'list_directory', 'edit', 'write_file'].map(
-    (tool) => [tool, 'path'] as const,
-  ),
-]);
+const PATTERN_KINDS: Record<RuleFamily, Rule['kind']> = {
+  Read: 'path',
+  Edit: 'path',
+  Bash: 'command',
+  WebFetch: 'host',
+};
 
-const WITHOUT_PATTERN = ['background_command', 'todo_write', 'agent', 'skill', 'exit_plan_mode', 'ask_user_question'];
+/** The family whose rules speak of an effect, whichever tool has it. */
+export const EFFECT_FAMILIES: Partial<Record<Effect['kind'], RuleFamily>> = {
+  read: 'Read',
+  write: 'Edit',
+  command: 'Bash',
+  fetch: 'WebFetch',
+};
 
-const ALSO_COVERS = new Map([
-  ['read_file', ['grep_search', 'glob', 'list_directory']],
-  ['edit', ['write_file']],
-  [SHELL_TOOL, ['background_command']],
-]);
-
-/** What is wrong with a rule, if anything is. */
-export function checkRule(text: string): string | undefined {
-  const rule = readRule(text);
+/** What is wrong with a rule, if anything is. One that Deckhand wrote itself needs no `tools`. */
+export function checkRule(text: string, tools: readonly ToolDeclaration[] = []): string | undefined {
+  const rule = readRule(text, tools);
   return typeof rule === 'string' ? rule : undefined;
 }
 
 /** The name of one of the caller's `ownTools`, such as `read`, means that tool and is no alias. */
-export function parseRule(text: string, ownTools?: readonly string[]): Rule {
-  const rule = readRule(text, ownTools);
+export function parseRule(text: string, tools: readonly ToolDeclaration[] = [], ownTools?: readonly string[]): Rule {
+  const rule = readRule(text, tools, ownTools);
   if (typeof rule === 'string') throw new Error(rule);
   return rule;
 }
 
-function readRule(text: string, ownTools: readonly string[] = []): Rule | string {
+function readRule(text: string, tools: readonly ToolDeclaration[], ownTools: readonly string[] = []): Rule | string {
   const fault = (why: string): string => `The rule "${text}" is not valid: ${why}.`;
   const [, name, brackets] = /^([^\s(),]+)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
   if (name === undefined) return fault('write one tool name, or a name and a pattern such as Bash(git status)');
-  const tool = ownTools.includes(name) ? name : canonicalToolName(name);
+  const declared = ownTools.includes(name) ? undefined : toolNamed(name, tools);
+  const family = (declared ? namesOf(declared) : [name]).find(isFamily);
+  const named = { text, tool: declared?.name ?? name, family };
   const pattern = brackets?.trim();
-  const kind = PATTERN_KINDS.get(tool);
+  const kind = family ? PATTERN_KINDS[family] : declared && usesFiles(declared) ? 'path' : undefined;
   if (pattern === '') return fault('its brackets are empty');
-  if (pattern === undefined || (pattern === '*' && kind !== 'path')) return { text, tool, kind: 'tool', pattern: '' };
+  if (pattern === undefined || (pattern === '*' && kind !== 'path')) return { ...named, kind: 'tool', pattern: '' };
   if (kind === 'host') {
     const host = hostPattern(pattern);
-    return host
-      ? { text, tool, kind, pattern: host }
-      : fault('it needs a host name, as in WebFetch(domain:example.org)');
+    return host ? { ...named, kind, pattern: host } : fault('it needs a host name, as in WebFetch(domain:example.org)');
   }
-  if (WITHOUT_PATTERN.includes(tool) || isMcpName(tool)) return fault(`${name} takes no pattern`);
-  // For any other tool, the pattern is matched against the paths that it reads or writes.
-  return { text, tool, kind: kind ?? 'path', pattern };
+  if ((declared && !kind) || isMcpName(name)) return fault(`${name} takes no pattern`);
+  // For a tool that is not known yet, the pattern is matched against the paths that it reads or writes.
+  return { ...named, kind: kind ?? 'path', pattern, pathFamily: declared?.sharesPathRules ? declared.family : family };
+}
+
+function isFamily(name: string): name is RuleFamily {
+  return Object.hasOwn(PATTERN_KINDS, name);
+}
+
+function usesFiles({ family, pathArgument }: ToolDeclaration): boolean {
+  return pathArgument !== undefined || (family !== undefined && PATTERN_KINDS[family] === 'path');
+}
+
+export function isMcpName(name: string): boolean {
+  return name.startsWith('mcp__');
 }
 
 function hostPattern(pattern: string): string | undefined {
@@ -83,8 +97,8 @@ export function coversUrl({ kind, pattern }: Rule, address: string): boolean {
 }
 
 /** `server` is that of an MCP tool, once it is known. */
-export function coversTool(rule: Rule, tool: string, server?: string): boolean {
-  if (rule.tool === tool || ALSO_COVERS.get(rule.tool)?.includes(tool)) return true;
+export function coversTool(rule: Rule, { name: tool, family }: ToolDeclaration, server?: string): boolean {
+  if (rule.tool === tool || (family && rule.family === family)) return true;
   if (!isMcpName(rule.tool)) return false;
   const name = asToolName(rule.tool);
   // The tools of a server named `a__b` also start with `mcp__a__`.

@@ -1,8 +1,10 @@
 // Messages between the extension host and the chat panel.
+
 import * as z from 'zod';
 import type { SessionEvent } from './events.js';
 import { type BoxText, CHIP_KINDS, type ChatInput, type Chip } from './input.js';
 import { PERMISSION_MODES, type PermissionMode } from './modes.js';
+import type { ToolLabels } from './tools.js';
 import type { UndoPreview } from './undo.js';
 
 const chipSchema = z.object({
@@ -60,7 +62,15 @@ export interface PanelStatus {
 
 export type HostMessage =
   /** Replaces the transcript, and for another chat the unsent text too. Unless `running`, whatever the events leave open was cut off. */
-  | { type: 'transcript'; chatId: string; events: SessionEvent[]; running: boolean; input: ChatInput; boxes: BoxText[] }
+  | {
+      type: 'transcript';
+      chatId: string;
+      events: SessionEvent[];
+      running: boolean;
+      input: ChatInput;
+      boxes: BoxText[];
+      labels: ToolLabels;
+    }
   | { type: 'events'; events: SessionEvent[] }
   /** Only the fields that changed. The first one has them all. */
   | { type: 'status'; status: Partial<PanelStatus> }

@@ -1,6 +1,8 @@
 // What the checks of both APIs' options share. Schemas are built when used, as importing the library must stay quick.
+
 import * as z from 'zod';
 import { checkRule } from '../permissions/rules.js';
+import { builtinDeclarations } from '../tools/builtin.js';
 
 export function text(): z.ZodString {
   return z.string().regex(/\S/, 'expected some text');
@@ -16,7 +18,7 @@ export function callback<Callback>(): z.ZodType<Callback> {
 
 export function rules(): z.ZodType<string[]> {
   const rule = name().superRefine((value, context) => {
-    const fault = checkRule(value);
+    const fault = checkRule(value, builtinDeclarations());
     if (fault) context.addIssue(fault);
   });
   return z.array(rule);

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { ToolDeclaration } from '../protocol/tools.js';
+import { harmless } from './other-arguments.js';
 import { defineTool, type Tool, type ToolOutput } from './tool.js';
 
 export interface Subagent {
@@ -8,6 +10,13 @@ export interface Subagent {
   readOnly: boolean;
   run(prompt: string, callId: string): Promise<ToolOutput>;
 }
+
+export const AGENT_TOOL: ToolDeclaration = {
+  name: 'agent',
+  kind: 'act',
+  aliases: ['Agent', 'AgentTool', 'task', 'Task', 'TaskTool'],
+  label: { icon: 'hubot', verb: 'Agent', argument: 'description', wording: 'words' },
+};
 
 const schema = z.object({
   description: z.string().describe('A few words').optional(),
@@ -21,11 +30,12 @@ export function agentTool(subagents: readonly Subagent[]): Tool {
     name ? subagents.find((agent) => agent.name.toLowerCase() === String(name).toLowerCase()) : subagents[0];
   const kinds = subagents.map(({ name, description }) => `${name}: ${description}`).join('\n');
   return defineTool({
-    name: 'agent',
+    ...AGENT_TOOL,
     description: `Hand a large, separate job to a subagent. It sees only your prompt and returns a report. Types:\n${kinds}`,
-    kind: 'act',
     kindOf: (args) => (find(args.subagent_type)?.readOnly ? 'read' : 'act'),
     schema,
+    // The report is the call's result either way.
+    otherArguments: { run_in_background: harmless },
     async prepare({ description, prompt, subagent_type }) {
       const agent = find(subagent_type);
       if (!agent)

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { harmless } from './other-arguments.js';
 import { defineTool } from './tool.js';
 
 const question = z.object({
@@ -16,7 +17,11 @@ export const askUserQuestionTool = defineTool({
   name: 'ask_user_question',
   description: 'Ask the user to choose, when the task cannot be done well without their decision.',
   kind: 'act',
+  aliases: ['AskUserQuestion', 'AskUserQuestionTool'],
+  mainAgentOnly: true,
+  label: { icon: 'comment-discussion', verb: 'Ask', argument: 'question', wording: 'words' },
   schema: z.object({ questions: z.array(question).min(1).max(4) }),
+  otherArguments: { multiple: 'multiSelect', metadata: harmless },
   async prepare({ questions }) {
     return {
       subject: questions.map(({ header, question }) => header ?? question).join(', '),

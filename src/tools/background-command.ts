@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { RunningCommand, WaitOptions } from '../workspace/shell/running-command.js';
+import { all } from './other-arguments.js';
+import { runShellCommandTool } from './run-shell-command.js';
 import { LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -10,11 +12,16 @@ export const backgroundCommandTool = defineTool({
   name: 'background_command',
   description: "Read a background command's new output, or stop it.",
   kind: 'act',
+  family: 'Bash',
+  comesWith: runShellCommandTool.name,
+  unstatedWrites: true,
+  label: { icon: 'server-process', verb: 'Background command', wording: 'sentence' },
   schema: z.object({
     id: z.number(),
     stop: z.boolean().optional(),
     wait: z.number().optional().describe('Most ms to wait for its end'),
   }),
+  otherArguments: { ...all('id', 'shell_id', 'bash_id', 'task_id'), timeout: 'wait' },
   async prepare({ id, stop, wait = 0 }, { workspace }) {
     const { shell } = workspace;
     return {

@@ -1,15 +1,21 @@
+import type { ToolDeclaration } from '../protocol/tools.js';
+import { AGENT_TOOL } from './agent.js';
+import { askUserQuestionTool } from './ask-user-question.js';
 import { backgroundCommandTool } from './background-command.js';
 import { editTool } from './edit.js';
+import { EXIT_PLAN_MODE_TOOL } from './exit-plan-mode.js';
 import { globTool } from './glob.js';
 import { grepSearchTool } from './grep-search.js';
 import { listDirectoryTool } from './list-directory.js';
 import { readFileTool } from './read-file.js';
 import { runShellCommandTool } from './run-shell-command.js';
+import { SKILL_TOOL } from './skill.js';
 import { todoWriteTool } from './todo-write.js';
 import type { Tool } from './tool.js';
 import { webFetchTool } from './web-fetch.js';
 import { writeFileTool } from './write-file.js';
 
+/** Those that every chat has. */
 export const BUILTIN_TOOLS: readonly Tool[] = [
   readFileTool,
   writeFileTool,
@@ -22,3 +28,8 @@ export const BUILTIN_TOOLS: readonly Tool[] = [
   webFetchTool,
   todoWriteTool,
 ];
+
+/** With those that only some chats have, as a rule or a stored chat may name them in any. */
+export function builtinDeclarations(): ToolDeclaration[] {
+  return [...BUILTIN_TOOLS, askUserQuestionTool, EXIT_PLAN_MODE_TOOL, SKILL_TOOL, AGENT_TOOL];
+}

@@ -4,6 +4,7 @@ import { refuseElision } from './editing/elision.js';
 import { editNotebook, isNotebookPath } from './editing/notebook.js';
 import { prepareWrite } from './editing/prepare-write.js';
 import { replaceText } from './editing/replace-text.js';
+import { all, harmless } from './other-arguments.js';
 import { pathAdvice } from './support/missing-file.js';
 import { defineTool } from './tool.js';
 
@@ -11,12 +12,23 @@ export const editTool = defineTool({
   name: 'edit',
   description: 'Replace old_string with new_string in a file. Copy old_string exactly, with enough lines to be unique.',
   kind: 'edit',
+  aliases: ['Edit', 'EditTool', 'replace'],
+  family: 'Edit',
+  pathArgument: 'file_path',
+  matchArgument: 'old_string',
+  label: { icon: 'edit', verb: 'Edit', argument: 'file_path' },
   schema: z.object({
     file_path: z.string().describe('Relative to the working directory'),
     old_string: z.string(),
     new_string: z.string(),
     replace_all: z.boolean().optional(),
   }),
+  otherArguments: {
+    ...all('old_string', 'old_str', 'old_text'),
+    ...all('new_string', 'new_str', 'new_text'),
+    instruction: harmless,
+    expected_replacements: (value, { replace_all }) => (value === 1 && !replace_all ? {} : undefined),
+  },
   async prepare({ file_path, old_string, new_string, replace_all = false }, context) {
     const path = await resolvePath(context.workspace, file_path);
     const before = await context.draftOf(path);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
 import type { FoundFiles } from '../workspace/search/search.js';
+import { all, FOLDER } from './other-arguments.js';
 import { coverageNotes, fitting, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -11,10 +12,16 @@ export const globTool = defineTool({
   name: 'glob',
   description: 'Find files by pattern, like src/**/*.ts or *.md (any depth). Skips ignored files.',
   kind: 'read',
+  aliases: ['Glob', 'GlobTool', 'FindFiles'],
+  family: 'Read',
+  pathArgument: 'path',
+  namesOnly: true,
+  label: { icon: 'files', verb: 'Find', argument: 'pattern' },
   schema: z.object({
     pattern: z.string(),
     path: z.string().optional().describe('Directory; default: workspace'),
   }),
+  otherArguments: { ...FOLDER, ...all('pattern', 'glob', 'glob_pattern') },
   async prepare({ pattern, path }, { workspace, isHidden }) {
     if (pattern === '') throw new Error('pattern is empty. Use * for every file.');
     const { roots, glob } = await searchScope(workspace, path, pattern);

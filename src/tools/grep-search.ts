@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
 import type { FoundMatches } from '../workspace/search/search.js';
+import { all, FOLDER, harmless, harmlessAs, type Reading } from './other-arguments.js';
 import { coverageNotes, fitting, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -12,12 +13,30 @@ export const grepSearchTool = defineTool({
   name: 'grep_search',
   description: 'Find lines by regex; all lower case matches any case. Skips ignored and secrets files.',
   kind: 'read',
+  aliases: ['Grep', 'GrepTool', 'SearchFiles', 'search_file_content'],
+  family: 'Read',
+  pathArgument: 'path',
+  label: { icon: 'search', verb: 'Search', argument: 'pattern' },
   schema: z.object({
     pattern: z.string(),
     path: z.string().optional().describe('File or directory'),
     glob: z.string().optional().describe('Like *.{ts,js}'),
     limit: z.number().optional().describe(`Lines, default ${DEFAULT_LINES}`),
   }),
+  otherArguments: {
+    ...FOLDER,
+    file_path: 'path',
+    ...all('pattern', 'query', 'regex'),
+    ...all('glob', 'include', 'include_pattern', 'file_pattern'),
+    ...all('limit', 'head_limit', 'max_results'),
+    ...all(caseFlag(true), '-i', 'ignore_case', 'case_insensitive'),
+    case_sensitive: caseFlag(false),
+    // A result names each file and numbers each line.
+    output_mode: harmlessAs('content', 'files_with_matches'),
+    '-n': harmless,
+    ...all(harmlessAs(0), '-A', '-B', '-C', 'context', 'offset'),
+    multiline: harmlessAs(false),
+  },
   async prepare({ pattern, path, glob: filePattern, limit: asked }, { workspace, isHidden }) {
     if (pattern === '') throw new Error('pattern is empty. Give a regular expression, or use glob to list files.');
     if (/[\n\0]|(?<!\\)\\n/.test(pattern.replace(/\[\^[^\]]*\]/g, ''))) {
@@ -39,6 +58,14 @@ export const grepSearchTool = defineTool({
     };
   },
 });
+
+/** `ignoresCase` is the value with which the flag asks for that. */
+function caseFlag(ignoresCase: boolean): Reading {
+  return (value, { pattern }) => {
+    if (typeof value !== 'boolean') return undefined;
+    return typeof pattern === 'string' ? { pattern: `(?${value === ignoresCase ? '' : '-'}i)${pattern}` } : {};
+  };
+}
 
 /** Names each file once, above its lines. */
 function report(folders: readonly string[], { matches, more, ...coverage }: FoundMatches): ToolOutput {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { displayPath, resolvePath } from '../workspace/paths.js';
+import { FOLDER, harmlessAs } from './other-arguments.js';
 import { defineTool } from './tool.js';
 
 const MAX_ENTRIES = 200;
@@ -9,7 +10,18 @@ export const listDirectoryTool = defineTool({
   name: 'list_directory',
   description: 'List the entries of a directory.',
   kind: 'read',
+  aliases: ['ListFiles', 'ListFilesTool', 'ReadFolder'],
+  family: 'Read',
+  pathArgument: 'path',
+  namesOnly: true,
+  label: { icon: 'folder', verb: 'List', argument: 'path' },
   schema: z.object({ path: z.string().optional() }),
+  otherArguments: {
+    ...FOLDER,
+    ignore: harmlessAs([]),
+    file_filtering_options: harmlessAs({}),
+    recursive: harmlessAs(false),
+  },
   async prepare(input, { workspace, isHidden }) {
     const path = await resolvePath(workspace, input.path ?? '.');
     return {

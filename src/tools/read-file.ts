@@ -6,6 +6,7 @@ import type { Excerpt, LineRange } from '../workspace/files/files.js';
 import { isImagePath } from '../workspace/files/image.js';
 import { displayPath, resolvePath } from '../workspace/paths.js';
 import { isNotebookPath, notebookView } from './editing/notebook.js';
+import { harmlessAs } from './other-arguments.js';
 import { pathAdvice } from './support/missing-file.js';
 import { defineTool, type PrepareContext } from './tool.js';
 
@@ -18,11 +19,16 @@ export const readFileTool = defineTool({
   name: 'read_file',
   description: 'Read a text file or image. A long one comes in parts.',
   kind: 'read',
+  aliases: ['Read', 'ReadFile', 'ReadFileTool', 'ReadTool'],
+  family: 'Read',
+  pathArgument: 'file_path',
+  label: { icon: 'file', verb: 'Read', argument: 'file_path', readQuestion: 'Let Deckhand read this file?' },
   schema: z.object({
     file_path: z.string().describe('Relative to the working directory'),
     offset: z.number().optional().describe('Lines to skip'),
     limit: z.number().optional().describe('Most lines to read'),
   }),
+  otherArguments: { max_lines: 'limit', pages: harmlessAs('') },
   async prepare({ file_path, offset = 0, limit }, context) {
     if (!Number.isInteger(offset) || offset < 0) throw new Error('offset must be a whole number, 0 or more.');
     // Models send 0 or -1 for "no limit".

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { resolvePath } from '../workspace/paths.js';
+import { all } from './other-arguments.js';
 import { type CommandReport, LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -17,6 +18,9 @@ export const runShellCommandTool = defineTool({
   name: 'run_shell_command',
   description: 'Run a command in a fresh shell, with no stdin. Long output is cut and saved to a file.',
   kind: 'act',
+  aliases: ['Bash', 'Shell', 'ShellTool'],
+  family: 'Bash',
+  label: { icon: 'terminal', verb: 'Run', argument: 'command', subjectAs: 'command' },
   schema: z.object({
     command: z.string(),
     is_background: z.boolean().optional().describe('For servers and watchers'),
@@ -24,6 +28,13 @@ export const runShellCommandTool = defineTool({
     directory: z.string().optional().describe('Default: workspace root'),
     outside_sandbox: z.preprocess(asReason, z.string().optional()).optional().describe('Why, if it must'),
   }),
+  otherArguments: {
+    cmd: 'command',
+    ...all('directory', 'cwd', 'workdir', 'working_dir', 'working_directory', 'dir', 'dir_path'),
+    ...all('is_background', 'run_in_background', 'background'),
+    timeout_ms: 'timeout',
+    dangerouslyDisableSandbox: 'outside_sandbox',
+  },
   async prepare({ command, is_background, timeout: asked, directory: place, outside_sandbox }, { workspace, sandbox }) {
     if (command.trim() === '') throw new Error('command is empty. Give the command to run.');
     if (command.includes('\0')) throw new Error('command holds a NUL character, which no shell can take.');

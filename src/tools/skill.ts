@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import { headOf } from '../workspace/cut-text.js';
+import { all, harmless } from './other-arguments.js';
 import { defineTool, type Tool } from './tool.js';
 
 const MAX_DESCRIPTION_CHARS = 1024;
@@ -16,14 +18,21 @@ export function skillText({ body, folder }: Skill): string {
   return `${body}\n\nIts files are in ${folder}`;
 }
 
+export const SKILL_TOOL: ToolDeclaration = {
+  name: 'skill',
+  kind: 'read',
+  aliases: ['Skill', 'SkillTool'],
+  label: { icon: 'book', verb: 'Skill', argument: 'skill' },
+};
+
 /** Only a skill's name and description are paid for until the model loads it. */
 export function skillTool(skills: readonly Skill[]): Tool {
   const list = skills.map(({ name, description }) => `${name}: ${headOf(description, MAX_DESCRIPTION_CHARS)}`);
   return defineTool({
-    name: 'skill',
+    ...SKILL_TOOL,
     description: `Load the instructions of a skill before a task that it fits. Skills:\n${list.join('\n')}`,
-    kind: 'read',
     schema: z.object({ skill: z.string() }),
+    otherArguments: { ...all('skill', 'name', 'command'), args: harmless },
     async prepare({ skill: wanted }) {
       const skill = skills.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
       if (!skill)

@@ -3,9 +3,11 @@ import type { Allowed } from '../protocol/approval.js';
 import type { ToolDetail } from '../protocol/details.js';
 import type { Effect, WriteEffect } from '../protocol/effects.js';
 import type { Image } from '../protocol/entries.js';
+import type { ToolDeclaration, ToolKind } from '../protocol/tools.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
 import type { Masking } from '../workspace/shell/stream-mask.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { Readings } from './other-arguments.js';
 import type { SeenFiles } from './support/seen-files.js';
 
 export interface PrepareContext {
@@ -55,14 +57,9 @@ export interface PreparedCall {
   run(context: RunContext): Promise<ToolOutput>;
 }
 
-/** Consecutive `read` calls run in parallel, consecutive `edit` calls are one review, and an `act` call stands alone. */
-export type ToolKind = 'read' | 'edit' | 'act';
-
 /** A tool never asks for permission: it states its effects. What it throws goes to the model as an error result. */
-export interface Tool<Input = unknown> {
-  name: string;
+export interface Tool<Input = unknown> extends ToolDeclaration {
   description: string;
-  kind: ToolKind;
   /** For a tool whose kind depends on its arguments. */
   kindOf?(args: Record<string, unknown>): ToolKind;
   schema: z.ZodType<Input>;
@@ -70,6 +67,12 @@ export interface Tool<Input = unknown> {
   parameters?: Record<string, unknown>;
   /** For a tool that is not Deckhand's own: the JSON Schema that says which arguments it has, and their types. */
   accepts?: Record<string, unknown>;
+  /** What to make of the arguments that other agents' tools have. */
+  otherArguments?: Readings;
+  /** Mends arguments before the schema checks them. `sources` has the JSON text of each as the model wrote it. */
+  mendArguments?(args: Record<string, unknown>, sources: ReadonlyMap<string, string>): Record<string, unknown>;
+  /** The argument that must match a file's text, which it cannot where the model saw a secret's mask. */
+  matchArgument?: string;
   /** Has no side effect. */
   prepare(input: Input, context: PrepareContext): Promise<PreparedCall>;
 }

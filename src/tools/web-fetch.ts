@@ -9,6 +9,9 @@ export const webFetchTool = defineTool({
   name: 'web_fetch',
   description: 'Get a web page as Markdown. A long one comes in parts.',
   kind: 'read',
+  aliases: ['WebFetch', 'WebFetchTool'],
+  family: 'WebFetch',
+  label: { icon: 'globe', verb: 'Fetch', argument: 'url', subjectAs: 'address' },
   schema: z.object({
     url: z.string(),
     offset: z.number().int().min(0).optional(),
@@ -25,6 +28,7 @@ export const webFetchTool = defineTool({
     },
     required: ['url'],
   },
+  otherArguments: { uri: 'url', start_index: 'offset' },
   async prepare({ url: written, offset = 0, format }) {
     const url = addressOf(written);
     return {

@@ -1,9 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { applyVerdict } from '../../src/engine/calls/approve.js';
+import { labelsOf } from '../../src/protocol/tools.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
+import { builtinDeclarations } from '../../src/tools/builtin.js';
 import { denialOf } from '../../webview/calls/denial.js';
 import { pathOf, shownStateOf, subjectOf } from '../../webview/calls/describe.js';
 import { rowsOf } from '../../webview/calls/diff-rows.js';
+
+const labels = labelsOf(builtinDeclarations());
 
 describe('visibleText', () => {
   it('spells out controls, bidi marks and invisible characters', () => {
@@ -39,7 +43,7 @@ describe('a card', () => {
     ['{"file_path": "bad \\x escape"}', ''],
     ['{"file_path": "a\\u202esj.exe"}', 'a\\u{202E}sj.exe'],
   ])('finds its subject in %s', (json, subject) => {
-    expect(subjectOf({ name: 'write_file', arguments: json })).toBe(subject);
+    expect(subjectOf({ name: 'write_file', label: labels.write_file, arguments: json })).toBe(subject);
   });
 
   it('names the server and the tool of an MCP call', () => {
@@ -56,17 +60,17 @@ describe('a card', () => {
     const text = await applyVerdict({ tool: { kind } }, { allow: false, reason }, context).catch(
       (error) => error.message,
     );
-    expect(denialOf({ name, text })).toEqual({ word, reason });
+    expect(denialOf({ label: labels[name], text })).toEqual({ word, reason });
   });
 
   it('does not take the host’s words for feedback on a plan', () => {
     const text = 'Permission was denied. Reason: The user wants to keep planning. Ask what should change.';
-    expect(denialOf({ name: 'exit_plan_mode', text })).toEqual({ word: 'not approved' });
+    expect(denialOf({ label: labels.exit_plan_mode, text })).toEqual({ word: 'not approved' });
   });
 
   it('gives the cause alone where a rule or the mode said no', () => {
     const text = 'Plan mode is on, so nothing may be changed. Describe your plan to the user instead.';
-    expect(denialOf({ name: 'edit', text })).toEqual({
+    expect(denialOf({ label: labels.edit, text })).toEqual({
       word: 'blocked',
       reason: 'Plan mode is on, so nothing may be changed.',
     });

@@ -5,14 +5,16 @@ import { describe, expect, test } from 'vitest';
 import { decide } from '../../src/permissions/decide.js';
 import { placeRule } from '../../src/permissions/path-rules.js';
 import { checkRule, parseRule } from '../../src/permissions/rules.js';
+import { builtinDeclarations } from '../../src/tools/builtin.js';
 import { scratchFolder } from '../support/scratch.js';
-import { command, external, fetch, permissionsIn, read, write } from './support.js';
+import { command, declared, external, fetch, permissionsIn, proposal, read, write } from './support.js';
 
 const ROOT = resolve('/no-such/project');
 const at = (route) => resolve(ROOT, route);
 
 function decision(call, { mode = 'default', allow = [], exclude = [] } = {}) {
-  const place = (rules, purpose) => rules.map((rule) => placeRule(parseRule(rule), [ROOT], purpose));
+  const place = (rules, purpose) =>
+    rules.map((rule) => placeRule(parseRule(rule, builtinDeclarations()), [ROOT], purpose));
   const policy = {
     mode,
     allow: place(allow, 'allow'),
@@ -41,8 +43,8 @@ test.each([
   ['an MCP tool', external('mcp__s__t', { server: 's' }), 'deny ask ask allow'],
   ['a trusted tool', external('t', { trusted: true }), 'deny allow allow allow'],
   ['a read-only tool', external('t', { readOnly: true }), 'ask ask ask allow'],
-  ['a plan', { tool: 'exit_plan_mode', effects: [{ kind: 'plan', plan: 'x' }] }, 'ask ask ask ask'],
-  ['questions', { tool: 'ask_user_question', effects: [{ kind: 'questions', questions: [] }] }, 'ask ask ask ask'],
+  ['a plan', proposal('exit_plan_mode', { kind: 'plan', plan: 'x' }), 'ask ask ask ask'],
+  ['questions', proposal('ask_user_question', { kind: 'questions', questions: [] }), 'ask ask ask ask'],
 ])('%s in plan, default, auto-edit and yolo', (_, call, expected) => {
   const actions = ['plan', 'default', 'auto-edit', 'yolo'].map((mode) => decision(call, { mode }).action);
   expect(actions.join(' ')).toBe(expected);
@@ -74,7 +76,7 @@ test.each([
   ['mcp__my.server', external('mcp__my_server__t', { server: 'my.server' }), 'allow'],
   ['mcp__s', external('mcp__s__x__t', { server: 's__x' }), 'ask'],
   ['mcp__s__t', external('mcp__s__t2', { server: 's' }), 'ask'],
-  ['ExitPlanMode', { tool: 'exit_plan_mode', effects: [{ kind: 'plan', plan: 'x' }] }, 'ask'],
+  ['ExitPlanMode', proposal('exit_plan_mode', { kind: 'plan', plan: 'x' }), 'ask'],
 ])('allow rule %# (%s)', (rule, call, action) => {
   expect(decision(call, { allow: [rule] }).action).toBe(action);
 });
@@ -110,7 +112,7 @@ test.each([
 test.each(['', 'Bash(ls', 'Bash( )', 'Read, Edit', 'WebFetch(https://a.org/b)', 'mcp__s(x)', 'TodoWrite(x)'])(
   'the rule %j is refused, and quoted',
   (rule) => {
-    expect(checkRule(rule)).toContain(`"${rule}"`);
+    expect(checkRule(rule, builtinDeclarations())).toContain(`"${rule}"`);
     expect(() => permissionsIn(ROOT, { exclude: [rule] })).toThrow(`"${rule}"`);
   },
 );
@@ -127,8 +129,8 @@ test.each([
   for (const tool of 'read_file glob edit write_file run_shell_command background_command agent mcp__s__t mine'.split(
     ' ',
   )) {
-    const { action } = await permissions.judge({ tool, edits: false, effects: [] });
-    expect([tool, permissions.offers(tool), action]).toEqual(
+    const { action } = await permissions.judge({ tool: declared(tool), effects: [] });
+    expect([tool, permissions.offers(declared(tool)), action]).toEqual(
       offered.split(' ').includes(tool) ? [tool, true, 'allow'] : [tool, false, 'deny'],
     );
   }

@@ -1,11 +1,17 @@
-// A tool that no other file knows of is judged by its effects alone.
-import { readFileSync } from 'node:fs';
+// A new tool needs its own file and one line in the list. With no declarations it is judged by its effects alone.
+
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
+import { replay } from '../../src/app/transcript/fold.js';
+import { callsOf } from '../../src/app/transcript/queries.js';
+import { labelsOf } from '../../src/protocol/tools.js';
+import { BUILTIN_TOOLS, builtinDeclarations } from '../../src/tools/builtin.js';
 import { prepareWrite } from '../../src/tools/editing/prepare-write.js';
 import { defineTool } from '../../src/tools/tool.js';
 import { resolvePath } from '../../src/workspace/paths.js';
+import { labelOf, subjectOf } from '../../webview/calls/describe.js';
 import { call, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
@@ -93,4 +99,88 @@ test.each([
   ['deploy', 'a.txt', { allow: ['deploy'] }, { text: 'Deployed.' }],
 ])('%s on %s with %j', async (tool, file, options, expected) => {
   expect(await use(tool, file, { mode: 'default', ...options })).toMatchObject(expected);
+});
+
+describe('a built-in tool that declares itself', () => {
+  const countLines = defineTool({
+    name: 'count_lines',
+    description: 'Counts the lines of a file.',
+    kind: 'read',
+    aliases: ['Count'],
+    family: 'Read',
+    pathArgument: 'target',
+    label: { icon: 'list-flat', verb: 'Count', argument: 'target' },
+    schema: z.object({ target: z.string() }),
+    otherArguments: { source: 'target' },
+    async prepare({ target }, { workspace }) {
+      const path = await resolvePath(workspace, target);
+      const run = async () => ({ text: `${(await workspace.files.read(path)).split('\n').length - 1} lines` });
+      return { subject: target, effects: [{ kind: 'read', path }], run };
+    },
+  });
+  const ring = defineTool({
+    name: 'ring',
+    description: 'Calls the user, and leaves a mark that no effect states.',
+    kind: 'act',
+    mainAgentOnly: true,
+    unstatedWrites: true,
+    schema: z.object({}),
+    prepare: async (_, { workspace }) => ({
+      subject: 'the bell',
+      effects: [],
+      async run() {
+        writeFileSync(join(workspace.folders[0], 'rung.txt'), 'ding');
+        return { text: 'Rung.' };
+      },
+    }),
+  });
+  BUILTIN_TOOLS.push(countLines, ring);
+
+  async function run(replies, options = {}) {
+    const root = scratchFolder({ 'a.txt': 'one\ntwo\n' });
+    symlinkSync('a.txt', join(root, '.env'));
+    const server = await modelServer(...replies, say('Done.'));
+    const chat = openSession(server, root, { approver: undefined, ...options });
+    await chat.send('Go.');
+    const offered = server.requests.map(({ tools }) => tools.map((spec) => spec.function.name));
+    return { ...chat, offered, result: chat.ofType('tool_result')[0] };
+  }
+
+  test('answers to its alias and to another name for its argument', async () => {
+    const { result } = await run([call('COUNT', { source: 'a.txt' })]);
+    expect(result).toMatchObject({ tool: 'count_lines', text: '2 lines' });
+  });
+
+  test.each([
+    [{ exclude: ['count'] }, 'a.txt', 'denied', false],
+    [{ exclude: ['ReadFile'] }, 'a.txt', 'denied', false],
+    [{ exclude: ['Count(a.txt)'] }, 'a.txt', 'denied', true],
+    [{ exclude: ['Count(b.txt)', 'Edit'] }, 'a.txt', 'ok', true],
+    [{ coreTools: ['Count'] }, 'a.txt', 'ok', true],
+    [{}, '.env', 'denied', true],
+    [{ allow: ['Count(.env)'] }, '.env', 'ok', true],
+  ])('is held to %j on %s', async (rules, target, status, isOffered) => {
+    const { result, offered } = await run([call('count_lines', { target })], { rules });
+    expect([result.status, offered[0].includes('count_lines')]).toEqual([status, isOffered]);
+  });
+
+  test.each(['explore', 'general-purpose'])('goes to the %s subagent, unless it is the main agent’s', async (type) => {
+    const { offered } = await run([call('agent', { prompt: 'Look.', subagent_type: type }), say('Seen.')]);
+    const added = offered.map((names) => names.filter((name) => ['count_lines', 'ring'].includes(name)));
+    expect(added.slice(0, 2)).toEqual([['count_lines', 'ring'], ['count_lines']]);
+  });
+
+  test('is watched by undo if it asks for that', async () => {
+    const { ofType } = await run([call('ring', {})], { checkpoints: true });
+    expect(ofType('checkpoint')[0].files).toMatchObject([{ label: 'rung.txt' }]);
+  });
+
+  test('has its label in the panel, while it streams and in a stored chat', async () => {
+    const { journal } = await run([call('count_lines', { target: 'a.txt' })]);
+    const streaming = [{ type: 'call_delta', callId: '1', tool: 'count_lines', text: '{"target": "a.txt", "unfin' }];
+    for (const events of [streaming, journal.records]) {
+      const [shown] = callsOf(replay(events, true, labelsOf(builtinDeclarations())).items);
+      expect(`${labelOf(shown).verb} ${subjectOf(shown)}`).toBe('Count a.txt');
+    }
+  });
 });

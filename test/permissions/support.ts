@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { Permissions } from '../../src/permissions/permissions.js';
+import { builtinDeclarations } from '../../src/tools/builtin.js';
 import { scratchFolder } from '../support/scratch.js';
 
 export function permissionsIn(root, options = {}, home = scratchFolder()) {
   const workspace = { folders: [root], shell: { env: process.env, outputFolder: join(home, 'output', 'session') } };
-  return new Permissions(workspace, { mode: 'default', ...options });
+  return new Permissions(workspace, { mode: 'default', tools: builtinDeclarations(), ...options });
 }
 
-const proposal = (tool, effect) => ({ tool, edits: effect.kind === 'write', effects: [effect] });
+export const declared = (name) => builtinDeclarations().find((tool) => tool.name === name) ?? { name, kind: 'act' };
+export const proposal = (tool, effect) => ({ tool: declared(tool), effects: [effect] });
 
 export const command = (text, directory) =>
   proposal('run_shell_command', { kind: 'command', command: text, directory });

@@ -7,7 +7,7 @@ import { Scroller } from '../controls/scroller.js';
 import { Markdown } from '../markdown/markdown.js';
 import { useFollow } from '../use-follow.js';
 import { denialOf } from './denial.js';
-import { lookOf, planOf, subjectOf } from './describe.js';
+import { planOf, subjectOf } from './describe.js';
 import { Diff } from './diff.js';
 import { TodoList } from './todo-list.js';
 
@@ -16,13 +16,13 @@ export function CallBody({ call }: { call: Call }): JSX.Element {
   const files = detail?.kind === 'diff' ? detail.files : [];
   const plan = planOf(call);
   const unprepared = call.subject === undefined && state !== 'denied' && plan === undefined && !call.subagent;
-  const showsArguments = unprepared || lookOf(call).foreign;
-  const showsSubject = call.name === 'run_shell_command' || call.name === 'web_fetch';
+  const showsArguments = unprepared || !call.label;
+  const subjectAs = call.label?.subjectAs;
   return (
     <>
       {showsArguments && call.arguments && <Output text={call.arguments} follows={state === 'writing'} />}
-      {showsSubject && !showsArguments && (
-        <Scroller tag="pre" class="command">
+      {subjectAs && !showsArguments && (
+        <Scroller tag="pre" class={subjectAs === 'address' ? 'command address' : 'command'}>
           {subjectOf(call)}
         </Scroller>
       )}

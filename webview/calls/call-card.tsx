@@ -9,7 +9,7 @@ import { usePost } from '../host.js';
 import { Spinner } from '../toolkit.js';
 import { CallBody } from './call-body.js';
 import { denialOf } from './denial.js';
-import { lookOf, pathOf, shownStateOf, subjectOf, summaryOf } from './describe.js';
+import { labelOf, pathOf, shownStateOf, subjectOf, summaryOf } from './describe.js';
 
 const STATES: Record<CallState, { name: string; icon?: string }> = {
   writing: { name: 'Being written' },
@@ -34,7 +34,7 @@ export function CallCard({ call, steps, whileClosed }: CallCardProps): JSX.Eleme
   const post = usePost();
   const toggle = useRef<HTMLButtonElement>(null);
   const [chosen, choose] = useState<boolean>();
-  const { icon, verb, wording } = lookOf(call);
+  const { icon, verb, wording } = labelOf(call);
   const subject = subjectOf(call);
   const path = pathOf(call);
   const state = shownStateOf(call);

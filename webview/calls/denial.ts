@@ -10,11 +10,11 @@ const BY_THE_USER = /^(?:(The edit was rejected)[^.]*|Permission was denied)\.(?
 const NO_FEEDBACK = 'The user wants to keep planning.';
 
 /** What a denied call's result means to the user. Its text is written for the model. */
-export function denialOf({ name, text = '' }: Call): Denial {
+export function denialOf({ label, text = '' }: Call): Denial {
   const refusal = BY_THE_USER.exec(text);
   if (refusal) {
     const [, rejected, reason] = refusal;
-    if (name !== 'exit_plan_mode') return { word: rejected ? 'rejected' : 'denied', reason };
+    if (!label?.planArgument) return { word: rejected ? 'rejected' : 'denied', reason };
     return { word: 'not approved', reason: reason?.startsWith(NO_FEEDBACK) ? undefined : reason };
   }
   // A rule or the mode stopped it. The first sentence says which, and the rest tells the model what to do.

@@ -1,19 +1,26 @@
 import type { SessionEvent } from '../../protocol/events.js';
+import type { ToolLabels } from '../../protocol/tools.js';
 import { addUsage, NO_USAGE } from '../../protocol/usage.js';
 import { addCheckpoint, addUndo } from './checkpoints.js';
 import { lastStep } from './queries.js';
 import { changeCall, closeRound, foldThread } from './thread.js';
 import type { Figures, Thread, Transcript } from './view.js';
 
-export const EMPTY_TRANSCRIPT: Transcript = { items: [], phase: 'idle', todos: [], figures: { usage: NO_USAGE } };
+export const EMPTY_TRANSCRIPT: Transcript = {
+  items: [],
+  phase: 'idle',
+  labels: {},
+  todos: [],
+  figures: { usage: NO_USAGE },
+};
 
-export function replay(events: readonly SessionEvent[], running: boolean): Transcript {
-  const transcript = events.reduce(fold, EMPTY_TRANSCRIPT);
+export function replay(events: readonly SessionEvent[], running: boolean, labels: ToolLabels = {}): Transcript {
+  const transcript = events.reduce(fold, { ...EMPTY_TRANSCRIPT, labels });
   if (running) return { ...transcript, phase: 'busy' };
   const { todos, figures } = transcript;
   const items = closeRound(transcript.items);
   const last = lastStep(items);
-  return { items, todos, figures, phase: last && last.type !== 'ending' ? 'cut_off' : 'idle' };
+  return { items, labels, todos, figures, phase: last && last.type !== 'ending' ? 'cut_off' : 'idle' };
 }
 
 export function fold(transcript: Transcript, event: SessionEvent): Transcript {
@@ -21,23 +28,23 @@ export function fold(transcript: Transcript, event: SessionEvent): Transcript {
   const figures = figuresAfter(transcript.figures, event);
   if (thread === transcript && figures === transcript.figures) return transcript;
   const { items, retry, compacting } = thread;
-  let { phase, todos } = transcript;
+  let { phase, labels, todos } = transcript;
   if (event.parentCallId === undefined) {
     if (event.type === 'turn_start') phase = 'busy';
     if (event.type === 'turn_end') phase = 'idle';
     if (event.type === 'tool_result' && event.detail?.kind === 'todos') todos = event.detail.todos;
   }
-  return { items, retry, compacting, phase, todos, figures };
+  return { items, retry, compacting, phase, labels, todos, figures };
 }
 
-function threadAfter(thread: Thread, event: SessionEvent): Thread {
+function threadAfter(thread: Transcript, event: SessionEvent): Thread {
   if (event.type === 'checkpoint') return { ...thread, items: addCheckpoint(thread.items, event) };
   if (event.type === 'undo') return { ...thread, items: addUndo(thread.items, event) };
   // A notice is for the user, so it is not folded away with a subagent's steps.
-  if (event.parentCallId === undefined || event.type === 'notice') return foldThread(thread, event);
+  if (event.parentCallId === undefined || event.type === 'notice') return foldThread(thread, event, thread.labels);
   const items = changeCall(thread.items, event.parentCallId, (call) => ({
     ...call,
-    subagent: foldThread(call.subagent ?? { items: [] }, event),
+    subagent: foldThread(call.subagent ?? { items: [] }, event, thread.labels),
   }));
   return { ...thread, items };
 }

@@ -1,6 +1,8 @@
 // Folds the events of one agent, the main one or a subagent.
+
 import type { AssistantEntry, TurnEndEntry } from '../../protocol/entries.js';
 import type { ReplyDelta, SessionEvent } from '../../protocol/events.js';
+import type { ToolLabels } from '../../protocol/tools.js';
 import { append, lastOf, replace } from './pages.js';
 import { lastStep, openReply } from './queries.js';
 import type { Call, CallState, Item, Items, Reply, Thread } from './view.js';
@@ -9,7 +11,7 @@ const BLANK_REPLY: Reply = { type: 'reply', streaming: true, text: '', thinking:
 const UNFINISHED: readonly CallState[] = ['queued', 'waiting', 'running'];
 const NOT_ASKING: Partial<Call> = { reason: undefined, detail: undefined };
 
-export function foldThread(thread: Thread, event: SessionEvent): Thread {
+export function foldThread(thread: Thread, event: SessionEvent, labels: ToolLabels): Thread {
   const { items } = thread;
   const change = (callId: string, fields: Partial<Call>): Thread => ({
     items: changeCall(items, callId, (call) => ({ ...call, ...fields })),
@@ -29,13 +31,13 @@ export function foldThread(thread: Thread, event: SessionEvent): Thread {
     case 'text_delta':
     case 'thinking_delta':
     case 'call_delta':
-      return { items: addDelta(items, event) };
+      return { items: addDelta(items, event, labels) };
     case 'withdrawal':
       return { items: withdrawDeltas(items) };
     case 'retry':
       return { items: withdrawDeltas(items), compacting: thread.compacting, retry: event };
     case 'assistant':
-      return { items: append(closeRound(items), replyOf(event)) };
+      return { items: append(closeRound(items), replyOf(event, labels)) };
     case 'approval_wait':
       return change(event.callId, {
         state: 'waiting',
@@ -102,23 +104,29 @@ function withdrawDeltas(items: Items): Items {
   return reply ? replace(items, reply) : items;
 }
 
-function addDelta(items: Items, delta: ReplyDelta): Items {
+function addDelta(items: Items, delta: ReplyDelta, labels: ToolLabels): Items {
   const reply = streamingReply(items);
-  return reply ? replace(items, reply, extend(reply, delta)) : append(closeRound(items), extend(BLANK_REPLY, delta));
+  return reply
+    ? replace(items, reply, extend(reply, delta, labels))
+    : append(closeRound(items), extend(BLANK_REPLY, delta, labels));
 }
 
-function extend(reply: Reply, delta: ReplyDelta): Reply {
+function extend(reply: Reply, delta: ReplyDelta, labels: ToolLabels): Reply {
   if (delta.type === 'text_delta') return { ...reply, text: reply.text + delta.text };
   if (delta.type === 'thinking_delta') return { ...reply, thinking: reply.thinking + delta.text };
   const index = reply.calls.findIndex((call) => call.id === delta.callId);
   const written = (reply.calls[index]?.arguments ?? '') + delta.text;
-  const call: Call = { id: delta.callId, name: delta.tool, arguments: written, state: 'writing' };
+  const call = labelled({ id: delta.callId, name: delta.tool, arguments: written, state: 'writing' }, labels);
   return { ...reply, calls: index < 0 ? [...reply.calls, call] : reply.calls.with(index, call) };
 }
 
-function replyOf({ text, thinking, cutOff, calls }: AssistantEntry): Reply {
-  const queued = calls.map((call): Call => ({ ...call, state: 'queued' }));
+function replyOf({ text, thinking, cutOff, calls }: AssistantEntry, labels: ToolLabels): Reply {
+  const queued = calls.map((call) => labelled({ ...call, state: 'queued' }, labels));
   return { type: 'reply', streaming: false, text, thinking, cutOff, calls: queued };
+}
+
+function labelled(call: Call, labels: ToolLabels): Call {
+  return Object.hasOwn(labels, call.name) ? { ...call, label: labels[call.name] } : call;
 }
 
 function endTurn(items: Items, end: TurnEndEntry): Items {

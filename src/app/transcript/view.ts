@@ -1,4 +1,5 @@
 // What the panel draws. An item that did not change keeps its identity, and so is not drawn again.
+
 import type { Todo, ToolDetail } from '../../protocol/details.js';
 import type {
   AssistantEntry,
@@ -12,6 +13,7 @@ import type {
 } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';
 import type { Failure } from '../../protocol/failure.js';
+import type { ToolLabel, ToolLabels } from '../../protocol/tools.js';
 import type { TurnChangesEntry, TurnState, UndoEntry } from '../../protocol/undo.js';
 import type { Pages } from './pages.js';
 
@@ -19,6 +21,8 @@ export type CallState = 'writing' | 'queued' | 'waiting' | 'running' | 'interrup
 
 export interface Call extends ToolCall {
   state: CallState;
+  /** Absent for a tool that is not Deckhand's own. */
+  label?: ToolLabel;
   subject?: string;
   /** Why the user is asked. */
   reason?: string;
@@ -78,6 +82,7 @@ export interface Figures {
 export interface Transcript extends Thread {
   /** `cut_off`: the last turn has no end, and nothing is running it. */
   phase: 'idle' | 'busy' | 'cut_off';
+  labels: ToolLabels;
   todos: readonly Todo[];
   figures: Figures;
 }

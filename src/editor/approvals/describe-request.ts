@@ -1,7 +1,9 @@
 import { exactJson } from '../../models/exact-json.js';
 import type { ApprovalRequest } from '../../protocol/approval.js';
 import type { Effect } from '../../protocol/effects.js';
+import { toolNamed } from '../../protocol/tools.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
+import { BUILTIN_TOOLS } from '../../tools/builtin.js';
 
 // About what a dialog shows on a small screen. Those of the operating system and of VS Code 1.100 do not scroll.
 const SHORT_LINES = 20;
@@ -50,7 +52,7 @@ function partsOf(effect: Effect, tool: string): Parts | undefined {
     }
     case 'read':
       return {
-        title: tool === 'read_file' ? 'Let Deckhand read this file?' : 'Let Deckhand look here?',
+        title: toolNamed(tool, BUILTIN_TOOLS)?.label?.readQuestion ?? 'Let Deckhand look here?',
         subject: oneLine(effect.path),
         facts: ['What Deckhand reads goes to the model.'],
       };

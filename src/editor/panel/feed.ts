@@ -6,6 +6,7 @@ import type { PanelStatus } from '../../protocol/panel.js';
 import type { Approvals } from '../approvals/approvals.js';
 import type { Chats } from '../chat/chats.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
+import { TOOL_LABELS } from '../knowledge/tool-labels.js';
 import type { Models } from '../models/models.js';
 import { ChangeList } from './change-list.js';
 import type { PanelLink } from './panel-link.js';
@@ -102,7 +103,15 @@ export class Feed implements vscode.Disposable {
   #postTranscript(chat: Chat): void {
     const { id, running, input, boxes } = chat;
     this.#records = chat.journal.records;
-    this.link.post({ type: 'transcript', chatId: id, events: chat.events(), running, input, boxes });
+    this.link.post({
+      type: 'transcript',
+      chatId: id,
+      events: chat.events(),
+      running,
+      input,
+      boxes,
+      labels: TOOL_LABELS,
+    });
   }
 
   async #windowTokens(): Promise<number | null> {

@@ -1,6 +1,6 @@
 // Fits a call's arguments to its tool. What has one reading is mended, and nothing is dropped that could matter.
 import { isDeepStrictEqual } from 'node:util';
-import { exactJson, LargeInteger } from '../../models/exact-json.js';
+import { LargeInteger } from '../../models/exact-json.js';
 import { isObject } from '../../models/json.js';
 import { isSameName, type Reading, readingOf } from '../../tools/other-arguments.js';
 import { jsonSchemaOf, type Tool } from '../../tools/tool.js';
@@ -10,13 +10,11 @@ type Schema = Record<string, unknown>;
 
 const MAX_FAULTS = 10;
 const MAX_OTHER_NAMES = 100;
-const JSON_FILE = /\.(?:json[c5]?|ipynb|webmanifest)$/i;
 
 /** Throws what the model must fix. */
 export function inputFor(tool: Tool, written: WrittenArguments): Arguments {
   const args = fit(written.values, [tool.accepts ?? jsonSchemaOf(tool.schema)], [], tool) as Arguments;
-  if (tool.name === 'write_file') args.content = contentOf(args, written);
-  const { data, error } = tool.schema.safeParse(args);
+  const { data, error } = tool.schema.safeParse(tool.mendArguments?.(args, written.sources) ?? args);
   if (!error) return data as Arguments;
   throw invalid(
     tool,
@@ -56,7 +54,9 @@ function fitObject(given: Arguments, forms: Schema[], path: string[], tool: Tool
     // To another's tool, null can mean "clear this".
     if (raw === null && isOwn) continue;
     const name =
-      isOpen || names.includes(key) ? key : (respelled(key, names) ?? (isOwn ? readingOf(tool.name, key) : undefined));
+      isOpen || names.includes(key)
+        ? key
+        : (respelled(key, names) ?? (isOwn ? readingOf(key, tool.otherArguments) : undefined));
     if (typeof name !== 'string' || !(isOpen || names.includes(name))) {
       if (others.push([key, name]) > MAX_OTHER_NAMES) throw invalid(tool, [`It takes only: ${names.join(', ')}`]);
       continue;
@@ -105,14 +105,6 @@ function withRightType(value: unknown, forms: Schema[]): unknown {
   } catch {
     return value;
   }
-}
-
-/** Data in place of a JSON file's text. It is laid out afresh only if that keeps each number and key as written. */
-function contentOf({ file_path, content }: Arguments, { sources }: WrittenArguments): unknown {
-  const source = sources.get('content');
-  if (!source || !/^[[{]/.test(source) || !JSON_FILE.test(String(file_path))) return content;
-  const laidOut = exactJson(content, 2);
-  return `${laidOut.replace(/\s/g, '') === source.replace(/\s/g, '') ? laidOut : source}\n`;
 }
 
 /** The plain schemas that `schema` allows a choice of. What cannot be told allows anything. */

@@ -44,8 +44,8 @@ export async function permit(
   effects: readonly Effect[],
   context: CallContext,
 ): Promise<Permitted> {
-  const alias = namedPath(input, context);
-  const proposal = { tool: tool.name, edits: tool.kind === 'edit', effects, alias };
+  const alias = namedPath(tool, input, context);
+  const proposal = { tool, effects, alias };
   const decision = await context.permissions.judge(proposal, async (folder, path) =>
     (await import('../../checkpoints/uncovered.js')).findUncovered(folder, path),
   );
@@ -56,9 +56,9 @@ export async function permit(
 }
 
 /** The path that a call names, before links are followed. */
-function namedPath(input: Input, { workspace }: CallContext): string | undefined {
+function namedPath({ pathArgument }: Tool, input: Input, { workspace }: CallContext): string | undefined {
   const [root] = workspace.folders;
-  const named = input.file_path ?? input.path;
+  const named = pathArgument === undefined ? undefined : input[pathArgument];
   return root !== undefined && typeof named === 'string' ? absolutePath(root, named) : undefined;
 }
 
@@ -71,11 +71,11 @@ async function prepareQuietly(tool: Tool, input: Input, drafts: Drafts, context:
     return drafts.get(path) ?? workspace.files.read(path);
   };
   try {
-    const isHidden = permissions.hiddenFrom(tool.name, namedPath(input, context));
+    const isHidden = permissions.hiddenFrom(tool, namedPath(tool, input, context));
     return await tool.prepare(input, { workspace, seen, draftOf, isHidden, sandbox: permissions.sandbox });
   } catch (error) {
     await secrets.refresh(workspace, reads);
-    refuseMaskToMatch(input.old_string, context);
+    if (tool.matchArgument) refuseMaskToMatch(input[tool.matchArgument], context);
     if ((await permit(tool, input, reads, context)).action === 'allow') throw error;
     throw new Error('This change does not fit the file as it is. Read the file, then try again.');
   }

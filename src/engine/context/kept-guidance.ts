@@ -1,5 +1,7 @@
 // What a compaction keeps of the skills and subfolder instructions that the model has been given.
+
 import type { Entry, NoteEntry } from '../../protocol/entries.js';
+import { SKILL_TOOL } from '../../tools/skill.js';
 import { isInstructionFile } from '../guidance/instructions.js';
 import { textOf, tokensOf } from './size.js';
 
@@ -8,7 +10,7 @@ const SKILL = 'the skill ';
 /** The note that would give this entry's guidance again, if it holds any. */
 export function guidanceIn(entry: Entry): NoteEntry | undefined {
   if (entry.type === 'note') return entry.topic.startsWith(SKILL) || isInstructionFile(entry.topic) ? entry : undefined;
-  if (entry.type !== 'tool_result' || entry.tool !== 'skill' || entry.status !== 'ok') return undefined;
+  if (entry.type !== 'tool_result' || entry.tool !== SKILL_TOOL.name || entry.status !== 'ok') return undefined;
   const topic = SKILL + entry.subject;
   return { type: 'note', topic, text: `You loaded ${topic}:\n${entry.text}` };
 }

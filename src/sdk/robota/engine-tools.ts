@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { acceptedArguments } from '../../mcp/parameters.js';
 import { exactJson } from '../../models/exact-json.js';
-import { isReservedName } from '../../permissions/tool-names.js';
 import { untilAborted } from '../../protocol/abort.js';
-import { BUILTIN_TOOLS } from '../../tools/builtin.js';
+import { namesOf } from '../../protocol/tools.js';
+import { builtinDeclarations } from '../../tools/builtin.js';
 import { defineTool, type Tool, type ToolOutput } from '../../tools/tool.js';
 import { headOf } from '../../workspace/cut-text.js';
 import type { IFunctionTool, IToolResult } from './function-tool.js';
@@ -12,9 +12,9 @@ const MAX_RESULT_CHARS = 40_000;
 
 /** Throws if a name could stand for two tools, in a call or in a rule. */
 export function engineTools(additional: readonly IFunctionTool[]): Tool[] {
-  const taken = new Set(BUILTIN_TOOLS.map(({ name }) => name));
+  const taken = new Set(builtinDeclarations().flatMap(namesOf));
   for (const { schema } of additional) {
-    if (isReservedName(schema.name) || taken.has(schema.name))
+    if (taken.has(schema.name))
       throw new Error(`Invalid additionalTools: "${schema.name}" already names another tool.`);
     taken.add(schema.name);
   }

@@ -1,5 +1,7 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { labelsOf } from '../../../src/protocol/tools.js';
+import { builtinDeclarations } from '../../../src/tools/builtin.js';
 import { launchBrowser } from '../../editor/support/browser.js';
 import { servePanel, showPanel } from './serve.js';
 
@@ -38,7 +40,14 @@ export function usePanel() {
     async show({ events = [], chatId = 'chat', running = false, status = {} }) {
       const stored = await panel.page.evaluate((id) => JSON.parse(sessionStorage.getItem(id)), chatId);
       const unsent = { input: { text: '', chips: [], images: [], ...stored?.input }, boxes: stored?.boxes ?? [] };
-      const transcript = { type: 'transcript', chatId, events, running, ...unsent };
+      const transcript = {
+        type: 'transcript',
+        chatId,
+        events,
+        running,
+        labels: labelsOf(builtinDeclarations()),
+        ...unsent,
+      };
       await panel.host({ type: 'status', status: { ...STATUS, ...status } }, transcript);
     },
     async reload(scene) {

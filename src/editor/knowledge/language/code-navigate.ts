@@ -1,16 +1,24 @@
 import * as z from 'zod';
 import { untilAborted } from '../../../protocol/abort.js';
+import type { ToolDeclaration } from '../../../protocol/tools.js';
 import { defineTool, type Tool, type ToolOutput } from '../../../tools/tool.js';
 import { displayPath, resolvePath } from '../../../workspace/paths.js';
 import { Navigation } from './navigation.js';
 import type { Symbols } from './symbols.js';
 
+export const CODE_NAVIGATE_TOOL: ToolDeclaration = {
+  name: 'code_navigate',
+  kind: 'read',
+  family: 'Read',
+  pathArgument: 'file_path',
+  label: { icon: 'references', verb: 'Look up', argument: 'symbol' },
+};
+
 export function codeNavigateTool(symbols: Symbols): Tool {
   return defineTool({
-    name: 'code_navigate',
+    ...CODE_NAVIGATE_TOOL,
     description:
       'Ask the language server about a symbol used in a file. "symbols" outlines file_path, or else finds symbol in the workspace.',
-    kind: 'read',
     schema: z.object({
       action: z.enum(['definition', 'references', 'hover', 'symbols']),
       file_path: z.string().optional(),

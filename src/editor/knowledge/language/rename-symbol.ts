@@ -4,6 +4,7 @@ import { recheck } from '../../../engine/calls/recheck.js';
 import type { FileDiff } from '../../../protocol/details.js';
 import type { WriteEffect } from '../../../protocol/effects.js';
 import { messageOf } from '../../../protocol/failure.js';
+import type { ToolDeclaration } from '../../../protocol/tools.js';
 import { prepareWrite } from '../../../tools/editing/prepare-write.js';
 import {
   defineTool,
@@ -22,11 +23,18 @@ import { askServer, type Symbols, type Target } from './symbols.js';
 const MAX_FILES = 200;
 const MAX_NAMED_LEFTOVERS = 10;
 
+export const RENAME_SYMBOL_TOOL: ToolDeclaration = {
+  name: 'rename_symbol',
+  kind: 'edit',
+  family: 'Edit',
+  pathArgument: 'file_path',
+  label: { icon: 'replace-all', verb: 'Rename', argument: 'symbol' },
+};
+
 export function renameSymbolTool(symbols: Symbols): Tool {
   return defineTool({
-    name: 'rename_symbol',
+    ...RENAME_SYMBOL_TOOL,
     description: 'Rename a symbol in all files. Name the file that declares it.',
-    kind: 'edit',
     schema: z.object({ file_path: z.string(), symbol: z.string(), new_name: z.string(), line: z.number().optional() }),
     async prepare({ file_path, symbol, new_name, line }, context) {
       if (!/^[^\s.,;:()[\]{}"'`=/\\\d][^\s.,;:()[\]{}"'`=/\\]*$/.test(new_name)) {
