@@ -18,7 +18,7 @@ import { Mirror } from './store/mirror.js';
 import { isBelowAny, type OtherWrite, otherChatsWrites, withoutOthers } from './store/other-writers.js';
 import { isVersionControl } from './store/skipped.js';
 import { type State, same } from './store/state.js';
-import type { Sighting } from './store/walk.js';
+import type { PathStats } from './store/walk.js';
 
 const BEAT_MS = 500;
 /** After a crash, changes up to this long after the last sign of life are listed with the command. */
@@ -175,9 +175,9 @@ export class CommandWatch {
     const pacer = new Pacer();
     const differences = await mirror.update();
     const keptInodes = new Set(differences.map(({ was }) => was?.offset !== undefined && was.inode));
-    for (const { node, was, unveiled } of differences) {
+    for (const { node, was, visibilityChanged } of differences) {
       const { path, seen } = node;
-      if (unveiled || (seen && seen.ctime > until) || (was && seen && looksUnchanged(was, seen))) continue;
+      if (visibilityChanged || (seen && seen.ctime > until) || (was && seen && looksUnchanged(was, seen))) continue;
       if (pacer.due) await pacer.pause();
       const [before, after] = [this.#stateOf(mirror, was), this.#stateOf(mirror, seen)];
       if (before === undefined || after === undefined) {
@@ -191,7 +191,7 @@ export class CommandWatch {
   }
 
   /** Undefined for what the snapshot does not hold. */
-  #stateOf(mirror: Mirror, seen: Sighting | undefined): State | undefined {
+  #stateOf(mirror: Mirror, seen: PathStats | undefined): State | undefined {
     if (!seen) return null;
     const { kind, mode, inode, target = '' } = seen;
     if (kind === 'folder') return { kind, mode };
@@ -209,7 +209,7 @@ export class CommandWatch {
   }
 }
 
-function gapAt(path: string, was: Sighting | undefined, seen: Sighting | undefined): Gap {
+function gapAt(path: string, was: PathStats | undefined, seen: PathStats | undefined): Gap {
   const isFile = (was?.kind ?? seen?.kind) === 'file' || seen?.kind === 'file';
   const reason = isVersionControl(path) ? 'repository' : isFile ? 'noCopy' : 'generated';
   const emptied = was && was.offset === undefined && (!seen || (was.kind === 'file' && seen.size < was.size));
@@ -223,7 +223,7 @@ function isOnlyNameSince(path: string, time: number): boolean {
   return nlink === 1 && birthtimeMs > 0 && birthtimeMs < time - CLOCK_LAG_MS;
 }
 
-function looksUnchanged(was: Sighting, seen: Sighting): boolean {
+function looksUnchanged(was: PathStats, seen: PathStats): boolean {
   if (was.kind !== seen.kind || was.mode !== seen.mode || was.size !== seen.size || was.target !== seen.target)
     return false;
   if (was.offset !== undefined && seen.offset !== undefined) return was.offset === seen.offset;

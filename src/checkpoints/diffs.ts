@@ -1,7 +1,8 @@
 // The diffs of an undo's preview, and of all that a chat has changed.
+
+import { fileDiff } from '../changes/file-diff.js';
 import type { ChangeDiff, ChatChange } from '../protocol/undo.js';
 import { Pacer } from '../store/pacer.js';
-import { fileDiff } from '../tools/editing/file-diff.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { textOf, unsavedText } from './contents.js';
 import { isReachable } from './plan.js';

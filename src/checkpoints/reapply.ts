@@ -1,7 +1,7 @@
 // The three-way merge of undo, for whatever can be at a path: content, kind and mode.
 
+import { mergeChanges } from '../changes/merge.js';
 import { encodingOf, looksBinary } from '../workspace/files/encoding.js';
-import { mergeChanges } from '../workspace/files/merge.js';
 import { splice } from '../workspace/files/splice.js';
 import { textOf } from './contents.js';
 import type { Blobs } from './store/blobs.js';

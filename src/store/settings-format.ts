@@ -39,7 +39,7 @@ const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 
 /** A value for a path. Undefined removes it. */
-export type Change = [JSONPath, unknown];
+export type SettingChange = [JSONPath, unknown];
 
 export function parseSettings(text: string, path: string): Settings {
   try {
@@ -58,7 +58,7 @@ export function parseSettings(text: string, path: string): Settings {
   return result.data;
 }
 
-export function withChange(text: string, [keys, value]: Change, path: string): string {
+export function withChange(text: string, [keys, value]: SettingChange, path: string): string {
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
   const changed = applyEdits(text, modify(text, keys, value, { formattingOptions }));
   // Of two equal keys the library changes the first and reads the last, so a revoked rule would live on.

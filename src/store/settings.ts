@@ -4,9 +4,9 @@ import { DiskFiles } from '../workspace/files/disk-files.js';
 import { waitForLock } from '../workspace/files/lock.js';
 import { cannotStore } from './home.js';
 import { findName, type Profile } from './profiles.js';
-import type { Change, Settings } from './settings-format.js';
+import type { SettingChange, Settings } from './settings-format.js';
 
-export type { Change, Settings };
+export type { SettingChange, Settings };
 
 /** <home>/settings.json: what the hosts share. Its parser loads only if there is such a file. */
 export class SettingsFile {
@@ -43,12 +43,12 @@ export class SettingsFile {
   }
 
   /** Sets values and leaves the rest of the text as it is. A file that cannot be understood is not touched. */
-  update(...changes: Change[]): Promise<void> {
+  update(...changes: SettingChange[]): Promise<void> {
     return this.change(() => changes);
   }
 
   /** Like `update`, for values that depend on the present ones. No other process saves in between. */
-  async change(changesFor: (now: Settings) => Change[]): Promise<void> {
+  async change(changesFor: (now: Settings) => SettingChange[]): Promise<void> {
     const { parseSettings, withChange } = await import('./settings-format.js');
     const release = await this.#lock();
     try {

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { fileDiff } from '../../src/tools/editing/file-diff.js';
+import { fileDiff } from '../../src/changes/file-diff.js';
+import { mergeChanges } from '../../src/changes/merge.js';
 import { editNotebook } from '../../src/tools/editing/notebook.js';
 import { replaceText } from '../../src/tools/editing/replace-text.js';
-import { mergeChanges } from '../../src/workspace/files/merge.js';
 import { scratchFolder } from '../support/scratch.js';
 import { script } from './support.js';
 
@@ -12,7 +12,7 @@ test('19 MB of line ends are edited, merged and compared in a heap too small for
     import { editTool } from './src/tools/edit.ts';
     import { SeenFiles } from './src/tools/support/seen-files.ts';
     import { DiskFiles } from './src/workspace/files/disk-files.ts';
-    import { mergeChanges } from './src/workspace/files/merge.ts';
+    import { mergeChanges } from './src/changes/merge.ts';
     const [files, [, folder], blank] = [new DiskFiles(), process.argv, '\\n'.repeat(19e6)];
     writeFileSync(folder + '/a', 'first' + blank + 'last');
     const context = { workspace: { folders: [folder], files }, seen: new SeenFiles(), draftOf: (path) => files.read(path) };

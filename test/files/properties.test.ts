@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { fileDiff } from '../../src/tools/editing/file-diff.js';
+import { fileDiff } from '../../src/changes/file-diff.js';
 import { replaceText } from '../../src/tools/editing/replace-text.js';
 import { rewrite } from '../../src/tools/editing/rewrite.js';
 import { DiskFiles } from '../../src/workspace/files/disk-files.js';

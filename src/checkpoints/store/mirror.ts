@@ -5,7 +5,7 @@ import { Pacer } from '../../store/pacer.js';
 import { tryLock } from '../../workspace/files/lock.js';
 import { LineLog } from './line-log.js';
 import { mirrorPrefix, mirrorsFolder, noteSize } from './storage.js';
-import { childOf, type Difference, type Sighting, type TreeNode, type WalkOptions, walk } from './walk.js';
+import { childOf, type Difference, type PathStats, type TreeNode, type WalkOptions, walk } from './walk.js';
 
 /** Names one snapshot, for the process that takes over after a crash. */
 export interface MirrorMark {
@@ -14,10 +14,10 @@ export interface MirrorMark {
   snapshot: string;
 }
 
-/** One line of the index. A path is relative to the root, and without a sighting it is gone. */
+/** One line of the index. A path is relative to the root, and without a statsAs it is gone. */
 interface Snapshot {
   id: string;
-  paths: [string, Sighting | null][];
+  paths: [string, PathStats | null][];
 }
 
 interface Lease {
@@ -107,7 +107,7 @@ export class Mirror {
     return differences;
   }
 
-  bytesOf({ offset, size }: Sighting): Buffer {
+  bytesOf({ offset, size }: PathStats): Buffer {
     const bytes = Buffer.allocUnsafe(size);
     if (offset === undefined || fs.readSync(this.#held.pack, bytes, 0, size, offset) !== size) {
       throw new Error('The file is not in the snapshot.');
@@ -167,7 +167,7 @@ export class Mirror {
     return tree;
   }
 
-  async #copy(nodes: TreeNode[], previous: Map<TreeNode, Sighting | undefined>, signal?: AbortSignal): Promise<void> {
+  async #copy(nodes: TreeNode[], previous: Map<TreeNode, PathStats | undefined>, signal?: AbortSignal): Promise<void> {
     const { fileBytes, mirrorBytes, largeFileBytes, largeFilesShare, copyMs } = this.options.limits;
     const deadline = signal ? Date.now() + copyMs : Number.POSITIVE_INFINITY;
     const pacer = new Pacer();
@@ -184,7 +184,7 @@ export class Mirror {
     }
   }
 
-  #copyFile(path: string, seen: Sighting, was: Sighting | undefined): void {
+  #copyFile(path: string, seen: PathStats, was: PathStats | undefined): void {
     const bytes = readWhole(path, seen.size);
     if (!bytes) return;
     if (was?.offset !== undefined && was.size === seen.size && this.bytesOf(was).equals(bytes)) {
@@ -201,7 +201,7 @@ export class Mirror {
 const indexPath = (folder: string): string => join(folder, 'index.jsonl');
 const packPath = (folder: string): string => join(folder, 'bytes');
 const indexSize = (folder: string): number => fs.statSync(indexPath(folder), { throwIfNoEntry: false })?.size ?? 0;
-const keptBytes = (seen: Sighting | null | undefined): number => (seen?.offset === undefined ? 0 : seen.size);
+const keptBytes = (seen: PathStats | null | undefined): number => (seen?.offset === undefined ? 0 : seen.size);
 
 function dropGone({ children }: TreeNode): void {
   for (const [name, child] of children ?? []) {

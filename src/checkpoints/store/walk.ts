@@ -7,7 +7,7 @@ import type { Limits } from './limits.js';
 import { SkippedFolders } from './skipped.js';
 
 /** What a snapshot knows of a path. */
-export interface Sighting {
+export interface PathStats {
   /** `opaque`: there, but not looked into, as a skipped folder, a socket or something unreadable. */
   kind: 'file' | 'link' | 'folder' | 'opaque';
   mode: number;
@@ -24,15 +24,15 @@ export interface Sighting {
 
 export interface TreeNode {
   path: string;
-  seen?: Sighting;
+  seen?: PathStats;
   children?: Map<string, TreeNode>;
 }
 
 export interface Difference {
   node: TreeNode;
-  was: Sighting | undefined;
+  was: PathStats | undefined;
   /** Only the view changed: a folder above it began or ceased to be skipped. */
-  unveiled: boolean;
+  visibilityChanged: boolean;
 }
 
 const MISSING_IS_FINE = { throwIfNoEntry: false };
@@ -50,9 +50,9 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
   const differences: Difference[] = [];
   const startedAt = Date.now();
   const pacer = new Pacer();
-  const forget = (node: TreeNode, unveiled: boolean): void => {
-    for (const child of node.children?.values() ?? []) forget(child, unveiled);
-    if (node.seen) differences.push({ node, was: node.seen, unveiled });
+  const forget = (node: TreeNode, visibilityChanged: boolean): void => {
+    for (const child of node.children?.values() ?? []) forget(child, visibilityChanged);
+    if (node.seen) differences.push({ node, was: node.seen, visibilityChanged });
     node.seen = node.children = undefined;
   };
 
@@ -60,7 +60,7 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
   const skips = (path: string): boolean => path === home || skipped.has(path);
   // What git ignores can change while the folder itself does not.
   const isOpened = (path: string, stats: Stats): boolean => stats.isDirectory() && !skips(path);
-  const stack = [{ nodes: new Map([['', root]]), unveiled: false }];
+  const stack = [{ nodes: new Map([['', root]]), visibilityChanged: false }];
   let count = 0;
   for (let folder = stack.pop(); folder; folder = stack.pop()) {
     for (const [name, node] of folder.nodes) {
@@ -72,25 +72,25 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
       }
       const was = node.seen;
       const stats = statsOf(node.path);
-      let { unveiled } = folder;
+      let { visibilityChanged } = folder;
       if (stats === undefined) {
-        forget(node, unveiled);
+        forget(node, visibilityChanged);
         folder.nodes.delete(name);
       } else if (!was || !stats || !isCurrent(was, stats) || (was.kind === 'opaque' && isOpened(node.path, stats))) {
         const { seen, names } = look(node.path, stats, startedAt, skips);
         node.seen = seen;
-        differences.push({ node, was, unveiled });
-        unveiled ||= was?.kind === 'opaque' || seen.kind === 'opaque';
+        differences.push({ node, was, visibilityChanged });
+        visibilityChanged ||= was?.kind === 'opaque' || seen.kind === 'opaque';
         if (names) node.children ??= new Map();
         for (const [childName, child] of node.children ?? []) {
           // Where letter case is ignored, `lstat` would still find a renamed file by its old name.
           if (names?.has(childName)) continue;
-          forget(child, unveiled);
+          forget(child, visibilityChanged);
           node.children?.delete(childName);
         }
         for (const childName of names ?? []) childOf(node, childName);
       }
-      if (node.children?.size) stack.push({ nodes: node.children, unveiled });
+      if (node.children?.size) stack.push({ nodes: node.children, visibilityChanged });
     }
   }
   return differences;
@@ -116,7 +116,7 @@ function statsOf(path: string): Stats | undefined | null {
   }
 }
 
-function isCurrent(seen: Sighting, { ctimeMs, mtimeMs, size, ino }: Stats): boolean {
+function isCurrent(seen: PathStats, { ctimeMs, mtimeMs, size, ino }: Stats): boolean {
   return !seen.fresh && seen.ctime === ctimeMs && seen.mtime === mtimeMs && seen.size === size && seen.inode === ino;
 }
 
@@ -125,12 +125,12 @@ function look(
   stats: Stats | null,
   now: number,
   skips: (folder: string) => boolean,
-): { seen: Sighting; names?: Set<string> } {
+): { seen: PathStats; names?: Set<string> } {
   if (!stats) return { seen: { kind: 'opaque', mode: 0, size: 0, inode: 0, mtime: 0, ctime: 0 } };
   const { size, ino: inode, mtimeMs: mtime, ctimeMs: ctime } = stats;
   const mode = stats.mode & 0o7777;
   // One literal gives all sightings one shape, which keeps the walk's comparisons fast.
-  const sighting = (kind: Sighting['kind'], fresh?: boolean, target?: string): Sighting => ({
+  const statsAs = (kind: PathStats['kind'], fresh?: boolean, target?: string): PathStats => ({
     kind,
     mode,
     size,
@@ -145,12 +145,12 @@ function look(
   const coarse = ctime % 10 === 0;
   const fresh = now - ctime < (coarse ? 2500 : 50) || undefined;
   try {
-    if (stats.isFile()) return { seen: sighting('file', fresh) };
-    if (stats.isSymbolicLink()) return { seen: sighting('link', fresh, readlinkSync(path)) };
-    if (!stats.isDirectory() || skips(path)) return { seen: sighting('opaque') };
+    if (stats.isFile()) return { seen: statsAs('file', fresh) };
+    if (stats.isSymbolicLink()) return { seen: statsAs('link', fresh, readlinkSync(path)) };
+    if (!stats.isDirectory() || skips(path)) return { seen: statsAs('opaque') };
     const names = new Set(readdirSync(path).filter((name) => !isTemporary(name)));
-    return { seen: sighting('folder', coarse || fresh), names };
+    return { seen: statsAs('folder', coarse || fresh), names };
   } catch {
-    return { seen: sighting('opaque') };
+    return { seen: statsAs('opaque') };
   }
 }

@@ -1,8 +1,8 @@
 import { structuredPatch } from 'diff';
+import { DIFF_EFFORT } from '../../changes/file-diff.js';
 import { exactJson } from '../../models/exact-json.js';
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
-import { DIFF_EFFORT } from '../../tools/editing/file-diff.js';
 import { displayPath } from '../../workspace/paths.js';
 import { inertText } from '../stdio.js';
 

@@ -4,7 +4,7 @@ import { EFFORTS } from '../../models/model.js';
 import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import { type Choice, chooseModel, type Wishes } from '../../store/model-choice.js';
 import { isSameAddress, type Profile, profileNameFor } from '../../store/profiles.js';
-import { type Change, type Settings, SettingsFile } from '../../store/settings.js';
+import { type SettingChange, type Settings, SettingsFile } from '../../store/settings.js';
 import type { Keys } from './keys.js';
 
 /** As `deckhand.profile`: the models that VS Code provides. */
@@ -103,7 +103,7 @@ export class Connection implements vscode.Disposable {
       if (!removed) return;
       const isShared = Object.values(others).some(({ baseUrl }) => isSameAddress(baseUrl, removed.baseUrl));
       if (!isShared) await this.keys.forget(removed.baseUrl);
-      const unset: Change[] = defaultProfile === name ? [[['defaultProfile'], undefined]] : [];
+      const unset: SettingChange[] = defaultProfile === name ? [[['defaultProfile'], undefined]] : [];
       await this.file.update([['profiles', name], undefined], ...unset);
       if (preferences().profile === name) await prefer({ profile: undefined });
     });
@@ -122,7 +122,7 @@ export class Connection implements vscode.Disposable {
     await this.file.change(({ profiles }) => {
       name = profileNameFor(profiles, wanted, profile);
       const fields = Object.entries({ ...profile, keyVariable: profiles[name]?.keyVariable ?? profile.keyVariable });
-      return fields.flatMap(([field, value]): Change[] => (value ? [[['profiles', name, field], value]] : []));
+      return fields.flatMap(([field, value]): SettingChange[] => (value ? [[['profiles', name, field], value]] : []));
     });
     return name;
   }

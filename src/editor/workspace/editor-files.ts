@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { commonHead, commonTail } from '../../changes/line-changes.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
 import type { EditorsWord } from '../../workspace/files/encoding.js';
 import { excerptOf } from '../../workspace/files/excerpt.js';
 import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
 import type { Excerpt, LineRange } from '../../workspace/files/files.js';
-import { commonHead, commonTail } from '../../workspace/files/line-changes.js';
 import { safeWrite, takeTurn } from '../../workspace/files/safe-write.js';
 import { dirtyDocument, documentAt, documentsInTabs, pathOf, tabsOf, uriOf } from './documents.js';
 import type { UnsavedEdits } from './unsaved-edits.js';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { fileDiff } from '../../changes/file-diff.js';
 import { exactJson, LargeInteger, parseExactJson } from '../../models/exact-json.js';
 import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
 import { writesOf } from '../../protocol/effects.js';
 import { messageOf } from '../../protocol/failure.js';
-import { fileDiff } from '../../tools/editing/file-diff.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import type { Arguments } from './parse.js';
 import { prepareCall, type ReadyCall } from './prepare.js';

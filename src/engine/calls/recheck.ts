@@ -1,6 +1,6 @@
+import { mergeChanges } from '../../changes/merge.js';
 import type { Effect, WriteEffect } from '../../protocol/effects.js';
 import { ChangedMeanwhile } from '../../workspace/files/file-errors.js';
-import { mergeChanges } from '../../workspace/files/merge.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 

@@ -1,5 +1,5 @@
+import { countOf, type TextLines } from '../../changes/text-lines.js';
 import { type Reindent, reindenter } from './indentation.js';
-import { countOf, type TextLines } from './text-lines.js';
 
 const MAX_MATCHES = 10_000;
 /** Overlapping matches can cover far more than the file. */

@@ -1,6 +1,6 @@
+import type { TextLines } from '../../changes/text-lines.js';
 import { clipLine } from '../../workspace/cut-text.js';
 import type { Match } from './find-matches.js';
-import type { TextLines } from './text-lines.js';
 
 const MAX_PLACES = 5;
 const MAX_QUOTED_LINES = 30;

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { parseJson } from '../../models/json.js';
 import type { WriteEffect } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
-import { type Change, type Replaced, replaceText } from './replace-text.js';
+import { type Replaced, type Replacement, replaceText } from './replace-text.js';
 
 const MAX_OUTPUT_CHARS = 400;
 const MAX_CELLS = 20_000;
@@ -74,7 +74,7 @@ function outputOf({ outputs }: Cell): string {
 }
 
 /** Changes the sources of cells and no other byte of the JSON. Undefined if the model is shown the JSON itself. */
-export async function editNotebook(json: string, change: Change): Promise<Replaced | undefined> {
+export async function editNotebook(json: string, change: Replacement): Promise<Replaced | undefined> {
   const cells = cellsOf(json);
   if (!cells?.length) return undefined;
   // The sources are matched as one text, so a match must be unique in the notebook. No edit can name the divider.

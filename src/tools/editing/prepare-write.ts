@@ -1,3 +1,4 @@
+import { fileDiff } from '../../changes/file-diff.js';
 import type { FileDiff } from '../../protocol/details.js';
 import type { WriteEffect } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
@@ -5,7 +6,6 @@ import { withoutBom } from '../../workspace/files/encoding.js';
 import { entryAt } from '../../workspace/files/real-path.js';
 import { displayPath } from '../../workspace/paths.js';
 import type { PrepareContext, PreparedCall, RunContext, ToolOutput } from '../tool.js';
-import { fileDiff } from './file-diff.js';
 import { checkNotebook } from './notebook.js';
 
 const MAX_REPORTED_LINES = 60;

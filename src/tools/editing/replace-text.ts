@@ -1,11 +1,11 @@
+import { TextLines } from '../../changes/text-lines.js';
 import { lineBreakOf } from '../../workspace/files/excerpt.js';
 import { MAX_WHOLE_BYTES, MAX_WHOLE_MB } from '../../workspace/files/files.js';
 import { findMatches, type Match } from './find-matches.js';
 import { ambiguous, notFound } from './match-errors.js';
 import { passageRewriter, splitLines } from './rewrite.js';
-import { TextLines } from './text-lines.js';
 
-export interface Change {
+export interface Replacement {
   oldText: string;
   newText: string;
   all: boolean;
@@ -17,7 +17,7 @@ export interface Replaced {
 }
 
 /** Throws, with the lines that help the model to try again, unless the change names one place or asks for all. */
-export function replaceText(text: string, { oldText, newText, all }: Change): Replaced {
+export function replaceText(text: string, { oldText, newText, all }: Replacement): Replaced {
   const lineBreak = lineBreakOf(text);
   const file = new TextLines(text, lineBreak);
   const oldLines = splitLines(oldText, lineBreak);

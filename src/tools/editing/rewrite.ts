@@ -1,10 +1,10 @@
 import { diffArrays } from 'diff';
+import { DIFF_EFFORT } from '../../changes/file-diff.js';
+import { shareLines } from '../../changes/line-changes.js';
+import { countOf, TextLines } from '../../changes/text-lines.js';
 import { commonEnds } from '../../workspace/files/common-ends.js';
 import { lineBreakOf } from '../../workspace/files/excerpt.js';
-import { shareLines } from '../../workspace/files/line-changes.js';
-import { DIFF_EFFORT } from './file-diff.js';
 import type { Reindent } from './indentation.js';
-import { countOf, TextLines } from './text-lines.js';
 
 /** Far more than a model can send. Each line of its text is held apart. */
 const MAX_LINES = 1_000_000;

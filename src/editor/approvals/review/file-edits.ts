@@ -1,5 +1,5 @@
+import { mergeChanges } from '../../../changes/merge.js';
 import type { WriteEffect } from '../../../protocol/effects.js';
-import { mergeChanges } from '../../../workspace/files/merge.js';
 import type { PendingCall } from './pending-call.js';
 
 const ORPHANED = 'It builds on an earlier edit that the user rejected.';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { mergeChanges } from '../../../changes/merge.js';
 import { visibleText } from '../../../protocol/visible-text.js';
 import { withoutBom } from '../../../workspace/files/encoding.js';
-import { mergeChanges } from '../../../workspace/files/merge.js';
 import { uriOf } from '../../workspace/documents.js';
 import type { FileEdits } from './file-edits.js';
 import type { PendingCall } from './pending-call.js';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { linesOf } from '../../../workspace/files/merge.js';
-import { type Hunk, hunkAt, type Side } from './hunks.js';
+import { type Hunk, hunkAt, type Side } from '../../../changes/hunks.js';
+import { linesOf } from '../../../changes/merge.js';
 import type { Proposal } from './proposal.js';
 
 /** Gives the hunk at the cursor its old lines back, and moves on to the next. Undo takes that back. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { type Hunk, hunksOf, plainText, withExactLines } from '../../../changes/hunks.js';
 import { withoutBom } from '../../../workspace/files/encoding.js';
-import { type Hunk, hunksOf, plainText, withExactLines } from './hunks.js';
 import { type ProposalFiles, proposalUri } from './proposal-files.js';
 import { closeProposalTabs, proposalTabs } from './proposal-tabs.js';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { hiddenChanges } from '../../../changes/hunks.js';
 import { withoutBom } from '../../../workspace/files/encoding.js';
-import { hiddenChanges } from './hunks.js';
 import type { Proposal } from './proposal.js';
 
 const DELAY_MS = 100;

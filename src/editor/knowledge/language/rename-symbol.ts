@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
+import { mergeChanges } from '../../../changes/merge.js';
 import { recheck } from '../../../engine/calls/recheck.js';
 import type { FileDiff } from '../../../protocol/details.js';
 import type { WriteEffect } from '../../../protocol/effects.js';
@@ -14,7 +15,6 @@ import {
   type Tool,
   type ToolOutput,
 } from '../../../tools/tool.js';
-import { mergeChanges } from '../../../workspace/files/merge.js';
 import { displayPath, resolvePath } from '../../../workspace/paths.js';
 import { documentAt, pathOf, readsAs } from '../../workspace/documents.js';
 import { replaceAll } from './source-text.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fileDiff } from '../../src/tools/editing/file-diff.js';
+import { fileDiff } from '../../src/changes/file-diff.js';
 
 const diff = (before, after) => fileDiff([], { kind: 'write', path: '/a', before, after });
 

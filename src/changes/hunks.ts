@@ -1,8 +1,8 @@
 // Two texts, line by line, as an editor counts lines.
 import { diffArrays } from 'diff';
-import { DIFF_EFFORT } from '../../../tools/editing/file-diff.js';
-import { commonEnds } from '../../../workspace/files/common-ends.js';
-import { linesOf } from '../../../workspace/files/merge.js';
+import { commonEnds } from '../workspace/files/common-ends.js';
+import { DIFF_EFFORT } from './file-diff.js';
+import { linesOf } from './merge.js';
 
 /** Lines from `start` up to `end`, counted from 0. */
 export interface Lines {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { hiddenChanges, hunkAt, hunksOf, plainText, withExactLines } from '../../src/editor/approvals/review/hunks.js';
-import { linesOf } from '../../src/workspace/files/merge.js';
+import { hiddenChanges, hunkAt, hunksOf, plainText, withExactLines } from '../../src/changes/hunks.js';
+import { linesOf } from '../../src/changes/merge.js';
 
 const RUNS = { seed: 7, numRuns: 300 };
 const text = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '😀', '\u2028', '\n', '\r\n', '\r'), maxLength: 25 });

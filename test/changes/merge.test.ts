@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeChanges } from '../../src/workspace/files/merge.js';
+import { mergeChanges } from '../../src/changes/merge.js';
 
 test('changes to different lines both survive, whichever side made them', () => {
   const owners = fc.array(fc.constantFrom('none', 'ours', 'theirs', 'both alike'), { minLength: 1, maxLength: 30 });

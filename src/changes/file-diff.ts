@@ -1,8 +1,8 @@
-import type { DiffHunk, FileDiff } from '../../protocol/details.js';
-import type { WriteEffect } from '../../protocol/effects.js';
-import { clipLine } from '../../workspace/cut-text.js';
-import { commonHead, commonTail, type LineChange, lineChanges } from '../../workspace/files/line-changes.js';
-import { displayPath } from '../../workspace/paths.js';
+import type { DiffHunk, FileDiff } from '../protocol/details.js';
+import type { WriteEffect } from '../protocol/effects.js';
+import { clipLine } from '../workspace/cut-text.js';
+import { displayPath } from '../workspace/paths.js';
+import { commonHead, commonTail, type LineChange, lineChanges } from './line-changes.js';
 import { countOf } from './text-lines.js';
 
 const CONTEXT_LINES = 3;
