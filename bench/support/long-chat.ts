@@ -25,7 +25,8 @@ export function writeChat(home: string, root: string, bytes: number, { checkpoin
   while (statSync(journal.path).size < bytes) {
     if (prompts.length > 0 && prompts.length % TURNS_PER_COMPACTION === 0) {
       const summary = codeLines(30).join('\n');
-      journal.append({ type: 'compaction', summary, text: [...prompts, summary].join('\n\n'), kept: 10, usage });
+      const keptIds = journal.records.slice(-12, -1).map(({ id }) => id);
+      journal.append({ type: 'compaction', summary, text: [...prompts, summary].join('\n\n'), keptIds, usage });
     }
     const text = `Task ${prompts.length}: make the totals of the cart round to whole cents.`;
     prompts.push(text);

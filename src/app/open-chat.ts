@@ -83,7 +83,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     subagents,
     prompt: options.prompt,
     maxRounds: options.maxRounds,
-    checkpoints: checkpoints ? { home: project.home } : undefined,
+    checkpoints,
     trusted: project.trusted,
     onEvent: chat.onEvent,
   });

@@ -1,6 +1,6 @@
 // What a host tells `openChat()`.
 import type { Interceptor } from '../engine/interceptors.js';
-import type { SessionOptions } from '../engine/session-options.js';
+import type { SessionOptions } from '../engine/session.js';
 import type { McpServerConfig } from '../mcp/config-types.js';
 import type { PermissionOptions } from '../permissions/permissions.js';
 import type { Approver } from '../protocol/approval.js';

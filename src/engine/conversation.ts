@@ -1,7 +1,7 @@
 import type { Model } from '../models/model.js';
 import type { CallIds } from './call-ids.js';
 import type { CallContext } from './calls/context.js';
-import type { Memory } from './context/memory.js';
+import type { Context } from './context/context.js';
 import type { Windows } from './context/window.js';
 import type { SubfolderInstructions } from './guidance/subfolders.js';
 import type { Tally } from './tally.js';
@@ -9,7 +9,7 @@ import type { Tally } from './tally.js';
 /** One turn of the main conversation, or the whole of a subagent's. */
 export interface Conversation extends CallContext {
   system: string;
-  memory: Memory;
+  context: Context;
   windows: Windows;
   subfolders: SubfolderInstructions;
   /** Set for a subagent: the id of the call that started it. */

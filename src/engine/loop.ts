@@ -5,14 +5,18 @@ import { takeAdditions } from './additions.js';
 import { runCalls } from './calls/run-calls.js';
 import { withinWindow } from './context/fit.js';
 import type { Conversation } from './conversation.js';
-import { tellMode } from './notes.js';
 import { Progress } from './progress.js';
 
+const PLAN_ON = 'Plan mode is on. Read what you need, change nothing, and end with a plan for the user.';
+const PLAN_OFF = 'Plan mode is off. You may make changes.';
+const SANDBOX_ON =
+  'The sandbox is on: commands have no network, cannot reach each other, and write only to the workspace and a private $TMPDIR. If one needs more, set outside_sandbox, which asks the user.';
+const SANDBOX_OFF = 'The sandbox is off.';
 const OUT_OF_TOKENS = "The reply reached the model's output limit before its end. Retry to have it go on.";
 
 /** Goes back and forth between the model and the tools until the model is done or the turn halts. */
 export async function runLoop(conversation: Conversation): Promise<TurnOutcome> {
-  const { memory, tally, halt, roundLimit, subfolders, record } = conversation;
+  const { context, tally, halt, roundLimit, subfolders, record } = conversation;
   const progress = new Progress();
   while (!halt.interrupted.aborted) {
     if (tally.rounds >= roundLimit.rounds) return failed('round_limit', roundLimit.message);
@@ -26,12 +30,12 @@ export async function runLoop(conversation: Conversation): Promise<TurnOutcome> 
       return { outcome: 'done' };
     }
 
-    const resultsFrom = memory.recent.length;
+    const resultsFrom = context.items.length;
     await runCalls(reply.calls, conversation);
     if (halt.interrupted.aborted) break;
 
-    const results = memory.recent.slice(resultsFrom);
-    for (const note of await subfolders.notesFor(results, memory.history)) record(note);
+    const results = context.items.slice(resultsFrom).map(({ entry }) => entry);
+    for (const note of await subfolders.notesFor(results, context)) record(note);
     const stall = progress.check(reply, results);
     if (stall && 'stop' in stall) return failed('other', stall.stop);
     if (stall) record({ type: 'note', topic: 'nudge', text: stall.nudge });
@@ -40,7 +44,7 @@ export async function runLoop(conversation: Conversation): Promise<TurnOutcome> 
 }
 
 async function nextReply(conversation: Conversation): Promise<AssistantEntry> {
-  const { system, memory, toolbox, tally, halt, callIds, emit } = conversation;
+  const { system, context, toolbox, tally, halt, callIds, emit } = conversation;
   const model = await conversation.model();
   const notify = (text: string): void => conversation.record({ type: 'notice', text });
   const options = { signal: halt.interrupted, emit, claimCallId: callIds.claimer(), notify };
@@ -48,10 +52,19 @@ async function nextReply(conversation: Conversation): Promise<AssistantEntry> {
     withinWindow(conversation, model, () => {
       tellMode(conversation);
       emit({ type: 'round_start', model: model.id });
-      return requestReply(model, { system, messages: memory.history.messages, tools: toolbox.specs }, options);
+      return requestReply(model, { system, messages: context.messages, tools: toolbox.specs }, options);
     }),
   );
   return { ...reply, calls: reply.calls.map((call) => toolbox.named(call)) };
+}
+
+/** What changes travels in new messages, so that each request extends the one before and the provider's cache hits. */
+function tellMode({ context, permissions, record }: Conversation): void {
+  const tell = (topic: string, text: string, atFirst: string): void => {
+    if (text !== (context.lastNote(topic) ?? atFirst)) record({ type: 'note', topic, text });
+  };
+  tell('mode', permissions.mode === 'plan' ? PLAN_ON : PLAN_OFF, PLAN_OFF);
+  tell('sandbox', permissions.confines ? SANDBOX_ON : SANDBOX_OFF, SANDBOX_OFF);
 }
 
 function failed(kind: FailureKind, message: string): TurnOutcome {

@@ -1,37 +1,75 @@
 import type { Model } from '../models/model.js';
+import type { Permissions } from '../permissions/permissions.js';
 import { Secrets } from '../permissions/secrets/secrets.js';
 import { untilAborted } from '../protocol/abort.js';
+import type { Approver } from '../protocol/approval.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
+import type { SessionEvent } from '../protocol/events.js';
+import type { Journal } from '../store/journal.js';
 import { agentTool } from '../tools/agent.js';
+import { skillTool } from '../tools/skill.js';
 import { tellOfGuarded } from '../tools/support/command-report.js';
+import type { Tool } from '../tools/tool.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { withoutSecrets } from './additions.js';
 import { CallIds } from './call-ids.js';
+import { Context } from './context/context.js';
 import { compactNow } from './context/fit.js';
-import { Memory } from './context/memory.js';
 import { Windows } from './context/window.js';
 import type { Conversation } from './conversation.js';
-import { type Guidance, loadGuidance } from './guidance/guidance.js';
+import { type InstructionFile, readInstructions } from './guidance/instructions.js';
+import { offeredSkills } from './guidance/skills.js';
+import { SubfolderInstructions } from './guidance/subfolders.js';
 import type { Halt } from './halt.js';
+import type { Interceptor } from './interceptors.js';
 import { runLoop } from './loop.js';
-import { GO_ON } from './notes.js';
-import { systemPrompt } from './prompt.js';
-import type { SessionOptions } from './session-options.js';
-import { subagentsOf } from './subagents.js';
+import { type PromptOptions, systemPrompt } from './prompt.js';
+import { type SubagentSpec, subagentsOf } from './subagents.js';
 import type { Tally } from './tally.js';
 import { Toolbox } from './toolbox.js';
+
+const GO_ON: Entry = { type: 'note', topic: 'continue', text: 'Go on from where you stopped.' };
+
+export interface AgentOptions {
+  /** Gives the model for the next request, or the one that a subagent names. What it throws fails the turn. */
+  model(name?: string): Promise<Model>;
+  workspace: Workspace;
+  approver: Approver;
+  permissions: Permissions;
+  /** A journal that already holds a conversation resumes it. */
+  journal: Journal;
+  /** Asked at the start of each turn, so tools change between turns only. The engine adds `agent`. */
+  tools(signal: AbortSignal): Promise<readonly Tool[]>;
+  interceptors?: readonly Interceptor[];
+  subagents?: readonly SubagentSpec[];
+  prompt?: PromptOptions;
+  /** Limits on model requests. Reaching one fails the turn with `round_limit`. */
+  maxRounds?: { perTurn?: number; perSession?: number };
+  /** Whether the project's instruction files and skills are read. */
+  trusted: boolean;
+  /** Gets every event, in order. It must not throw. */
+  onEvent(event: SessionEvent): void;
+}
+
+/** What the user and the project tell the model. It is read once for a session, so that the prompt stays the same. */
+interface Guidance {
+  instructions: InstructionFile[];
+  tools: Tool[];
+  subfolders: SubfolderInstructions;
+}
 
 /** What the main conversation keeps from turn to turn. Its methods need the journal to be held. */
 export class MainAgent {
   readonly secrets = new Secrets();
   readonly #windows = new Windows();
   readonly #callIds = new CallIds();
-  #memory = new Memory();
+  #context = new Context();
   #folded: readonly Entry[] | undefined;
   #guidance: Guidance | undefined;
   #toolbox: Toolbox | undefined;
   #rounds = 0;
 
-  constructor(private readonly options: SessionOptions) {}
+  constructor(private readonly options: AgentOptions) {}
 
   /** The tools offered in the latest turn. */
   get toolNames(): string[] {
@@ -40,9 +78,10 @@ export class MainAgent {
 
   async runTurn(prompt: Prompt | undefined, halt: Halt, tally: Tally): Promise<TurnOutcome> {
     this.#catchUp();
-    if (prompt) await this.#recordPrompt(prompt, halt);
-    else if (this.#memory.history.messages.at(-1)?.role === 'assistant') this.#record(GO_ON);
-    if (this.#memory.history.messages.length === 0) throw new Error('There is no earlier message to take up again.');
+    const masking = { secrets: this.secrets, workspace: this.options.workspace, halt, model: () => this.#model() };
+    if (prompt) this.#record({ type: 'user', ...(await withoutSecrets(prompt, masking)) });
+    else if (this.#context.messages.at(-1)?.role === 'assistant') this.#record(GO_ON);
+    if (this.#context.messages.length === 0) throw new Error('There is no earlier message to take up again.');
 
     try {
       return await runLoop(await this.#conversation(halt, tally));
@@ -61,11 +100,6 @@ export class MainAgent {
     return { outcome: 'done' };
   }
 
-  async #recordPrompt(prompt: Prompt, halt: Halt): Promise<void> {
-    const context = { secrets: this.secrets, workspace: this.options.workspace, halt, model: () => this.#model() };
-    this.#record({ type: 'user', ...(await withoutSecrets(prompt, context)) });
-  }
-
   /** A model's keys are masked from the moment that it is known. */
   async #model(name?: string): Promise<Model> {
     const model = await this.options.model(name);
@@ -73,18 +107,29 @@ export class MainAgent {
     return model;
   }
 
-  async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
-    const memory = this.#memory;
-    const { workspace, approver, permissions, interceptors = [], journal, trusted, prompt, onEvent } = this.options;
+  async #readGuidance(): Promise<Guidance> {
+    const { workspace, journal, trusted } = this.options;
     const warn = (text: string): void => this.#record({ type: 'notice', text });
-    this.#guidance ??= await loadGuidance({ workspace, home: journal.home, trusted, warn });
+    const source = { workspace, home: journal.home, trusted, warn };
+    const [instructions, skills] = await Promise.all([readInstructions(source), offeredSkills(source)]);
+    const tools = skills.length > 0 ? [skillTool(skills)] : [];
+    return { instructions, tools, subfolders: new SubfolderInstructions(source) };
+  }
+
+  async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
+    const { workspace, approver, permissions, interceptors = [], journal, prompt, onEvent } = this.options;
+    this.#guidance ??= await this.#readGuidance();
     const { instructions, subfolders, tools: skills } = this.#guidance;
     const tools = [...(await untilAborted(this.options.tools(halt.interrupted), halt.interrupted)), ...skills];
     const subagents = subagentsOf(this.options.subagents ?? [], tools, {
       conversation: () => conversation,
       model: (name) => this.#model(name),
       systemPrompt: (opening) => systemPrompt(workspace, instructions, { replace: opening }),
-      store: (entry) => this.#store(entry),
+      store: (entry) => {
+        const record = journal.append(entry);
+        onEvent(record);
+        return record;
+      },
     });
     this.#toolbox = new Toolbox([...tools, agentTool(subagents)], (tool) => permissions.offers(tool));
     const conversation: Conversation = {
@@ -92,10 +137,8 @@ export class MainAgent {
       toolbox: this.#toolbox,
       subfolders,
       interceptors,
-      memory,
-      get seen() {
-        return memory.seen;
-      },
+      context: this.#context,
+      seen: this.#context.seen,
       windows: this.#windows,
       callIds: this.#callIds,
       secrets: this.secrets,
@@ -123,11 +166,11 @@ export class MainAgent {
   #catchUp(): void {
     const { records } = this.options.journal;
     if (this.#folded !== records) {
-      this.#memory = new Memory(records.filter(({ parentCallId }) => parentCallId === undefined));
+      this.#context = new Context(records.filter(({ parentCallId }) => parentCallId === undefined));
       this.#callIds.addStored(records);
       this.#folded = records;
     }
-    for (const result of this.#memory.history.missingResults()) this.#record(result);
+    for (const result of this.#context.missingResults()) this.#record(result);
   }
 
   #roundLimit(): Conversation['roundLimit'] {
@@ -140,11 +183,7 @@ export class MainAgent {
 
   #record(entry: Entry): void {
     const record = this.options.journal.append(entry);
-    this.#memory.add(entry);
+    this.#context.add(record);
     this.options.onEvent(record);
-  }
-
-  #store(entry: Entry): void {
-    this.options.onEvent(this.options.journal.append(entry));
   }
 }

@@ -1,15 +1,19 @@
-import type { Checkpoints } from '../checkpoints/checkpoints.js';
+import { Checkpoints } from '../checkpoints/checkpoints.js';
 import { WriteMarker } from '../checkpoints/write-marker.js';
 import { ModelError } from '../models/model-error.js';
-import type { Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
+import type { Entry, Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { Halt } from './halt.js';
-import type { Interceptor } from './interceptors.js';
-import { MainAgent } from './main-agent.js';
-import type { SessionOptions } from './session-options.js';
+import { type AgentOptions, MainAgent } from './main-agent.js';
 import { Tally } from './tally.js';
+
+/** What the application layer hands the engine. */
+export interface SessionOptions extends AgentOptions {
+  /** Turns undo on. The checkpoints come last among the interceptors. */
+  checkpoints: boolean;
+}
 
 /** What a turn does. With nothing set, it takes up the last turn again. */
 export interface TurnWork {
@@ -26,15 +30,16 @@ export class Session {
   readonly #marker: WriteMarker;
   /** Every job that needs the journal waits here. */
   readonly #jobs = new OneAtATime();
-  #checkpoints: Promise<Checkpoints> | undefined;
+  readonly #checkpoints: Checkpoints | undefined;
   #closed = false;
 
   constructor(private readonly options: SessionOptions) {
-    this.#marker = new WriteMarker(options.journal);
-    const recording: Interceptor = {
-      aroundTool: async (run, next) => (await this.#checkpoints)?.aroundTool(run, next) ?? next(),
-    };
-    const interceptors = [...(options.interceptors ?? []), this.#marker, recording];
+    const { journal, workspace, checkpoints } = options;
+    const marker = new WriteMarker(journal);
+    const record = (entry: Entry): void => this.#agent.record(entry);
+    this.#marker = marker;
+    if (checkpoints) this.#checkpoints = new Checkpoints({ home: journal.home, journal, workspace, marker, record });
+    const interceptors = [...(options.interceptors ?? []), marker, this.#checkpoints ?? {}];
     this.#agent = new MainAgent({ ...options, interceptors });
   }
 
@@ -65,12 +70,16 @@ export class Session {
 
   /** The files in which changes of this chat stand. It answers during a turn too. */
   async changes(): Promise<ChatChange[]> {
-    return (await this.#loadCheckpoints()).changes();
+    return this.#requireCheckpoints().changes();
   }
 
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
   noteUserChange(path: string, moment: 'before' | 'after'): void {
-    this.#checkpoints?.then((checkpoints) => checkpoints.noteUserChange(path, moment)).catch(() => undefined);
+    try {
+      this.#checkpoints?.noteUserChange(path, moment);
+    } catch {
+      // A copy that cannot be made, as on a full disk, must not fail the user's save.
+    }
   }
 
   /** Comes after the running turn has been stopped. */
@@ -82,7 +91,7 @@ export class Session {
 
   #withCheckpoints<Result>(job: (checkpoints: Checkpoints) => Promise<Result>): Promise<Result> {
     return this.#jobs.run(async () => {
-      const checkpoints = await this.#loadCheckpoints();
+      const checkpoints = this.#requireCheckpoints();
       try {
         await this.#acquire();
         return await job(checkpoints);
@@ -92,17 +101,8 @@ export class Session {
     });
   }
 
-  async #loadCheckpoints(): Promise<Checkpoints> {
-    const { checkpoints, journal, workspace } = this.options;
-    if (!checkpoints) throw new Error('Undo needs the `checkpoints` option, which is off in this session.');
-    const host = {
-      ...checkpoints,
-      journal,
-      workspace,
-      marker: this.#marker,
-      record: this.#agent.record.bind(this.#agent),
-    };
-    this.#checkpoints ??= import('../checkpoints/checkpoints.js').then(({ Checkpoints }) => new Checkpoints(host));
+  #requireCheckpoints(): Checkpoints {
+    if (!this.#checkpoints) throw new Error('Undo needs the `checkpoints` option, which is off in this session.');
     return this.#checkpoints;
   }
 
@@ -110,7 +110,7 @@ export class Session {
   async #acquire(): Promise<void> {
     this.options.journal.acquire();
     this.#marker.recover();
-    if (this.options.checkpoints) await (await this.#loadCheckpoints()).recover();
+    await this.#checkpoints?.recover();
   }
 
   #release(): void {
@@ -137,10 +137,9 @@ export class Session {
     if (this.#closed) return { outcome: 'interrupted' };
     try {
       await this.#acquire();
-      const checkpoints = await this.#checkpoints;
       if (replaces !== undefined) this.options.journal.goBackBefore(replaces);
       const turn = compact ? this.#agent.compact(compact.focus, halt, tally) : this.#agent.runTurn(prompt, halt, tally);
-      return await turn.finally(() => checkpoints?.endTurn());
+      return await turn.finally(() => this.#checkpoints?.endTurn());
     } catch (error) {
       if (error === halt.interrupted.reason) return { outcome: 'interrupted' };
       // No question or tool may outlive its turn.

@@ -1,10 +1,11 @@
 import type { Entry, TurnOutcome } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
 import { type RuleFamily, toolNamed } from '../protocol/tools.js';
+import type { JournalRecord } from '../store/journal-format.js';
 import type { Subagent } from '../tools/agent.js';
 import type { Tool, ToolOutput } from '../tools/tool.js';
 import { headOf } from '../workspace/cut-text.js';
-import { Memory } from './context/memory.js';
+import { Context } from './context/context.js';
 import type { Conversation } from './conversation.js';
 import { Halt } from './halt.js';
 import { runLoop } from './loop.js';
@@ -49,8 +50,8 @@ export interface Parent {
   conversation(): Conversation;
   systemPrompt(opening: string): Promise<string>;
   model(name?: string): ReturnType<Conversation['model']>;
-  /** Journals and emits an entry, and keeps it out of the main history. */
-  store(entry: Entry): void;
+  /** Journals and emits an entry, and keeps it out of the main context. */
+  store(entry: Entry): JournalRecord;
 }
 
 /** Subagents share the parent's permissions and get some of its tools, so they never have more rights. */
@@ -78,27 +79,24 @@ async function runSubagent(
   parent: Parent,
 ): Promise<ToolOutput> {
   const turn = parent.conversation();
-  const memory = new Memory();
+  const context = new Context();
   const halt = new Halt(turn.halt);
   const rounds = spec.maxRounds ?? DEFAULT_MAX_ROUNDS;
   let report = '';
   const conversation: Conversation = {
     ...turn,
     system: await parent.systemPrompt(spec.systemPrompt),
-    memory,
+    context,
     halt,
     parentCallId,
     toolbox: new Toolbox(tools, (tool) => turn.permissions.offers(tool)),
-    get seen() {
-      return memory.seen;
-    },
+    seen: context.seen,
     tally: new Tally(turn.tally),
     roundLimit: { rounds, message: `The subagent reached its limit of ${rounds} rounds.` },
     model: () => parent.model(spec.model),
     emit: (event) => turn.emit({ ...event, parentCallId }),
     record(entry) {
-      parent.store({ ...entry, parentCallId });
-      memory.add(entry);
+      context.add(parent.store({ ...entry, parentCallId }));
       if (entry.type === 'assistant' && entry.text.trim()) report = entry.text;
     },
   };

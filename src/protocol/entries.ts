@@ -121,8 +121,8 @@ export interface CompactionEntry {
   summary: string;
   /** What the model gets: the user's messages, the summary and the to-do list. */
   text: string;
-  /** How many of the newest prompts, notes, replies and results still follow it. */
-  kept: number;
+  /** The earlier entries that still follow it, by their ids in the journal. */
+  keptIds: number[];
   /** The length to which the kept results are cut, if they are too large. */
   maxResultChars?: number;
   /** Set if an overflow was the cause. */
@@ -146,3 +146,8 @@ export type Entry = Origin &
     | CompactionEntry
     | CheckpointEntry
   );
+
+/** Whether it is part of the conversation that a model gets, until a compaction takes its place. */
+export function isForModel({ type }: Entry): boolean {
+  return type === 'user' || type === 'note' || type === 'assistant' || type === 'tool_result';
+}

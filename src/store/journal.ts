@@ -19,6 +19,7 @@ import {
   JOURNAL_VERSION,
   type JournalHeader,
   type JournalRecord,
+  migrate,
   parseJournal,
 } from './journal-format.js';
 import { NEWLINE } from './json-lines.js';
@@ -31,6 +32,7 @@ export class Journal {
   readonly path: string;
   #branch: JournalRecord[] = [];
   #turn: number | undefined;
+  #version = 0;
   #lastId = 0;
   #knownSize = 0;
   #tornTail = false;
@@ -66,8 +68,9 @@ export class Journal {
 
   load(): void {
     const bytes = readFileSync(this.path);
-    const records = parseJournal(bytes, this.path);
-    this.#branch = currentBranch(records);
+    const { version, records } = parseJournal(bytes, this.path);
+    this.#branch = migrate(currentBranch(records));
+    this.#version = version;
     this.#turn = undefined;
     this.#lastId = records.at(-1)?.id ?? 0;
     this.#knownSize = bytes.length;
@@ -97,7 +100,7 @@ export class Journal {
     try {
       this.#writer = { fd: openSync(this.path, 'a', 0o600), unlock };
       if (fstatSync(this.#writer.fd).size !== this.#knownSize) this.load();
-      if (this.#knownSize > 0) return;
+      if (this.#version === JOURNAL_VERSION) return;
       this.#write({
         type: 'header',
         version: JOURNAL_VERSION,
@@ -105,6 +108,7 @@ export class Journal {
         folders: this.folders,
         time: Date.now(),
       });
+      this.#version = JOURNAL_VERSION;
     } catch (error) {
       if (this.#writer) this.release();
       else unlock();
@@ -133,7 +137,9 @@ export class Journal {
   }
 
   append(entry: Entry): JournalRecord {
-    const record = { id: ++this.#lastId, parent: this.#branch.at(-1)?.id ?? null, time: Date.now(), ...entry };
+    const place = { id: ++this.#lastId, parent: this.#branch.at(-1)?.id ?? null, time: Date.now() };
+    // These open the line, and an entry that was stored before must not bring its old ones.
+    const record = { ...place, ...entry, ...place };
     this.#write(record);
     this.#branch.push(record);
     if (isUsersMessage(record)) this.#turn = record.id;

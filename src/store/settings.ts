@@ -4,11 +4,11 @@ import { DiskFiles } from '../workspace/files/disk-files.js';
 import { waitForLock } from '../workspace/files/lock.js';
 import { cannotStore } from './home.js';
 import { findName, type Profile } from './profiles.js';
-import type { SettingChange, Settings } from './settings-format.js';
+import { parseSettings, type SettingChange, type Settings, withChange } from './settings-format.js';
 
 export type { SettingChange, Settings };
 
-/** <home>/settings.json: what the hosts share. Its parser loads only if there is such a file. */
+/** <home>/settings.json: what the hosts share. */
 export class SettingsFile {
   readonly path: string;
   readonly #files = new DiskFiles('follow');
@@ -19,10 +19,7 @@ export class SettingsFile {
   }
 
   async read(): Promise<Settings> {
-    const text = await this.#text();
-    if (!text) return { profiles: {}, projects: {} };
-    const { parseSettings } = await import('./settings-format.js');
-    return parseSettings(text, this.path);
+    return parseSettings((await this.#text()) ?? '', this.path);
   }
 
   /** For frequent callers: the same object as last time, while the file looks unchanged. */
@@ -49,7 +46,6 @@ export class SettingsFile {
 
   /** Like `update`, for values that depend on the present ones. No other process saves in between. */
   async change(changesFor: (now: Settings) => SettingChange[]): Promise<void> {
-    const { parseSettings, withChange } = await import('./settings-format.js');
     const release = await this.#lock();
     try {
       const before = await this.#text();

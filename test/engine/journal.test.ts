@@ -23,7 +23,7 @@ test('the journal is private, starts with a header, and chains its records by pa
   const { journal, cwd, id } = await afterOneTurn(call('read_file', { file_path: 'a' }), say('One.'));
   const [header, ...records] = linesOf(journal).map((line) => JSON.parse(line));
   expect(statSync(journal.path).mode & 0o777).toBe(0o600);
-  expect(header).toMatchObject({ type: 'header', version: 1, sessionId: id, folders: [cwd] });
+  expect(header).toMatchObject({ type: 'header', version: 2, sessionId: id, folders: [cwd] });
   expect(records.map(({ type }) => type)).toEqual(['user', 'assistant', 'tool_result', 'assistant', 'turn_end']);
   expect(records.map(({ parent }) => parent)).toEqual([null, ...records.slice(0, -1).map((record) => record.id)]);
 });
@@ -75,7 +75,7 @@ test('a second writer is told during a turn, and between turns each sees what th
 test('a journal of a newer format is refused and left as it is', async () => {
   const { journal, reopen } = await afterOneTurn(say('One.'));
   const open = reopen();
-  const newer = readFileSync(journal.path, 'utf8').replace('"version":1', '"version":99');
+  const newer = readFileSync(journal.path, 'utf8').replace('"version":2', '"version":99');
   writeFileSync(journal.path, newer);
   expect(reopen).toThrow('newer Deckhand');
   expect((await open.send('Second.')).failure.message).toContain('newer Deckhand');

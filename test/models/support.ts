@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { CallIds } from '../../src/engine/call-ids.js';
-import { History } from '../../src/engine/history.js';
+import { History } from '../../src/engine/context/history.js';
 import { connectModel } from '../../src/models/connect.js';
 import { requestReply } from '../../src/models/request-reply.js';
 import { anthropicServer } from '../support/anthropic-server.js';

@@ -1,10 +1,11 @@
 import type { Model } from '../../models/model.js';
 import type { Todo } from '../../protocol/details.js';
-import type { Entry, LearntWindow } from '../../protocol/entries.js';
+import type { LearntWindow } from '../../protocol/entries.js';
 import type { Conversation } from '../conversation.js';
+import type { ContextItem } from './context.js';
 import { asMessage, earlierPrompts } from './earlier-prompts.js';
 import { lostGuidance } from './kept-guidance.js';
-import { charsFor, clipped, clipResult, textOf, textTokens, tokensOfAll } from './size.js';
+import { charsFor, clipped, clipResult, sumTokens, textOf, textTokens, tokensOf } from './size.js';
 import { type SummaryOptions, summarise } from './summarise.js';
 
 const MAX_KEPT_TOKENS = 20_000;
@@ -26,22 +27,23 @@ interface CompactOptions extends SummaryOptions {
 
 /** Replaces the older part of the conversation by a summary, the user's own messages, the to-do list and guidance. */
 export async function compact(conversation: Conversation, model: Model, options: CompactOptions): Promise<void> {
-  const { memory, emit, record } = conversation;
+  const { context, emit, record } = conversation;
   const { window, keptShare, needed, learnt } = options;
   emit({ type: 'compacting' });
   const { summary: made, usage } = await summarise(conversation, model, options);
   if (!made && !needed) throw new Error('The model gave no summary, so the conversation stays as it is.');
-  const whole = made ?? [memory.compaction?.summary, NO_SUMMARY].filter(Boolean).join('\n\n');
+  const whole = made ?? [context.compaction?.summary, NO_SUMMARY].filter(Boolean).join('\n\n');
   const summary = clipped(whole, charsFor(Math.max(MIN_SUMMARY_TOKENS, window * SUMMARY_SHARE), whole));
-  const { kept, maxResultChars } = newestRounds(memory.recent, Math.min(window * keptShare, MAX_KEPT_TOKENS));
+  const { kept, maxResultChars } = newestRounds(context.recent, Math.min(window * keptShare, MAX_KEPT_TOKENS));
   const room = window * NO_ROOM_SHARE - fixedTokens(conversation) - textTokens(summary);
   const prompts = earlierPrompts(conversation, kept, window, needed ? room : Number.POSITIVE_INFINITY);
-  const text = opening(prompts, summary, memory.todos);
-  record({ type: 'compaction', summary, text, kept, maxResultChars, learnt, usage });
+  const text = opening(prompts, summary, context.todos);
+  record({ type: 'compaction', summary, text, keptIds: kept.map(({ id }) => id), maxResultChars, learnt, usage });
   // It must not bring on the next compaction, nor another overflow where the estimates have proved low.
-  const free = needed ? window * GUIDANCE_UP_TO_SHARE - memory.usedTokens(fixedTokens(conversation)) : window;
+  const free = needed ? window * GUIDANCE_UP_TO_SHARE - context.usedTokens(fixedTokens(conversation)) : window;
   const budget = needed && keptShare === 0 ? 0 : Math.min(free, window * GUIDANCE_SHARE, MAX_GUIDANCE_TOKENS);
-  for (const note of lostGuidance(memory.guidance.values(), memory.recent, budget)) record(note);
+  const shown = kept.map(({ entry }) => entry);
+  for (const note of lostGuidance(context.guidance.values(), shown, budget)) record(note);
 }
 
 /** What every request holds before its first message. */
@@ -49,29 +51,33 @@ export function fixedTokens({ system, toolbox }: Conversation): number {
   return textTokens(system) + toolbox.tokens;
 }
 
-/** How many entries, from the end, fit in the budget. A round is kept or dropped whole. */
-function newestRounds(recent: readonly Entry[], budget: number): { kept: number; maxResultChars?: number } {
-  const unansweredOnly = recent.every((entry) => entry.type !== 'assistant');
-  const starts = recent.flatMap((entry, index) =>
-    (index > 0 || unansweredOnly) && ['assistant', 'user'].includes(entry.type) ? [index] : [],
+/** The newest items that fit in the budget. A round is kept or dropped whole. */
+function newestRounds(
+  recent: readonly ContextItem[],
+  budget: number,
+): { kept: ContextItem[]; maxResultChars?: number } {
+  const entries = recent.map(({ entry }) => entry);
+  const unansweredOnly = entries.every(({ type }) => type !== 'assistant');
+  const starts = entries.flatMap(({ type }, index) =>
+    (index > 0 || unansweredOnly) && (type === 'assistant' || type === 'user') ? [index] : [],
   );
   const newest = starts.at(-1);
-  if (newest === undefined) return { kept: 0 };
+  if (newest === undefined) return { kept: [] };
   // The model has not seen the newest results yet. Dropped, they would only be asked for again.
-  const results = recent.slice(newest).filter((entry) => entry.type === 'tool_result');
+  const results = entries.slice(newest).filter(({ type }) => type === 'tool_result');
   const share = (0.8 * budget) / results.length;
-  const tooLarge = results.length > 0 && tokensOfAll(recent.slice(newest)) > budget;
+  const tooLarge = results.length > 0 && sumTokens(recent.slice(newest)) > budget;
   const maxResultChars = tooLarge ? charsFor(share, results.map(textOf).join('')) : undefined;
 
   let from = recent.length;
   let tokens = 0;
   for (const start of starts.toReversed()) {
-    tokens += tokensOfAll(recent.slice(start, from).map((entry) => clipResult(entry, maxResultChars)));
-    const unanswered = start === newest && recent[start]?.type === 'user';
+    for (const entry of entries.slice(start, from)) tokens += tokensOf(clipResult(entry, maxResultChars));
+    const unanswered = start === newest && entries[start]?.type === 'user';
     if (tokens > budget && !unanswered) break;
     from = start;
   }
-  return { kept: recent.length - from, maxResultChars };
+  return { kept: recent.slice(from), maxResultChars };
 }
 
 function opening(prompts: readonly string[], summary: string, todos: readonly Todo[]): string {

@@ -1,8 +1,9 @@
 // What a compaction keeps of the user's own messages.
-import type { Attachment, Entry, UserEntry } from '../../protocol/entries.js';
+import type { Attachment, UserEntry } from '../../protocol/entries.js';
 import type { Conversation } from '../conversation.js';
-import { attachmentText } from '../history.js';
-import { fitted, textTokens, tokensOfAll } from './size.js';
+import type { ContextItem } from './context.js';
+import { attachmentText } from './history.js';
+import { fitted, sumTokens, textTokens } from './size.js';
 
 const ATTACHMENTS_SHARE = 0.1;
 const MAX_ATTACHMENTS_TOKENS = 10_000;
@@ -13,13 +14,18 @@ const PROMPTS_CUT =
  * The user's messages from before the kept entries, word for word. Only where they alone would make every request fail
  * are they cut, and the latest never. `room` is what the window has left for all prompts.
  */
-export function earlierPrompts({ memory, record }: Conversation, kept: number, window: number, room: number): string[] {
-  const split = memory.recent.length - kept;
-  const prompts = [...memory.earlierPrompts, ...memory.recent.slice(0, split).filter(isPrompt)];
-  const keptPrompts = memory.recent.slice(split).filter(isPrompt);
+export function earlierPrompts(
+  { context, record }: Conversation,
+  kept: readonly ContextItem[],
+  window: number,
+  room: number,
+): string[] {
+  const firstKept = kept[0]?.id ?? Number.POSITIVE_INFINITY;
+  const prompts = context.items.flatMap(({ id, entry }) => (entry.type === 'user' && id < firstKept ? [entry] : []));
+  const keptPrompts = kept.filter(({ entry }) => entry.type === 'user');
   const texts = prompts.map((prompt) => promptText(prompt, new Set()));
   const latest = keptPrompts.length > 0 ? [] : texts.splice(-1);
-  const left = room - tokensOfAll(keptPrompts) - textTokens(latest.join(''));
+  const left = room - sumTokens(keptPrompts) - textTokens(latest.join(''));
   const spare = left - textTokens(texts.map(asMessage).join(''));
   // With no room left at all, they are not the cause.
   if (spare < 0 && left > 0) {
@@ -33,10 +39,6 @@ export function earlierPrompts({ memory, record }: Conversation, kept: number, w
 
 export function asMessage(text: string): string {
   return `<message>\n${text}\n</message>`;
-}
-
-function isPrompt(entry: Entry): entry is UserEntry {
-  return entry.type === 'user';
 }
 
 /** Each is whole or left out. Of a file that was attached twice, only the newer text can be true. */

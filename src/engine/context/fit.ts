@@ -3,7 +3,7 @@ import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
 import type { Conversation } from '../conversation.js';
 import { compact, fixedTokens } from './compact.js';
-import { textTokens, tokensOf, tokensOfAll } from './size.js';
+import { sumTokens, textTokens } from './size.js';
 
 const FULL_SHARE = 0.8;
 const WORTH_SHARE = 0.3;
@@ -58,33 +58,32 @@ function tellOfLongInstructions({ system, record }: Conversation, window: number
 }
 
 function windowOf(conversation: Conversation, model: Model): Promise<number | undefined> {
-  const { windows, memory, halt } = conversation;
-  windows.recall(memory.learntWindows.get(model.id));
+  const { windows, context, halt } = conversation;
+  windows.recall(context.learntWindows.get(model.id));
   return windows.of(model, usedTokens(conversation), halt.interrupted);
 }
 
 function usedTokens(conversation: Conversation): number {
-  return conversation.memory.usedTokens(fixedTokens(conversation));
+  return conversation.context.usedTokens(fixedTokens(conversation));
 }
 
-function hasReplies({ memory }: Conversation): boolean {
-  return memory.recent.some((entry) => entry.type === 'assistant');
+function hasReplies({ context }: Conversation): boolean {
+  return context.recent.some(({ entry }) => entry.type === 'assistant');
 }
 
 /** An earlier prompt counts too, as it may be one that was refused for its size. */
 function canShrink(conversation: Conversation): boolean {
-  const { earlierPrompts, recent } = conversation.memory;
-  return hasReplies(conversation) || earlierPrompts.length + recent.filter(({ type }) => type === 'user').length > 1;
+  return hasReplies(conversation) || conversation.context.items.filter(({ entry }) => entry.type === 'user').length > 1;
 }
 
 /** A new prompt that is larger than the window is no reason to give up the conversation before it. */
-function cannotFit({ memory }: Conversation, window: number): boolean {
-  const newest = memory.recent.findLast(({ type }) => type === 'user' || type === 'assistant');
-  return newest?.type === 'user' && tokensOf(newest) > window * ESTIMATE_MARGIN;
+function cannotFit({ context }: Conversation, window: number): boolean {
+  const newest = context.recent.findLast(({ entry }) => entry.type === 'user' || entry.type === 'assistant');
+  return newest?.entry.type === 'user' && newest.tokens > window * ESTIMATE_MARGIN;
 }
 
 /** Where the prompt and the user's messages fill the window by themselves, compacting each round would gain nothing. */
 function isWorthCompacting(conversation: Conversation, window: number): boolean {
-  const removable = tokensOfAll(conversation.memory.recent.filter((entry) => entry.type !== 'user'));
+  const removable = sumTokens(conversation.context.recent.filter(({ entry }) => entry.type !== 'user'));
   return removable > window * WORTH_SHARE && !cannotFit(conversation, window);
 }

@@ -9,7 +9,10 @@ const SKILL = 'the skill ';
 
 /** The note that would give this entry's guidance again, if it holds any. */
 export function guidanceIn(entry: Entry): NoteEntry | undefined {
-  if (entry.type === 'note') return entry.topic.startsWith(SKILL) || isInstructionFile(entry.topic) ? entry : undefined;
+  if (entry.type === 'note') {
+    const { type, topic, text } = entry;
+    return topic.startsWith(SKILL) || isInstructionFile(topic) ? { type, topic, text } : undefined;
+  }
   if (entry.type !== 'tool_result' || entry.tool !== SKILL_TOOL.name || entry.status !== 'ok') return undefined;
   const topic = SKILL + entry.subject;
   return { type: 'note', topic, text: `You loaded ${topic}:\n${entry.text}` };

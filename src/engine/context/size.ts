@@ -18,8 +18,8 @@ export function charsFor(tokens: number, text: string): number {
   return Math.floor((tokens * BYTES_PER_TOKEN * text.length) / Math.max(1, Buffer.byteLength(text)));
 }
 
-export function tokensOfAll(entries: readonly Entry[]): number {
-  return entries.reduce((sum, entry) => sum + tokensOf(entry), 0);
+export function sumTokens(items: readonly { tokens: number }[]): number {
+  return items.reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
 export function tokensOf(entry: Entry): number {
@@ -35,6 +35,7 @@ export function textOf(entry: Entry): string {
     case 'assistant':
       return [entry.text, ...entry.calls.map((call) => `${call.name} ${call.arguments}`)].join('\n').trim();
     case 'note':
+    case 'compaction':
     case 'tool_result':
       return entry.text;
     default:

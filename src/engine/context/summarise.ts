@@ -48,15 +48,15 @@ export async function summarise(
 }
 
 function* summaryRequests(
-  { system, toolbox, memory }: Conversation,
+  { system, toolbox, context }: Conversation,
   { window, fits, focus }: SummaryOptions,
 ): Iterable<ModelRequest> {
   const instruction = focus ? `${INSTRUCTION}\nThe user asks: ${focus}` : INSTRUCTION;
-  if (fits) yield { system, tools: toolbox.specs, messages: withUserText(memory.history.messages, instruction) };
+  if (fits) yield { system, tools: toolbox.specs, messages: withUserText(context.messages, instruction) };
   for (const share of DIGEST_SHARES) {
-    const before = memory.compaction?.text;
+    const before = context.compaction?.text;
     const earlier = before ? `Earlier:\n${clipped(before, charsFor((window * share) / 3, before))}\n\n` : '';
-    const log = memory.recent.map((entry) => `[${entry.type}] ${textOf(entry)}`);
+    const log = context.recent.map(({ entry }) => `[${entry.type}] ${textOf(entry)}`);
     const text = `${earlier}${fitted(log, window * share - textTokens(earlier)).join('\n')}\n\n${instruction}`;
     yield {
       system: 'You are a coding agent. This is a shortened log of your work.',

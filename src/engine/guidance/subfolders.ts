@@ -1,7 +1,7 @@
 import { join, relative, sep } from 'node:path';
 import type { Entry, NoteEntry } from '../../protocol/entries.js';
 import { displayPath, isInside } from '../../workspace/paths.js';
-import type { History } from '../history.js';
+import type { Context } from '../context/context.js';
 import { instructionsIn } from './instructions.js';
 import type { GuidanceSource } from './read-guidance.js';
 
@@ -11,7 +11,7 @@ export class SubfolderInstructions {
 
   constructor(private readonly source: GuidanceSource) {}
 
-  async notesFor(results: readonly Entry[], history: History): Promise<NoteEntry[]> {
+  async notesFor(results: readonly Entry[], context: Context): Promise<NoteEntry[]> {
     const notes = new Set<NoteEntry>();
     for (const path of this.source.trusted ? results.flatMap(pathsOf) : []) {
       const root = this.source.workspace.folders.find((folder) => isInside(folder, path));
@@ -20,7 +20,7 @@ export class SubfolderInstructions {
         for (const note of this.#byFolder.get(folder) ?? (await this.#read(folder, root))) notes.add(note);
       }
     }
-    return [...notes].filter(({ topic }) => history.lastNote(topic) === undefined);
+    return [...notes].filter(({ topic }) => context.lastNote(topic) === undefined);
   }
 
   async #read(folder: string, root: string): Promise<NoteEntry[]> {

@@ -45,6 +45,10 @@ export class SeenFiles {
   has(path: string): boolean {
     return this.passages.has(path);
   }
+
+  clear(): void {
+    this.passages.clear();
+  }
 }
 
 function wholeOf(text: string): Excerpt {

@@ -1,5 +1,5 @@
-import { wellFormedJson } from '../models/json.js';
-import type { Message, ToolMessage } from '../models/model.js';
+import { wellFormedJson } from '../../models/json.js';
+import type { Message, ToolMessage } from '../../models/model.js';
 import type {
   AssistantEntry,
   Attachment,
@@ -8,8 +8,8 @@ import type {
   Prompt,
   ToolCall,
   ToolResultEntry,
-} from '../protocol/entries.js';
-import { parseArguments } from './calls/parse.js';
+} from '../../protocol/entries.js';
+import { parseArguments } from '../calls/parse.js';
 
 const NO_REPLY = '(No reply was given.)';
 const NO_RESULT = 'This call was cut off. It may or may not have taken effect: check before you repeat it.';
@@ -17,7 +17,6 @@ const NO_RESULT = 'This call was cut off. It may or may not have taken effect: c
 /** Folds entries into messages that any server accepts: one result per call, in call order, and nothing empty. */
 export class History {
   readonly messages: Message[] = [];
-  readonly #notes = new Map<string, string>();
   readonly #open = new Map<string, { call: ToolCall; result: ToolMessage }>();
   #loneNotes: Message | undefined;
 
@@ -25,12 +24,6 @@ export class History {
     for (const entry of entries) this.add(entry);
   }
 
-  /** What the model was last told on a topic. */
-  lastNote(topic: string): string | undefined {
-    return this.#notes.get(topic);
-  }
-
-  /** Results for the calls that a crash or a fault left without one. */
   missingResults(): ToolResultEntry[] {
     return [...this.#open.values()].map(({ call }) => ({
       type: 'tool_result',
@@ -47,7 +40,6 @@ export class History {
         this.#addPrompt(entry);
         break;
       case 'note':
-        this.#notes.set(entry.topic, entry.text);
         this.#addNote(`<note>${entry.text.toWellFormed()}</note>`);
         break;
       case 'assistant':
