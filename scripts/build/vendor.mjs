@@ -5,12 +5,10 @@ const MCP_PARTS = ['client/index', 'client/sse', 'client/streamableHttp', 'serve
 
 /** For each package, the source of its file. Naming the exports leaves the rest of a package out. */
 const SOURCES = {
-  '@anthropic-ai/sdk': `export { BaseAnthropic } from '@anthropic-ai/sdk/client';`,
   '@mdream/js': `export { htmlToMarkdown } from '@mdream/js';`,
   '@modelcontextprotocol/sdk': MCP_PARTS.map((part) => `export * from '@modelcontextprotocol/sdk/${part}.js';`).join(
     '',
   ),
-  openai: `export { APIError, OpenAI } from 'openai';`,
   'zod/v4': `export { fromJSONSchema } from 'zod/v4';`,
   ...Object.fromEntries(
     [

@@ -1,7 +1,7 @@
+import { chooseModel } from '../../src/models/choice.js';
 import { modelFromEnv } from '../../src/models/endpoint.js';
 import { findLocalServers } from '../../src/models/local-servers.js';
 import { homeFolder } from '../../src/store/home.js';
-import { chooseModel } from '../../src/store/model-choice.js';
 import { SettingsFile } from '../../src/store/settings.js';
 import type { Running } from '../provision/processes.js';
 import type { OpenModel } from './catalog.js';

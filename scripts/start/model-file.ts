@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cacheFolder } from '../provision/cache.js';
+import { convertLlama } from '../provision/convert/llama.js';
 import { provideLlamaProgram } from '../provision/llama.js';
 import { run } from '../provision/processes.js';
 import type { OpenModel } from './catalog.js';
-import { convertLlama } from './convert/llama.js';
 import { download, Refused } from './download.js';
 import { gigabytes, type Terminal } from './terminal.js';
 

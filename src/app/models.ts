@@ -1,10 +1,10 @@
-import { KeptModels } from '../engine/kept-models.js';
+import { type Choice, vendorOf } from '../models/choice.js';
+import type { WireFormat } from '../models/endpoint.js';
+import { KeptModels } from '../models/kept-models.js';
 import type { Model } from '../models/model.js';
 import { ModelError } from '../models/model-error.js';
-import type { WireFormat } from '../models/wire-formats.js';
+import { type Profiles, profileKeys, withoutProfileKeys } from '../models/profiles.js';
 import { withoutModelKeys } from '../permissions/secrets/model-keys.js';
-import { type Choice, vendorOf } from '../store/model-choice.js';
-import { type Profiles, profileKeys, withoutProfileKeys } from '../store/profiles.js';
 
 /** Where a chat gets its models. */
 export interface Models {

@@ -1,5 +1,5 @@
-import { CHECK_COST, checkModel, type Finding } from '../engine/check/model.js';
-import { findingLine, firstFailure, summaryLine } from '../engine/check/report.js';
+import { CHECK_COST, checkModel, type Finding } from '../models/check/check-model.js';
+import { findingLine, firstFailure, summaryLine } from '../models/check/report.js';
 import { jsonLine } from '../sdk/json-line.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT } from './exit-codes.js';

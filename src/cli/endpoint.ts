@@ -1,9 +1,9 @@
 import { type Models, modelsAt } from '../app/models.js';
+import { type Choice, chooseModel } from '../models/choice.js';
+import type { WireFormat } from '../models/endpoint.js';
 import { endpointFromEnv, OPENAI_URL } from '../models/endpoint.js';
-import type { WireFormat } from '../models/wire-formats.js';
 import { NO_QWEN_OAUTH } from '../sdk/options.js';
 import { homeFolder } from '../store/home.js';
-import { type Choice, chooseModel } from '../store/model-choice.js';
 import { SettingsFile } from '../store/settings.js';
 import type { Flags } from './flags.js';
 

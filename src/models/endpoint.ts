@@ -1,5 +1,7 @@
 import { ModelError } from './model-error.js';
-import type { WireFormat } from './wire-formats.js';
+
+export const WIRE_FORMATS = ['openai-chat', 'openai-responses', 'anthropic'] as const;
+export type WireFormat = (typeof WIRE_FORMATS)[number];
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
 export const ANTHROPIC_URL = 'https://api.anthropic.com/v1';

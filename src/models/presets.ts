@@ -1,5 +1,5 @@
+import type { WireFormat } from './endpoint.js';
 import { ANTHROPIC_URL, normalizeBaseUrl, OPENAI_URL } from './endpoint.js';
-import type { WireFormat } from './wire-formats.js';
 
 export interface Preset {
   name: string;

@@ -66,7 +66,7 @@ async function streamInto(
   attempt: number,
 ): Promise<void> {
   signal.throwIfAborted();
-  // Client libraries leave their listeners on a signal, so each request gets its own.
+  // Its own signal, as a request may be ended while the turn goes on.
   const controller = new AbortController();
   const silence = new Silence(attempt, model.timeoutMs);
   function take(part: ReplyPart): void {

@@ -2,13 +2,13 @@
 
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
+import { WIRE_FORMATS } from '../models/endpoint.js';
 import { checkJsonLimits } from '../models/exact-json.js';
 import { EFFORTS } from '../models/model.js';
-import { WIRE_FORMATS } from '../models/wire-formats.js';
+import type { Profile } from '../models/profiles.js';
 
 const price = z.number().nonnegative();
 
-/** Prices are US dollars for a million tokens. */
 const statedSchema = z.strictObject({
   contextWindow: z.int().positive().optional(),
   prices: z
@@ -27,7 +27,7 @@ const profileSchema = z.strictObject({
     .optional(),
   apiKey: z.never('a key does not belong in this file. Name the variable that holds it in "keyVariable"').optional(),
   models: z.record(z.string(), statedSchema).optional(),
-});
+}) satisfies z.ZodType<Profile>;
 
 const settingsSchema = z.object({
   profiles: z.record(z.string(), profileSchema).default({}),

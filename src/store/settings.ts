@@ -1,9 +1,9 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { findName, type Profile } from '../models/profiles.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { waitForLock } from '../workspace/files/lock.js';
 import { cannotStore } from './home.js';
-import { findName, type Profile } from './profiles.js';
 import { parseSettings, type SettingChange, type Settings, withChange } from './settings-format.js';
 
 export type { SettingChange, Settings };

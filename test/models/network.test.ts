@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectModel, listModels } from '../../src/models/connect.js';
 import { proxyFor } from '../../src/models/http/proxy.js';
-import { wire as anthropic } from '../../src/models/wire/anthropic/index.js';
+import { WIRES } from '../../src/models/wire/formats.js';
 import { chunk, DONE, KEY, modelServer, refuse, say, stream } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sendJson } from '../support/scripted-server.js';
@@ -86,7 +86,7 @@ test.each([
   ['https://api.anthropic.com/v1', ['x-api-key']],
   ['https://openrouter.ai/api/v1', ['x-api-key', 'authorization']],
 ])('by the Messages API, %s gets the key in %j', (url, names) => {
-  const headers = anthropic.headers(KEY, new URL(url));
+  const headers = WIRES.anthropic.headers(KEY, new URL(url));
   expect(Object.keys(headers).filter((name) => headers[name].includes(KEY))).toEqual(names);
 });
 

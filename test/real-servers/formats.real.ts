@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { connectModel, listModels } from '../../src/models/connect.js';
-import { WIRE_FORMATS } from '../../src/models/wire-formats.js';
+import { WIRE_FORMATS } from '../../src/models/endpoint.js';
 import { Permissions } from '../../src/permissions/permissions.js';
 import { DiskFiles } from '../../src/workspace/files/disk-files.js';
 import { Shell } from '../../src/workspace/shell/shell.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkModel } from '../../src/engine/check/model.js';
-import { KeptModels } from '../../src/engine/kept-models.js';
+import { checkModel } from '../../src/models/check/check-model.js';
+import { KeptModels } from '../../src/models/kept-models.js';
 import { requestReply } from '../../src/models/request-reply.js';
 import { FORMATS, NEVER, SERVERS } from '../models/support.js';
 import { call, chunk, DONE, event, KEY, modelServer, refuse, say, stall, stream } from '../support/model-server.js';

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { chooseModel } from '../../src/models/choice.js';
 import { ANTHROPIC_URL, normalizeBaseUrl, OPENAI_URL } from '../../src/models/endpoint.js';
 import { PRESETS, presetAddress } from '../../src/models/presets.js';
-import { chooseModel } from '../../src/store/model-choice.js';
-import { profileNameFor, withoutProfileKeys } from '../../src/store/profiles.js';
+import { profileNameFor, withoutProfileKeys } from '../../src/models/profiles.js';
 import { SettingsFile } from '../../src/store/settings.js';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -47,6 +47,4 @@ export function expectNoticesOf(sources, notices) {
   expect(names).toContain('zod');
   expect(names.filter((name) => !licensed.some((notice) => notice.startsWith(`${name} `)))).toEqual([]);
   expect(notices).toMatch(/tree-sitter-bash.*\s+MIT License\s+Copyright/);
-  // The copy of qs inside the OpenAI SDK.
-  expect(notices).toContain('Nathan LaFreniere');
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import { expect, test } from 'vitest';
-import { convertLlama } from '../../scripts/start/convert/llama.js';
+import { convertLlama } from '../../scripts/provision/convert/llama.js';
 import { scratchFolder } from '../support/scratch.js';
 import { safetensors, tinyLlama } from './support.js';
 

@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
-import { CHECK_COST, type CheckResult, checkModel, type Finding, type Subject } from '../../engine/check/model.js';
-import { findingLine, firstFailure, summaryLine } from '../../engine/check/report.js';
+import {
+  CHECK_COST,
+  type CheckResult,
+  checkModel,
+  type Finding,
+  type Subject,
+} from '../../models/check/check-model.js';
+import { findingLine, firstFailure, summaryLine } from '../../models/check/report.js';
 import { messageOf } from '../../protocol/failure.js';
 import { visibleText } from '../../protocol/visible-text.js';
 import { notificationText } from '../notification-text.js';

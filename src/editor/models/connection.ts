@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { type Choice, chooseModel, type ModelSettings } from '../../models/choice.js';
 import { normalizeBaseUrl } from '../../models/endpoint.js';
 import { EFFORTS } from '../../models/model.js';
+import { isSameAddress, type Profile, profileNameFor } from '../../models/profiles.js';
 import { OneAtATime } from '../../protocol/one-at-a-time.js';
-import { type Choice, chooseModel, type Wishes } from '../../store/model-choice.js';
-import { isSameAddress, type Profile, profileNameFor } from '../../store/profiles.js';
 import { type SettingChange, type Settings, SettingsFile } from '../../store/settings.js';
 import type { Keys } from './keys.js';
 
@@ -11,7 +11,7 @@ import type { Keys } from './keys.js';
 const VSCODE_PROFILE = 'vscode.lm';
 
 export type Selection = Choice | { source: 'vscode'; model?: string };
-type Preferences = Pick<Wishes, 'profile' | 'baseUrl' | 'model' | 'effort'>;
+type Preferences = Pick<ModelSettings, 'profile' | 'baseUrl' | 'model' | 'effort'>;
 
 /** What this window uses: VS Code's user settings, over the profiles that the hosts share. */
 export class Connection implements vscode.Disposable {
@@ -53,9 +53,9 @@ export class Connection implements vscode.Disposable {
 
   /** Without the key from the secret storage. */
   select(saved: Settings): Selection | undefined {
-    const wishes = preferences();
-    if (!wishes.baseUrl && wishes.profile === VSCODE_PROFILE) return { source: 'vscode', model: wishes.model };
-    return chooseModel(wishes, saved, process.env);
+    const wanted = preferences();
+    if (!wanted.baseUrl && wanted.profile === VSCODE_PROFILE) return { source: 'vscode', model: wanted.model };
+    return chooseModel(wanted, saved, process.env);
   }
 
   /** Undefined also where the settings name something that does not exist, which a new choice mends. */

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
+import type { Choice } from '../../models/choice.js';
 import { normalizeBaseUrl } from '../../models/endpoint.js';
-import type { Choice } from '../../store/model-choice.js';
-import { isAddress } from '../../store/profiles.js';
+import { isAddress } from '../../models/profiles.js';
 
 /** Keys in VS Code's secret storage. Each is filed under its address, so it can go to no other. */
 export class Keys implements vscode.Disposable {

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { type Models as ChatModels, commandEnv } from '../../app/models.js';
-import type { Subject } from '../../engine/check/model.js';
-import { KeptModels } from '../../engine/kept-models.js';
-import { StatedModel } from '../../engine/stated-model.js';
+import type { Subject } from '../../models/check/check-model.js';
+import type { Choice } from '../../models/choice.js';
+import { KeptModels } from '../../models/kept-models.js';
 import type { Model } from '../../models/model.js';
 import { ModelError } from '../../models/model-error.js';
-import type { Choice } from '../../store/model-choice.js';
-import { profileKeys } from '../../store/profiles.js';
+import { profileKeys } from '../../models/profiles.js';
+import { StatedModel } from '../../models/stated-model.js';
 import type { Settings } from '../../store/settings.js';
 import type { Commands } from '../names.js';
 import { ModelCheck } from './check.js';

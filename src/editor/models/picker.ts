@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { CHECK_COST, tryListing } from '../../engine/check/model.js';
+import { CHECK_COST, tryListing } from '../../models/check/check-model.js';
+import { type Choice, chooseModel } from '../../models/choice.js';
 import { EFFORTS } from '../../models/model.js';
+import { findName } from '../../models/profiles.js';
 import { messageOf } from '../../protocol/failure.js';
-import { type Choice, chooseModel } from '../../store/model-choice.js';
-import { findName } from '../../store/profiles.js';
 import type { Settings } from '../../store/settings.js';
 import { notificationText, plainLabel } from '../notification-text.js';
 import type { Connection, Selection } from './connection.js';

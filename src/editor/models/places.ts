@@ -1,8 +1,9 @@
 // The first step of the set-up: where a model may run.
+
+import { type Choice, fromEnvironment } from '../../models/choice.js';
 import { findLocalServers } from '../../models/local-servers.js';
 import { PRESETS, type Preset } from '../../models/presets.js';
-import { type Choice, fromEnvironment } from '../../store/model-choice.js';
-import { isSameAddress } from '../../store/profiles.js';
+import { isSameAddress } from '../../models/profiles.js';
 import { plainLabel } from '../notification-text.js';
 import type { Connection } from './connection.js';
 import { heading, type Option } from './prompts.js';

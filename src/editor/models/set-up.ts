@@ -1,12 +1,12 @@
 // The guided set-up: endpoint, key, model. Nothing is saved until the last step.
 import * as vscode from 'vscode';
-import { tryListing } from '../../engine/check/model.js';
+import { tryListing } from '../../models/check/check-model.js';
+import { withKey } from '../../models/choice.js';
 import { normalizeKey } from '../../models/endpoint.js';
 import { ModelError } from '../../models/model-error.js';
 import { presetAddress } from '../../models/presets.js';
+import { isAddress, isSameAddress, type Profile, profileNameFor } from '../../models/profiles.js';
 import { messageOf } from '../../protocol/failure.js';
-import { withKey } from '../../store/model-choice.js';
-import { isAddress, isSameAddress, type Profile, profileNameFor } from '../../store/profiles.js';
 import { notificationText, plainLabel } from '../notification-text.js';
 import type { Connection } from './connection.js';
 import { type Place, placeOptions } from './places.js';

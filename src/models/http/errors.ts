@@ -24,7 +24,9 @@ const COMPLAINT_STATUSES = [400, 404, 413, 415, 422, 500];
 const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ECONNABORTED|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT))$/;
 const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)/;
 
-export function statusError(baseUrl: string, status: number, body: unknown, headers?: Headers): ModelError {
+type ReplyHeaders = { get(name: string): unknown };
+
+export function statusError(baseUrl: string, status: number, body: unknown, headers?: ReplyHeaders): ModelError {
   const lacksVersion = status === 404 && !/\/v\d|\/deployments\//.test(baseUrl);
   const hint = lacksVersion ? ' (Most addresses end in /v1.)' : '';
   return classify(status, body, `${baseUrl} answered ${status}: ${quoted(body) || 'no details'}${hint}`, headers);
@@ -41,7 +43,7 @@ export function contentFilterError(): ModelError {
   return new ModelError('refused', "The provider's content filter stopped the reply. Reword the request.");
 }
 
-function classify(status: number, body: unknown, said: string, headers?: Headers): ModelError {
+function classify(status: number, body: unknown, said: string, headers?: ReplyHeaders): ModelError {
   const whole = `${wordsOf(body)} ${codesOf(body)}`;
   const details = { complaint: COMPLAINT_STATUSES.includes(status) ? whole : undefined };
   const namedWait = whole.includes(MINUTE_LIMIT.link) ? MINUTE_LIMIT.waitMs : waitNamedIn(whole);
@@ -96,11 +98,11 @@ function rootCause(error: unknown): unknown {
 }
 
 /** `Retry-After` holds seconds or a date. OpenAI and Azure also give milliseconds. */
-function waitIn(headers: Headers | undefined): number | undefined {
+function waitIn(headers: ReplyHeaders | undefined): number | undefined {
   const exact = Number(headers?.get?.('retry-after-ms'));
   if (exact > 0) return exact;
   const value = headers?.get?.('retry-after');
   if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  const ms = Number.isNaN(Number(value)) ? Date.parse(String(value)) - Date.now() : Number(value) * 1000;
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

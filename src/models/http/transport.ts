@@ -2,10 +2,10 @@
 // variable, and VS Code drops any dispatcher that would mend that. It applies its proxy and certificates to both.
 import { once } from 'node:events';
 import http, { type Agent, type ClientRequest, type IncomingMessage } from 'node:http';
+import https from 'node:https';
 import { wellFormedJson } from '../json.js';
 import { ModelError } from '../model-error.js';
 import { proxyFor } from './proxy.js';
-import { toResponse } from './reply.js';
 
 const CONNECT_MS = 30_000;
 // Under the five seconds after which llama.cpp and others close an unused connection.
@@ -15,7 +15,7 @@ const MAX_REDIRECTS = 5;
 /** By protocol. Like the pool behind fetch, they serve every session, so that a new one needs no handshake. */
 const directAgents: Record<string, Agent> = {};
 
-/** Makes the requests of a vendor's SDK. Its headers are not sent, as the SDKs fill them from the environment. */
+/** Makes the requests to one origin. It follows no redirect to another, which would get the key. */
 export class Transport {
   #agent: Promise<Agent> | undefined;
 
@@ -25,30 +25,31 @@ export class Transport {
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  readonly fetch = async (address: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
-    let url = new URL(String(address));
+  /** A POST if there is a JSON body, else a GET. Resolves when the reply's headers have come. */
+  async request(address: URL, body: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {
+    let url = address;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       if (url.origin !== this.origin) {
         const target = url.origin + url.pathname;
         throw new ModelError('not_found', `${this.origin} redirects to ${target}. If you trust that address, use it.`);
       }
-      const reply = await this.#send(url, init);
+      const reply = await this.#send(url, body, signal);
       const { location } = reply.headers;
-      if (!location || ![301, 302, 307, 308].includes(reply.statusCode ?? 0)) return toResponse(reply);
+      if (!location || ![301, 302, 307, 308].includes(reply.statusCode ?? 0)) return reply;
       reply.destroy();
       url = new URL(location, url);
     }
     throw new ModelError('not_found', `${this.origin} keeps redirecting. Check the address.`);
-  };
+  }
 
-  async #send(url: URL, { method, body, signal }: RequestInit): Promise<IncomingMessage> {
+  async #send(url: URL, body: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {
     // The default export is the object that VS Code patches.
-    const client = url.protocol === 'https:' ? (await import('node:https')).default : http;
+    const client = url.protocol === 'https:' ? https : http;
     this.#agent ??= agentFor(url, client.Agent, this.env);
     const agent = await this.#agent;
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     const request = client.request(url, {
-      method,
+      method: body ? 'POST' : 'GET',
       agent,
       // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn the check off.
       rejectUnauthorized: true,
@@ -64,11 +65,11 @@ export class Transport {
     request.on('error', () => undefined);
     // Node's own `signal` option destroys with an error, which goes uncaught if the reply has just arrived in full.
     const stop = (): unknown => request.destroy();
-    signal?.addEventListener('abort', stop);
-    request.once('close', () => signal?.removeEventListener('abort', stop));
-    request.end(typeof body === 'string' ? wellFormedJson(body) : undefined);
+    signal.addEventListener('abort', stop);
+    request.once('close', () => signal.removeEventListener('abort', stop));
+    request.end(body && wellFormedJson(body));
     if (!request.reusedSocket) limitConnecting(request);
-    const [reply] = await once(request, 'response', { signal: signal ?? undefined });
+    const [reply] = await once(request, 'response', { signal });
     return reply;
   }
 }

@@ -1,31 +1,28 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { type Endpoint, normalizeBaseUrl, normalizeKey } from '../endpoint.js';
 import { parseExactJson } from '../exact-json.js';
+import { readServerEvents, wholeText } from '../http/body.js';
 import { quoted } from '../http/error-body.js';
 import { networkError, statusError } from '../http/errors.js';
-import { type Reply, wholeText } from '../http/reply.js';
-import { readServerEvents } from '../http/server-events.js';
 import { Transport } from '../http/transport.js';
+import { parseJson } from '../json.js';
 import type { ReplyPart } from '../model.js';
 import { ModelError } from '../model-error.js';
-import type { ModelOptions, Sdk, SdkRequest, Wire } from './wire.js';
-
-// The longest wait that a timer can hold. Silence is timed in one place, for every kind of model.
-const NO_TIMEOUT = 2 ** 31 - 1;
+import type { ModelOptions, Wire } from './wire.js';
 
 interface Listener {
   /** The reply's headers have come. Not called when a caller's own client makes the request. */
-  opened(headers: Headers): Promise<void>;
+  opened(headers: IncomingHttpHeaders): Promise<void>;
   read(event: never): 'last' | undefined;
   emit(part: ReplyPart): void;
 }
 
-/** One endpoint, reached through its vendor's SDK. */
+/** One endpoint, spoken to in one wire format. */
 export class Server {
   readonly baseUrl: string;
   readonly key: string | undefined;
   readonly #query: string;
-  readonly #sdk: Sdk;
+  readonly #transport: Transport;
 
   constructor(
     endpoint: Endpoint,
@@ -37,15 +34,7 @@ export class Server {
     this.baseUrl = wire.base?.(given) ?? given;
     this.key = normalizeKey(endpoint.apiKey);
     this.#query = url.search;
-    this.#sdk = wire.sdk({
-      baseURL: this.baseUrl,
-      // Given none, the SDKs look for one elsewhere. The transport sends the real key.
-      apiKey: 'none',
-      fetch: new Transport(url.origin, wire.headers(this.key, url), options.env ?? process.env).fetch,
-      maxRetries: 0,
-      timeout: NO_TIMEOUT,
-      logLevel: 'off',
-    });
+    this.#transport = new Transport(url.origin, wire.headers(this.key, url), options.env ?? process.env);
   }
 
   /** `path` is relative to the base address. */
@@ -53,8 +42,7 @@ export class Server {
     const url = new URL(path, `${this.baseUrl}/`);
     for (const [name, value] of new URLSearchParams(this.#query)) url.searchParams.set(name, value);
     try {
-      const { message } = await this.#replyTo(this.#sdk.get(url.href, { signal }), signal);
-      return await jsonOf(message);
+      return await jsonOf(await this.#request(url, undefined, signal));
     } catch (error) {
       throw this.#explain(error);
     }
@@ -70,14 +58,14 @@ export class Server {
   }
 
   async #post(body: object, listener: Listener, signal: AbortSignal): Promise<void> {
-    // The libraries' own iterators are several times slower on long replies.
-    const request = this.#sdk.post(this.baseUrl + this.wire.path + this.#query, { body, signal });
-    const { message, headers } = await this.#replyTo(request, signal);
+    const { path, stringify = JSON.stringify } = this.wire;
+    const message = await this.#request(new URL(this.baseUrl + path + this.#query), stringify(body), signal);
+    const { headers } = message;
     await listener.opened(headers).catch((error) => {
       message.destroy();
       throw error;
     });
-    if (headers.get('content-type')?.includes('application/json')) {
+    if (headers['content-type']?.includes('application/json')) {
       return void listener.read((await jsonOf(message)) as never);
     }
     const onData = (data: string): 'last' | undefined => {
@@ -98,14 +86,16 @@ export class Server {
     }
   }
 
-  async #replyTo(request: SdkRequest, signal: AbortSignal): Promise<Reply> {
-    const reply = (await request.asResponse()) as Reply;
-    // Anthropic's SDK stops passing the signal on once its Response has been collected as garbage.
-    const stop = (): unknown => reply.message.destroy();
-    signal.addEventListener('abort', stop);
-    reply.message.once('close', () => signal.removeEventListener('abort', stop));
-    if (!reply.headers.get('content-type')?.includes('html')) return reply;
-    reply.message.destroy();
+  async #request(url: URL, body: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {
+    const message = await this.#transport.request(url, body, signal);
+    const { statusCode = 0, headers } = message;
+    if (statusCode >= 300) {
+      // The status says most, even if the body breaks off.
+      const text = await wholeText(message).catch(() => '');
+      throw statusError(this.baseUrl, statusCode, parseJson(text) ?? text, new Map(Object.entries(headers)));
+    }
+    if (!headers['content-type']?.includes('html')) return message;
+    message.destroy();
     throw new ModelError('not_found', `${this.baseUrl} answered with a web page. Check the address.`);
   }
 

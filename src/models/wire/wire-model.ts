@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { Message, Model, ModelRequest, ReplyPart } from '../model.js';
 import { ModelError } from '../model-error.js';
 import { DROPS_CALLS } from '../prompted-tools.js';
@@ -38,10 +39,10 @@ export class WireModel implements Model {
     this.#refuseIgnoredTools(request);
     const messages = request.messages.map((message) => this.#withoutForeignReplay(message));
     const negotiation = new Negotiation(this.#refused);
-    const draft = { ...this.options, ...request, messages, model: this.id, accepts: negotiation.accepts };
+    const wanted = { ...this.options, ...request, messages, model: this.id, accepts: negotiation.accepts };
     for (;;) {
       try {
-        const countedTokens = await this.#send(request, this.server.wire.body(draft), emit, signal);
+        const countedTokens = await this.#send(request, this.server.wire.body(wanted), emit, signal);
         for (const text of negotiation.settle()) emit({ type: 'notice', text });
         return await this.#checkContext(request, countedTokens, emit, signal);
       } catch (error) {
@@ -68,10 +69,10 @@ export class WireModel implements Model {
       },
       this.options,
     );
-    const opened = async (headers: Headers): Promise<void> => {
+    const opened = async (headers: IncomingHttpHeaders): Promise<void> => {
       this.#mayProbe = true;
       // llama.cpp drops tools and calls without a word when the model's template has no place for them.
-      if (headers.get('server') === 'llama.cpp' && request.tools.length > 0) await this.#finder.find(signal);
+      if (headers.server === 'llama.cpp' && request.tools.length > 0) await this.#finder.find(signal);
       this.#refuseIgnoredTools(request);
     };
     try {

@@ -21,7 +21,7 @@ export interface ModelOptions {
  */
 export type Accepts = (feature: string, complaint: RegExp, loss?: string) => boolean;
 
-export interface Draft extends ModelRequest, ModelOptions {
+export interface WireRequest extends ModelRequest, ModelOptions {
   model: string;
   accepts: Accepts;
 }
@@ -32,25 +32,6 @@ export interface ReplyOutput {
   keep(data: unknown): void;
 }
 
-export interface SdkRequest {
-  asResponse(): Promise<Response>;
-}
-
-/** The two calls that are made of a vendor's SDK. */
-export interface Sdk {
-  get(url: string, options: { signal: AbortSignal }): SdkRequest;
-  post(url: string, options: { body: object; signal: AbortSignal }): SdkRequest;
-}
-
-export interface SdkOptions {
-  baseURL: string;
-  apiKey: string;
-  fetch: typeof fetch;
-  maxRetries: number;
-  timeout: number;
-  logLevel: 'off';
-}
-
 /** A wire format: how to write a request and read its reply. It holds no state. */
 export interface Wire {
   /** Where requests go, below the base address. */
@@ -58,10 +39,11 @@ export interface Wire {
   /** The base address, if this format's users write it differently. */
   base?(url: string): string;
   headers(key: string | undefined, url: URL): Record<string, string>;
-  sdk(options: SdkOptions): Sdk;
   /** The part of a caller's own SDK object that makes these requests. */
   resource(client: object): { create(body: never, options: object): PromiseLike<unknown> };
-  body(draft: Draft): object;
+  body(request: WireRequest): object;
+  /** In place of `JSON.stringify`. */
+  stringify?(body: object): string;
   /** A reader for one reply. It is given each event, or the whole reply, and says when no more will come. */
   reader(output: ReplyOutput, options: ModelOptions): (event: never) => 'last' | undefined;
 }

@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import type { WireFormat } from '../../models/endpoint.js';
 import { ANTHROPIC_URL, type Endpoint, normalizeBaseUrl, OPENAI_URL } from '../../models/endpoint.js';
 import type { Effort } from '../../models/model.js';
-import type { WireFormat } from '../../models/wire-formats.js';
 import { checkAnthropicOptions, checkOpenAIOptions } from './check-options.js';
 import { Connection } from './connection.js';
 import type { IAIProvider, IAssistantMessage, IChatOptions, TUniversalMessage } from './provider-types.js';

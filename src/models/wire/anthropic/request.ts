@@ -2,10 +2,9 @@ import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from '@anthro
 import type { Image } from '../../../protocol/entries.js';
 import { parseExactJson } from '../../exact-json.js';
 import type { Message, ToolMessage } from '../../model.js';
-import { acceptedEffort } from '../effort.js';
 import { addReply, type BlockWriters } from '../layout.js';
-import { CACHED, plainId, systemText } from '../request-parts.js';
-import type { Draft } from '../wire.js';
+import { acceptedEffort, CACHED, plainId, systemText } from '../request-parts.js';
+import type { WireRequest } from '../wire.js';
 
 // The format demands a limit, and a model refuses one above its own.
 const USUAL_OUTPUT = 32_000;
@@ -34,13 +33,13 @@ interface Turn {
   content: object[];
 }
 
-export function body(draft: Draft): object {
-  const { model, tools, temperature, accepts } = draft;
-  const maxTokens = outputLimit(draft);
-  const thinks = thinking(draft, maxTokens);
-  const effort = acceptedEffort(draft);
-  const system = systemText(draft);
-  const messages = toTurns(draft.messages);
+export function body(request: WireRequest): object {
+  const { model, tools, temperature, accepts } = request;
+  const maxTokens = outputLimit(request);
+  const thinks = thinking(request, maxTokens);
+  const effort = acceptedEffort(request);
+  const system = systemText(request);
+  const messages = toTurns(request.messages);
   // A mark on the request moves with the conversation. Servers that refuse it may take one on the last block.
   const marksRequest = accepts('request caching', /cache_control/);
   const cached = marksRequest || accepts('block caching', /cache_control/) ? CACHED : {};
@@ -53,13 +52,13 @@ export function body(draft: Draft): object {
     ...(thinks && { thinking: thinks }),
     ...(effort && { output_config: { effort } }),
     ...(temperature !== undefined && !thinks && accepts('temperature', /temperature/) && { temperature }),
-    ...(tools.length > 0 && { tools: toTools(draft) }),
+    ...(tools.length > 0 && { tools: toTools(request) }),
     ...(system.trim() !== '' && { system: [{ type: 'text', text: system, ...cached }] }),
     messages,
   };
 }
 
-function outputLimit({ effort, maxTokens, accepts }: Draft): number {
+function outputLimit({ effort, maxTokens, accepts }: WireRequest): number {
   const wanted = maxTokens ?? (effort === 'xhigh' || effort === 'max' ? LARGE_OUTPUT : USUAL_OUTPUT);
   const limits = [wanted, ...SMALLER_OUTPUTS.filter((limit) => limit < wanted)];
   const accepted = limits.find((limit) => accepts(`${limit} tokens`, OUTPUT_COMPLAINT));
@@ -67,7 +66,7 @@ function outputLimit({ effort, maxTokens, accepts }: Draft): number {
 }
 
 /** Newer models decide how long to think. Older ones need a budget, which must leave room for the answer. */
-function thinking({ effort, messages, accepts }: Draft, maxTokens: number): object | undefined {
+function thinking({ effort, messages, accepts }: WireRequest, maxTokens: number): object | undefined {
   if (!effort) return undefined;
   if (beganWithoutThinking(messages) && !accepts('thinking in mid-turn', /must start with a thinking block/)) {
     return undefined;
@@ -86,7 +85,7 @@ function beganWithoutThinking(messages: readonly Message[]): boolean {
   return firstReply?.role === 'assistant' && !firstReply.replay;
 }
 
-function toTools({ tools, accepts }: Draft): object[] {
+function toTools({ tools, accepts }: WireRequest): object[] {
   // Otherwise each argument is held back until it is whole, and a long file makes the reply fall silent for minutes.
   const eager = accepts('eager input', /eager_input_streaming/) && { eager_input_streaming: true };
   return tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters, ...eager }));

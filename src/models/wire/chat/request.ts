@@ -1,8 +1,7 @@
 import type { Image } from '../../../protocol/entries.js';
 import type { AssistantMessage } from '../../model.js';
-import { acceptedEffort } from '../effort.js';
-import { cacheHint, dataUrl, shortId, systemText } from '../request-parts.js';
-import type { Accepts, Draft } from '../wire.js';
+import { acceptedEffort, cacheHint, dataUrl, shortId, systemText } from '../request-parts.js';
+import type { Accepts, WireRequest } from '../wire.js';
 import type { ChatReplay } from './reply.js';
 
 /** The words in which servers refuse each feature. */
@@ -27,9 +26,9 @@ interface ChatMessage {
   [field: string]: unknown;
 }
 
-export function body(draft: Draft): object {
-  const { model, tools, temperature, maxTokens, responseFormat, accepts } = draft;
-  const effort = reasoningEffort(draft);
+export function body(request: WireRequest): object {
+  const { model, tools, temperature, maxTokens, responseFormat, accepts } = request;
+  const effort = reasoningEffort(request);
   const limitName =
     maxTokens && ['max_tokens', 'max_completion_tokens'].find((name) => accepts(name, new RegExp(name)));
   const stream = accepts('stream', COMPLAINTS.stream);
@@ -42,25 +41,25 @@ export function body(draft: Draft): object {
     ...(effort && { reasoning_effort: effort }),
     ...(responseFormat?.type === 'json_object' &&
       accepts('json', /response_format/) && { response_format: responseFormat }),
-    ...cacheHint(draft),
+    ...cacheHint(request),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
-    messages: toMessages(draft),
+    messages: toMessages(request),
   };
 }
 
-function reasoningEffort(draft: Draft): string | undefined {
-  const { tools, accepts } = draft;
+function reasoningEffort(request: WireRequest): string | undefined {
+  const { tools, accepts } = request;
   if (tools.length === 0 || accepts('reasoning with tools', COMPLAINTS.reasoningWithTools, NO_REASONING)) {
-    return acceptedEffort(draft);
+    return acceptedEffort(request);
   }
   // A model that cannot stop reasoning is asked as at first, so that the user reads its real complaint.
   return accepts('no reasoning', /reasoning_effort|'none'/) ? 'none' : undefined;
 }
 
-function toMessages(draft: Draft): ChatMessage[] {
-  const { messages, accepts } = draft;
+function toMessages(request: WireRequest): ChatMessage[] {
+  const { messages, accepts } = request;
   const written: ChatMessage[] = [];
-  const system = systemText(draft);
+  const system = systemText(request);
   let preface = '';
   if (system && accepts('system role', COMPLAINTS.systemRole)) written.push({ role: 'system', content: system });
   else if (system) preface = `${system}\n\n`;

@@ -1,10 +1,9 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Image } from '../../../protocol/entries.js';
 import type { Message } from '../../model.js';
-import { acceptedEffort } from '../effort.js';
 import { addReply, type BlockWriters } from '../layout.js';
-import { cacheHint, dataUrl, plainId, systemText } from '../request-parts.js';
-import type { Draft } from '../wire.js';
+import { acceptedEffort, cacheHint, dataUrl, plainId, systemText } from '../request-parts.js';
+import type { WireRequest } from '../wire.js';
 
 const WRITERS: BlockWriters = {
   text: (text, phase) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }], phase }),
@@ -16,11 +15,11 @@ const WRITERS: BlockWriters = {
   }),
 };
 
-export function body(draft: Draft): object {
-  const { model, tools, temperature, maxTokens, responseFormat, accepts } = draft;
-  const system = systemText(draft);
-  const summarized = draft.effort && accepts('summary', /reasoning.summar/i);
-  const effort = acceptedEffort(draft);
+export function body(request: WireRequest): object {
+  const { model, tools, temperature, maxTokens, responseFormat, accepts } = request;
+  const system = systemText(request);
+  const summarized = request.effort && accepts('summary', /reasoning.summar/i);
+  const effort = acceptedEffort(request);
   const encrypted = accepts('encrypted reasoning', /encrypted content is not supported|['"`]include\b/i);
   return {
     model,
@@ -32,11 +31,11 @@ export function body(draft: Draft): object {
     ...(temperature !== undefined && accepts('temperature', /temperature/i) && { temperature }),
     ...(responseFormat?.type === 'json_object' &&
       accepts('json', /text\.format/) && { text: { format: responseFormat } }),
-    ...cacheHint(draft),
+    ...cacheHint(request),
     // Strict is this format's default, and would make every parameter required.
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })) }),
     ...(system && { instructions: system }),
-    input: toItems(draft.messages),
+    input: toItems(request.messages),
   };
 }
 

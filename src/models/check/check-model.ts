@@ -1,12 +1,12 @@
 // Tries what a task needs of a model, in order, and says how to fix what fails.
-import { listModels } from '../../models/connect.js';
-import type { Endpoint } from '../../models/endpoint.js';
-import { parseJson } from '../../models/json.js';
-import type { Message, Model, ToolSpec } from '../../models/model.js';
-import { ModelError } from '../../models/model-error.js';
-import { Secrets } from '../../permissions/secrets/secrets.js';
+
 import type { Usage } from '../../protocol/entries.js';
 import { messageOf } from '../../protocol/failure.js';
+import { listModels } from '../connect.js';
+import type { Endpoint } from '../endpoint.js';
+import { parseJson } from '../json.js';
+import type { Message, Model, ToolSpec } from '../model.js';
+import { ModelError } from '../model-error.js';
 import { checkContext } from './context.js';
 import { count, Trial, type TrialReply, type Verdict } from './trial.js';
 
@@ -16,6 +16,8 @@ const STEPS = ['Connection', 'Key', 'Model', 'Streaming', 'Tool call', 'Context'
 type Step = (typeof STEPS)[number];
 
 const LIST_SECONDS = 15;
+// A shorter key is a local server's dummy, which turns up in ordinary text.
+const MIN_MASKED_CHARS = 8;
 const NAMES_SHOWN = 8;
 const READ_NOTE: ToolSpec = {
   name: 'read_note',
@@ -138,9 +140,8 @@ async function checkToolCall(trial: Trial): Promise<Verdict> {
 
 /** A server's error may quote the key. */
 function masked(text: string, keys: readonly string[]): string {
-  const secrets = new Secrets();
-  secrets.add(keys);
-  return secrets.mask(text);
+  const longestFirst = keys.filter((key) => key.length >= MIN_MASKED_CHARS).sort((a, b) => b.length - a.length);
+  return longestFirst.reduce((rest, key) => rest.replaceAll(key, '[secret hidden]'), text);
 }
 
 function asModelError(error: unknown): ModelError {

@@ -1,4 +1,4 @@
-import type { CheckResult, Finding } from './model.js';
+import type { CheckResult, Finding } from './check-model.js';
 import { count } from './trial.js';
 
 export function findingLine({ step, status, text }: Finding): string {

@@ -1,6 +1,6 @@
-import { connectModel } from '../models/connect.js';
-import type { Model } from '../models/model.js';
-import type { Choice } from '../store/model-choice.js';
+import type { Choice } from './choice.js';
+import { connectModel } from './connect.js';
+import type { Model } from './model.js';
 import { StatedModel } from './stated-model.js';
 
 /** Connects each model once, as it remembers what it learns of its server. */

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { RAISE_ANYWHERE as RAISE } from '../../models/wire/facts.js';
+import { RAISE_ANYWHERE as RAISE } from '../wire/facts.js';
 import { count, type Trial, type Verdict } from './trial.js';
 
 // More than the 4,096 tokens at which local servers often start.

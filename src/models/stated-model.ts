@@ -1,6 +1,6 @@
-import type { Model, ModelRequest, ReplyPart } from '../models/model.js';
 import type { Usage } from '../protocol/entries.js';
-import type { Stated } from '../store/profiles.js';
+import type { Model, ModelRequest, ReplyPart } from './model.js';
+import type { Stated } from './profiles.js';
 
 /** A model with what the user has stated of it: its window and its prices. */
 export class StatedModel implements Model {

@@ -1,12 +1,13 @@
 // Which endpoint, model and key: the one answer that the editor, the command line and the library share.
-import { type Endpoint, endpointFromEnv, modelFromEnv, normalizeBaseUrl } from '../models/endpoint.js';
-import type { Effort } from '../models/model.js';
-import { ModelError } from '../models/model-error.js';
-import type { WireFormat } from '../models/wire-formats.js';
+
+import type { WireFormat } from './endpoint.js';
+import { type Endpoint, endpointFromEnv, modelFromEnv, normalizeBaseUrl } from './endpoint.js';
+import type { Effort } from './model.js';
+import { ModelError } from './model-error.js';
 import { findName, isSameAddress, type Profile, type Profiles } from './profiles.js';
 
 /** What the user asked for, in flags or in the editor's settings. */
-export interface Wishes {
+export interface ModelSettings {
   baseUrl?: string;
   profile?: string;
   format?: WireFormat;
@@ -33,12 +34,16 @@ export interface Choice extends Pick<Profile, 'model' | 'effort' | 'models'> {
  * In order: an address, a named profile, variables that name an address or a model, the default profile, and a key
  * variable alone. That comes last, unless its format is asked for, as many people export one for other programs.
  */
-export function chooseModel(wishes: Wishes, saved: Saved, env: NodeJS.ProcessEnv): Choice | undefined {
-  const choice = chooseSource(wishes, saved, env);
-  return choice && { ...choice, model: wishes.model ?? choice.model, effort: wishes.effort ?? choice.effort };
+export function chooseModel(wanted: ModelSettings, saved: Saved, env: NodeJS.ProcessEnv): Choice | undefined {
+  const choice = chooseSource(wanted, saved, env);
+  return choice && { ...choice, model: wanted.model ?? choice.model, effort: wanted.effort ?? choice.effort };
 }
 
-function chooseSource({ baseUrl, profile, format }: Wishes, saved: Saved, env: NodeJS.ProcessEnv): Choice | undefined {
+function chooseSource(
+  { baseUrl, profile, format }: ModelSettings,
+  saved: Saved,
+  env: NodeJS.ProcessEnv,
+): Choice | undefined {
   if (baseUrl !== undefined) {
     const known = Object.values(saved.profiles).find((profile) => isSameAddress(profile.baseUrl, baseUrl));
     const found = withKey({ ...known, baseUrl, format: format ?? known?.format }, env);

@@ -1,9 +1,10 @@
 // The requests of a model check, and the form of its findings.
-import type { Message, Model, ToolSpec } from '../../models/model.js';
-import { ModelError } from '../../models/model-error.js';
-import { requestReply } from '../../models/request-reply.js';
+
 import type { AssistantEntry, Usage } from '../../protocol/entries.js';
 import { addUsage, NO_USAGE } from '../../protocol/usage.js';
+import type { Message, Model, ToolSpec } from '../model.js';
+import { ModelError } from '../model-error.js';
+import { requestReply } from '../request-reply.js';
 
 const SYSTEM = 'This is a test of the connection. Do as asked, and be brief.';
 // Enough for a model that thinks first. A small one may never stop.

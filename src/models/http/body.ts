@@ -1,11 +1,36 @@
 import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { createParser } from 'eventsource-parser';
 import { ModelError } from '../model-error.js';
-import { MAX_HELD_MIB, readText } from './reply.js';
 
 // A stream that is read to its end leaves its connection for the next request, which saves that one a handshake.
 // The end follows the last event at once, unless the server holds the stream open.
 const END_WAIT_MS = 50;
+const MAX_STREAM_MIB = 256;
+/** For what must be held whole: one event, or a body that is no stream. */
+const MAX_HELD_MIB = 32;
+
+/** Hands over the body in pieces as they come. What `take` throws closes the connection. */
+function readText(message: IncomingMessage, take: (text: string) => void, maxMib = MAX_STREAM_MIB): Promise<void> {
+  const decoder = new TextDecoder();
+  let bytes = 0;
+  message.on('data', (chunk: Buffer) => {
+    try {
+      bytes += chunk.length;
+      if (bytes > maxMib * 2 ** 20) throw new ModelError('refused', `The reply is larger than ${maxMib} MiB.`);
+      take(decoder.decode(chunk, { stream: true }));
+    } catch (error) {
+      message.destroy(error as Error);
+    }
+  });
+  return finished(message);
+}
+
+export async function wholeText(message: IncomingMessage): Promise<string> {
+  const pieces: string[] = [];
+  await readText(message, (text) => pieces.push(text), MAX_HELD_MIB);
+  return pieces.join('');
+}
 
 /** Hands over the data of each server-sent event, until the stream ends or `onData` returns 'last'. */
 export async function readServerEvents(

@@ -1,10 +1,23 @@
-import { normalizeBaseUrl } from '../models/endpoint.js';
-import type { Settings } from './settings-format.js';
+import { normalizeBaseUrl, type WireFormat } from './endpoint.js';
+import type { Effort } from './model.js';
 
-export type Profiles = Settings['profiles'];
-export type Profile = Profiles[string];
-/** What the user states of one model. */
-export type Stated = NonNullable<Profile['models']>[string];
+/** What the user states of one model. Prices are US dollars for a million tokens. */
+export interface Stated {
+  contextWindow?: number;
+  prices?: { input: number; output: number; cachedInput?: number; cacheWrite?: number };
+}
+
+/** A saved endpoint. */
+export interface Profile {
+  baseUrl: string;
+  format?: WireFormat;
+  model?: string;
+  effort?: Effort;
+  keyVariable?: string;
+  models?: Record<string, Stated>;
+}
+
+export type Profiles = Record<string, Profile>;
 
 export function isAddress(typed: string): boolean {
   try {
