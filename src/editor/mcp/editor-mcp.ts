@@ -69,9 +69,9 @@ export class EditorMcp implements vscode.Disposable {
     if (choice.action === 'restart') {
       this.#failed.delete(choice.name);
       this.#servers.restart(choice.name);
-    } else if (choice.action === 'refuse') await this.#agreements.refuse(choice.server);
+    } else if (choice.action === 'refuse') await this.#agreements.reset(choice.server, false);
     else {
-      await this.#agreements.forget(choice.server);
+      await this.#agreements.reset(choice.server);
       await this.#asking.run(() => this.#agreements.settle(choice.server, this.#closing.signal));
     }
     await this.#apply();

@@ -1,0 +1,62 @@
+// A project's files can name programs to run. Nothing of that starts before the user has agreed to it.
+
+/** Something that a project's files ask for, such as an MCP server. */
+export interface ConsentSubject {
+  /** Names it in the store, and stays the same when its content changes. */
+  key: string;
+  /** A digest of all that the user would agree to. */
+  fingerprint: string;
+}
+
+export interface Verdict {
+  fingerprint: string;
+  allowed: boolean;
+}
+
+/** It must lie outside the project, whose files could otherwise agree to themselves. */
+export interface VerdictStore {
+  get(key: string): Verdict | undefined;
+  /** Undefined removes it. */
+  update(key: string, verdict: Verdict | undefined): PromiseLike<void>;
+}
+
+/** What the user said to each subject. A verdict holds for that very content only. */
+export class Consent {
+  /** The fingerprints of questions closed without an answer. They come back at the next start, not at each turn. */
+  readonly #dismissed = new Map<string, string>();
+
+  constructor(private readonly store: VerdictStore) {}
+
+  /** Undefined if the user has not said. */
+  verdictOn({ key, fingerprint }: ConsentSubject): boolean | undefined {
+    const saved = this.store.get(key);
+    return saved?.fingerprint === fingerprint ? saved.allowed : undefined;
+  }
+
+  /** Asks, unless the user has answered or dismissed the question. Resolves to whether to go on with the subject. */
+  async settle(
+    subject: ConsentSubject,
+    ask: () => Promise<boolean | undefined>,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { key, fingerprint } = subject;
+    if (signal.aborted || this.#dismissed.get(key) === fingerprint) return false;
+    const known = this.verdictOn(subject);
+    if (known !== undefined) return known;
+    const allowed = await ask();
+    if (allowed === undefined) this.dismiss(subject, signal);
+    else await this.store.update(key, { fingerprint, allowed });
+    return allowed === true;
+  }
+
+  /** A question that `signal` closed was not dismissed by the user, so it comes back. */
+  dismiss({ key, fingerprint }: ConsentSubject, signal: AbortSignal): void {
+    if (!signal.aborted) this.#dismissed.set(key, fingerprint);
+  }
+
+  /** Without a verdict, the user is asked again. */
+  async set({ key, fingerprint }: ConsentSubject, allowed: boolean | undefined): Promise<void> {
+    this.#dismissed.delete(key);
+    await this.store.update(key, allowed === undefined ? undefined : { fingerprint, allowed });
+  }
+}
