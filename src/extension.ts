@@ -1,8 +1,8 @@
 // Activation registers names and what must listen from the start. The rest loads on first use.
 import * as vscode from 'vscode';
 import type { App } from './editor/app.js';
-import { offerQuickFix } from './editor/knowledge/quick-fix.js';
-import { tapTerminals } from './editor/knowledge/terminal-tap.js';
+import { offerQuickFix } from './editor/context/quick-fix.js';
+import { tapTerminals } from './editor/context/terminal-tap.js';
 import { CHANGES_TITLE, CHAT_VIEW } from './editor/names.js';
 
 let loading: Promise<App> | undefined;

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Session } from '../engine/session.js';
 import { McpServers } from '../mcp/servers.js';
 import { Permissions } from '../permissions/permissions.js';
-import { journalPath, outputFolder } from '../store/home.js';
+import { journalPath, outputFolder, outputRoot } from '../store/home.js';
 import { AGENT_TOOL } from '../tools/agent.js';
 import { askUserQuestionTool } from '../tools/ask-user-question.js';
 import { BUILTIN_TOOLS, builtinDeclarations } from '../tools/builtin.js';
@@ -34,7 +34,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     folders: project.folders,
     files: options.workspace?.files ?? new DiskFiles(),
     search: options.workspace?.search ?? new Search(async () => (await import('@vscode/ripgrep')).rgPath),
-    shell: new Shell({ env, outputFolder: outputFolder(project.home, id) }),
+    shell: new Shell({ env, outputFolder: outputFolder(project.home, id), outputRoot: outputRoot(project.home) }),
   };
 
   // A program's mode changes only by its own call, so it needs a way out of plan mode only if it starts there.
@@ -42,6 +42,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
   const planTools = offersPlans ? [exitPlanModeTool(chat.mode, (mode) => chat.change({ mode }))] : [];
   const permissions = new Permissions(workspace, {
     ...rules,
+    dataFolder: project.home,
     tools: builtinDeclarations(),
     get mode() {
       return chat.mode();

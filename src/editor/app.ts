@@ -6,8 +6,8 @@ import { Approvals } from './approvals/approvals.js';
 import { TypingWatch } from './approvals/typing-watch.js';
 import { ChangesView } from './changes/changes-view.js';
 import { Chats } from './chat/chats.js';
+import { EditorContext } from './context/editor-context.js';
 import { showHistory } from './history/history-picker.js';
-import { Knowledge } from './knowledge/knowledge.js';
 import { Log } from './log.js';
 import type { EditorMcp } from './mcp/editor-mcp.js';
 import { Models } from './models/models.js';
@@ -41,7 +41,7 @@ export class App {
       isShown: (chatId) => chats.shown.id === chatId,
       reveal: (chatId, focus) => panel.reveal(chats.open(chatId), focus),
     });
-    const knowledge: Knowledge = new Knowledge({
+    const editorContext: EditorContext = new EditorContext({
       addToChat: (chips) => panel.addToInput(chips),
       ask: (text, chips) => panel.ask(text, chips),
       runTask: (task) => tasks.run(task),
@@ -59,26 +59,26 @@ export class App {
     };
     const mcp = (): Promise<EditorMcp> => (this.#mcp ??= loadMcp());
     const mcpTools = async (signal: AbortSignal): Promise<Tool[]> => (await mcp()).tools(signal);
-    const chats: Chats = new Chats({ context, home, log, models, approvals, knowledge, unsaved, mcpTools, report });
+    const chats: Chats = new Chats({ context, home, log, models, approvals, editorContext, unsaved, mcpTools, report });
     const panel: ChatPanel = new ChatPanel({
       context,
       chats,
       models,
       approvals,
-      knowledge,
+      editorContext,
       changesView,
       typing,
       report,
     });
-    const tasks: TaskRunner = new TaskRunner({ chats, models, knowledge, panel, report });
-    context.subscriptions.push(log, models, typing, changesView, approvals, knowledge, chats, panel);
+    const tasks: TaskRunner = new TaskRunner({ chats, models, editorContext, panel, report });
+    context.subscriptions.push(log, models, typing, changesView, approvals, editorContext, chats, panel);
 
     this.panel = panel;
     this.#chats = chats;
     this.#commands = {
       ...models.commands,
       ...approvals.commands,
-      ...knowledge.commands,
+      ...editorContext.commands,
       openChat: () => panel.reveal(),
       newChat: () => panel.reveal(chats.create()),
       showHistory: () => showHistory(chats, (chat) => panel.reveal(chat)),

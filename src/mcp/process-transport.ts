@@ -56,7 +56,7 @@ export class ProcessTransport implements Transport {
     const { command, args = [], env } = this.config;
     const cwd = resolve(this.host.cwd, this.config.cwd ?? '');
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist.`);
-    const child = this.#trees.plant(1, (tree) =>
+    const child = this.#trees.start(1, (tree) =>
       spawn(command, args, { cwd, env: { ...this.host.env, ...env, ...tree.env }, detached: tree.detached }),
     );
     this.#child = child;

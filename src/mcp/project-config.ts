@@ -5,7 +5,7 @@ import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
 import { checkJsonLimits } from '../models/exact-json.js';
 import { messageOf } from '../protocol/failure.js';
-import { isStandIn } from '../workspace/sandbox/stand-ins.js';
+import { isPlaceholder } from '../workspace/sandbox/placeholders.js';
 import { parseOrExplain } from './config.js';
 import type { CLIMcpServerConfig } from './config-types.js';
 import { type ProjectServer, readEntry, readText } from './project-server.js';
@@ -25,7 +25,7 @@ export async function readProjectServers(folder: string): Promise<ProjectServers
   const found: ProjectServers = { servers: [], problems: [] };
   for (const { file, key, dialect } of FILES) {
     const path = join(folder, file);
-    if (isStandIn(path)) continue;
+    if (isPlaceholder(path)) continue;
     try {
       const data = parseMcpFile((await readText(path)) ?? '');
       const other = FILES.find((format) => format.key !== key && format.key in data);

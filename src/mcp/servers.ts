@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '../tools/tool.js';
 import { isSdkMcpServerConfig, type McpServerConfig } from './config-types.js';
 import { type McpOptions, Server, type ServerStatus } from './server.js';
+import { toolsOf } from './server-tool.js';
 
 /** A set of MCP servers, as tools. They start to connect at once. */
 export class McpServers {
@@ -35,9 +36,8 @@ export class McpServers {
   }
 
   async tools(): Promise<Tool[]> {
-    if (this.#servers.length === 0) return [];
     await Promise.all(this.#servers.map((server) => server.prepareTurn()));
-    return (await import('./server-tool.js')).toolsOf(this.#servers);
+    return toolsOf(this.#servers);
   }
 
   status(): ServerStatus[] {

@@ -1,20 +1,8 @@
 import type { CommandEffect } from '../protocol/effects.js';
 import { commandConcerns } from './decide-command.js';
 import { guardConcern } from './decide-path.js';
-import type { Concern, Policy } from './policy.js';
+import type { Concern, Policy, SandboxFacts } from './policy.js';
 import type { CommandFacts } from './shell/facts.js';
-
-/** What was found out about confining one command. Each is a sentence. */
-export interface SandboxFacts {
-  /** No command can be confined here. */
-  unavailable?: string | undefined;
-  /** The sandbox did not start for this command. */
-  failed?: string | undefined;
-  /** It plainly cannot do its job inside. */
-  need?: string | undefined;
-  /** It deletes what undo does not cover. */
-  loss?: string | undefined;
-}
 
 export function leavingConcern({ outsideSandbox }: CommandEffect): Concern | undefined {
   if (outsideSandbox === undefined) return undefined;

@@ -7,13 +7,13 @@ import type {
   WriteEffect,
 } from '../protocol/effects.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
-import type { Case } from './case.js';
 import { commandConcerns, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
 import { guardConcern, isNamedByRule } from './decide-path.js';
 import { fitsSandbox, leavingConcern, sandboxConcerns } from './decide-sandbox.js';
 import { effectExclusion, toolExclusion } from './exclusions.js';
 import { holdsSecrets, type PathUse } from './guards.js';
 import { ruleForPath } from './path-rules.js';
+import type { CallFacts } from './policy.js';
 import { type Concern, grantKey, hostOf, type Policy } from './policy.js';
 import { checkRule, coversTool, coversUrl } from './rules.js';
 
@@ -28,7 +28,7 @@ export type Decision =
 const MAX_REASONS = 3;
 
 /** The one decision on a tool call. The strictest of its effects counts. */
-export function decide(policy: Policy, call: Case): Decision {
+export function decide(policy: Policy, call: CallFacts): Decision {
   const denial = toolExclusion(policy, call.tool) ?? effectExclusion(policy, call) ?? planBlock(policy, call);
   if (denial) return { action: 'deny', reason: denial };
   const concerns = call.effects.flatMap((effect) => concernsAbout(effect, policy, call));
@@ -50,7 +50,7 @@ function question(concerns: Concern[], showsSecrets: boolean): Decision {
   };
 }
 
-function planBlock({ mode }: Policy, { tool, effects, commands }: Case): string | undefined {
+function planBlock({ mode }: Policy, { tool, effects, commands }: CallFacts): string | undefined {
   if (mode !== 'plan') return undefined;
   const block = (why = ''): string =>
     `Plan mode is on, so nothing may be changed. ${why && `${why} `}Describe your plan to the user instead.`;
@@ -64,11 +64,11 @@ function planBlock({ mode }: Policy, { tool, effects, commands }: Case): string 
   return tool.kind === 'edit' ? block() : undefined;
 }
 
-function isConfined({ grants }: Policy, { sandboxed }: Case): boolean {
+function isConfined({ grants }: Policy, { sandboxed }: CallFacts): boolean {
   return [...sandboxed].some(([effect, sandbox]) => fitsSandbox(sandbox) && !grants.has(grantKey(effect)));
 }
 
-function concernsAbout(effect: Effect, policy: Policy, call: Case): Concern[] {
+function concernsAbout(effect: Effect, policy: Policy, call: CallFacts): Concern[] {
   if (effect.kind === 'plan') return [{ reason: 'The plan needs your approval.' }];
   if (effect.kind === 'questions') return [{ reason: 'Deckhand needs your answer to go on.' }];
   if (policy.grants.size > 0 && policy.grants.has(grantKey(effect))) return [];
@@ -79,7 +79,11 @@ function concernsAbout(effect: Effect, policy: Policy, call: Case): Concern[] {
   return concernsAboutFile(effect, policy, call);
 }
 
-function concernsAboutCommand(effect: CommandEffect, policy: Policy, { tool, commands, sandboxed }: Case): Concern[] {
+function concernsAboutCommand(
+  effect: CommandEffect,
+  policy: Policy,
+  { tool, commands, sandboxed }: CallFacts,
+): Concern[] {
   const facts = commands.get(effect);
   const sandbox = sandboxed.get(effect);
   const leaving = policy.sandbox ? leavingConcern(effect) : undefined;
@@ -91,19 +95,19 @@ function concernsAboutCommand(effect: CommandEffect, policy: Policy, { tool, com
   return commandConcerns(policy, facts, allowsTool(policy, tool));
 }
 
-function concernsAboutFetch({ url }: FetchEffect, policy: Policy, { tool }: Case): Concern[] {
+function concernsAboutFetch({ url }: FetchEffect, policy: Policy, { tool }: CallFacts): Concern[] {
   if (allowsTool(policy, tool) || policy.allow.some((rule) => coversUrl(rule, url))) return [];
   const host = hostOf(url);
   return [{ reason: `This sends a request to ${host}.`, rule: `WebFetch(domain:${host})` }];
 }
 
-function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Policy, { tool }: Case): Concern[] {
+function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Policy, { tool }: CallFacts): Concern[] {
   if (trusted || allowsTool(policy, tool, server)) return [];
   const what = server === undefined ? tool.name : `${tool.name}, a tool of the MCP server ${server},`;
   return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool.name }];
 }
 
-function concernsAboutFile(effect: ReadEffect | WriteEffect, policy: Policy, call: Case): Concern[] {
+function concernsAboutFile(effect: ReadEffect | WriteEffect, policy: Policy, call: CallFacts): Concern[] {
   const use = useOf(effect, call);
   const guard = guardConcern(policy, use, call.tool);
   if (guard) return [guard];
@@ -117,11 +121,11 @@ function allowsTool({ allow }: Policy, tool: ToolDeclaration, server?: string): 
   return allow.some((rule) => rule.kind === 'tool' && coversTool(rule, tool, server));
 }
 
-function useOf({ kind, path }: ReadEffect | WriteEffect, { tool, alias }: Case): PathUse {
+function useOf({ kind, path }: ReadEffect | WriteEffect, { tool, alias }: CallFacts): PathUse {
   return { access: kind, path, alias, namesOnly: tool.namesOnly };
 }
 
-function readsAgreedSecrets(policy: Policy, call: Case): boolean {
+function readsAgreedSecrets(policy: Policy, call: CallFacts): boolean {
   const { tool, effects, commands } = call;
   // In the other modes such a read gets past its guard only with the user's word.
   const needsRule = policy.mode === 'yolo';

@@ -2,10 +2,10 @@
 
 import type { Effect } from '../protocol/effects.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
-import type { Case } from './case.js';
 import { commandExclusion } from './decide-command.js';
 import { pathExclusion } from './decide-path.js';
 import type { Access } from './path-rules.js';
+import type { CallFacts } from './policy.js';
 import { hostOf, type Policy, type ToolLimits } from './policy.js';
 import { coversTool, coversUrl, EFFECT_FAMILIES, isMcpName } from './rules.js';
 
@@ -19,7 +19,7 @@ export function toolExclusion({ exclude, coreTools }: ToolLimits, tool: ToolDecl
 }
 
 /** Why this call may not run, if one of its effects is excluded. */
-export function effectExclusion(policy: Policy, call: Case): string | undefined {
+export function effectExclusion(policy: Policy, call: CallFacts): string | undefined {
   if (policy.exclude.length === 0) return undefined;
   const why = call.effects
     .map((effect) => kindExclusion(effect, policy, call) ?? targetExclusion(effect, policy, call))
@@ -27,7 +27,7 @@ export function effectExclusion(policy: Policy, call: Case): string | undefined 
   return why && `Permission denied: ${why} Do not try it another way.`;
 }
 
-function kindExclusion(effect: Effect, { exclude }: Policy, { tool }: Case): string | undefined {
+function kindExclusion(effect: Effect, { exclude }: Policy, { tool }: CallFacts): string | undefined {
   // An edit reads its own file, and stays possible without the tool for reading.
   if (effect.kind === 'read' && tool.kind === 'edit') return undefined;
   const rule = exclude.find((rule) => {
@@ -38,7 +38,7 @@ function kindExclusion(effect: Effect, { exclude }: Policy, { tool }: Case): str
   return rule && `${tool.name} is excluded by the rule ${rule.text}.`;
 }
 
-function targetExclusion(effect: Effect, policy: Policy, { tool, alias, commands }: Case): string | undefined {
+function targetExclusion(effect: Effect, policy: Policy, { tool, alias, commands }: CallFacts): string | undefined {
   if (effect.kind === 'read' || effect.kind === 'write') {
     const excluded = (access: Access): string | undefined =>
       pathExclusion(policy, { access, path: effect.path, alias }, tool);

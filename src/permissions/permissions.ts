@@ -5,20 +5,17 @@ import type { PermissionMode } from '../protocol/modes.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
 import { isInside } from '../workspace/paths.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
-import { dataFolderOf } from '../workspace/shell/saved-output.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Proposal } from './case.js';
 import { type Decision, decide } from './decide.js';
-import type { SandboxFacts } from './decide-sandbox.js';
 import { toolExclusion } from './exclusions.js';
-import { type Boundaries, SELF_RUNNING_NAMES } from './guards.js';
+import { type Boundaries, SELF_RUNNING_NAMES, selfRunningPlaces } from './guards.js';
 import { coversPath, type PlacedRule, placeRule, realOrSame } from './path-rules.js';
-import { grantKey, type Policy, type ToolLimits } from './policy.js';
+import { grantKey, type Policy, type Proposal, type SandboxFacts, type ToolLimits } from './policy.js';
 import { parseRule } from './rules.js';
-import type { GitHistory, PastFile } from './secrets/history.js';
-import { selfRunningPlaces } from './self-running.js';
-import type { FindUncovered } from './shell/deletions.js';
-import type { CommandFacts } from './shell/facts.js';
+import { GitHistory, type PastFile } from './secrets/history.js';
+import { type FindUncovered, sandboxLoss } from './shell/deletions.js';
+import { type CommandFacts, commandFacts } from './shell/facts.js';
+import { sandboxNeed } from './shell/sandbox-needs.js';
 import { DIALECT } from './shell/script.js';
 
 /** The rules that the user saved with "Always allow". */
@@ -32,6 +29,8 @@ export interface PermissionOptions {
   readonly mode: PermissionMode;
   /** Run commands confined in place of asking about them. */
   readonly sandbox?: boolean;
+  /** Deckhand's own, which is guarded wherever it lies. */
+  dataFolder: string;
   /** Checkpoints are on. Without them, a command that deletes asks even in the sandbox. */
   undoable?: boolean;
   /** Rules for calls that run unasked. */
@@ -64,13 +63,14 @@ export class Permissions {
   readonly #commands = new WeakMap<CommandEffect, CommandFacts>();
   readonly #selfRunning = new WeakMap<readonly Effect[], string[]>();
   #knownPlaces: Places | undefined;
-  #history: Promise<GitHistory> | undefined;
+  readonly #history: GitHistory;
 
   /** Throws if a rule is not valid. */
   constructor(
     private readonly workspace: Workspace,
     private readonly options: PermissionOptions,
   ) {
+    this.#history = new GitHistory(workspace.shell.env);
     this.#allow = this.#place(options.allow, 'allow');
     this.#limits = {
       exclude: this.#place(options.exclude, 'exclude'),
@@ -172,15 +172,9 @@ export class Permissions {
       if (effect.kind !== 'command' || !(confined || PRINTS_HISTORY.test(effect.command))) continue;
       if (!this.workspace.folders.some((root) => isInside(root, effect.directory))) continue;
       // Where git cannot read the history, the command cannot either.
-      await (await this.#loadHistory()).open(effect.directory).catch(() => undefined);
+      await this.#history.open(effect.directory).catch(() => undefined);
     }
-    return (await this.#history)?.takeFiles() ?? [];
-  }
-
-  #loadHistory(): Promise<GitHistory> {
-    const env = this.workspace.shell.env;
-    this.#history ??= import('./secrets/history.js').then(({ GitHistory }) => new GitHistory(env));
-    return this.#history;
+    return this.#history.takeFiles();
   }
 
   get #wantsSandbox(): boolean {
@@ -194,7 +188,7 @@ export class Permissions {
   }
 
   get #places(): Places {
-    this.#knownPlaces ??= placesOf(this.workspace);
+    this.#knownPlaces ??= placesOf(this.workspace, this.options.dataFolder);
     return this.#knownPlaces;
   }
 
@@ -203,10 +197,6 @@ export class Permissions {
     const obstacle = await shell.sandboxObstacle(folders);
     this.#sandboxObstacle = obstacle;
     if (obstacle) return { unavailable: 'The sandbox cannot start, so this command would run without it.' };
-    const [{ sandboxNeed }, { sandboxLoss }] = await Promise.all([
-      import('./shell/sandbox-needs.js'),
-      import('./shell/deletions.js'),
-    ]);
     return {
       failed: this.#sandboxFailures.get(effect),
       need: sandboxNeed(facts, folders),
@@ -248,13 +238,11 @@ export class Permissions {
   async #commandFacts(effect: CommandEffect): Promise<CommandFacts> {
     const known = this.#commands.get(effect);
     if (known) return known;
-    const { commandFacts } = await import('./shell/facts.js');
     const { folders } = this.workspace;
-    const history = await this.#loadHistory();
     const facts = await commandFacts(effect, {
       dialect: DIALECT,
       folders,
-      history,
+      history: this.#history,
       isHidden: this.hiddenFrom(),
     });
     this.#commands.set(effect, facts);
@@ -267,11 +255,13 @@ interface Places extends Omit<Boundaries, 'selfRunning'> {
   dataInWorkspace: string | undefined;
 }
 
-function placesOf({ folders, shell: { outputFolder } }: Workspace): Places {
-  // Every host saves command output in <data folder>/output/<session>, so none can forget to name its data folder.
-  const home = dataFolderOf(outputFolder);
-  const readable = home === undefined ? [outputFolder] : [outputFolder, join(home, 'skills')];
-  const dataFolder = home && realOrSame(home);
-  const dataInWorkspace = dataFolder && folders.some((root) => isInside(root, dataFolder)) ? dataFolder : undefined;
-  return { folders, readableFolders: readable.map(realOrSame), dataFolder, dataInWorkspace };
+function placesOf({ folders, shell: { outputFolder } }: Workspace, home: string): Places {
+  const dataFolder = realOrSame(home);
+  const dataInWorkspace = folders.some((root) => isInside(root, dataFolder)) ? dataFolder : undefined;
+  return {
+    folders,
+    readableFolders: [outputFolder, join(home, 'skills')].map(realOrSame),
+    dataFolder,
+    dataInWorkspace,
+  };
 }

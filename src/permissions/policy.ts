@@ -1,7 +1,9 @@
-import type { Effect } from '../protocol/effects.js';
+import type { CommandEffect, Effect } from '../protocol/effects.js';
 import type { PermissionMode } from '../protocol/modes.js';
+import type { ToolDeclaration } from '../protocol/tools.js';
 import type { Boundaries } from './guards.js';
 import type { PlacedRule } from './path-rules.js';
+import type { CommandFacts } from './shell/facts.js';
 
 export interface ToolLimits {
   exclude: readonly PlacedRule[];
@@ -35,4 +37,30 @@ export function grantKey(effect: Effect): string {
 
 export function hostOf(url: string): string {
   return (URL.canParse(url) && new URL(url).host) || url;
+}
+
+export interface Proposal {
+  tool: ToolDeclaration;
+  effects: readonly Effect[];
+  /** The absolute path that the call named, before links were followed. */
+  alias?: string | undefined;
+}
+
+/** A proposal, and what was found out about its commands. Only yolo runs a command that has no facts unasked. */
+export interface CallFacts extends Proposal {
+  commands: ReadonlyMap<CommandEffect, CommandFacts>;
+  /** Has the commands for which the sandbox takes the place of the question. */
+  sandboxed: ReadonlyMap<CommandEffect, SandboxFacts>;
+}
+
+/** What was found out about confining one command. Each is a sentence. */
+export interface SandboxFacts {
+  /** No command can be confined here. */
+  unavailable?: string | undefined;
+  /** The sandbox did not start for this command. */
+  failed?: string | undefined;
+  /** It plainly cannot do its job inside. */
+  need?: string | undefined;
+  /** It deletes what undo does not cover. */
+  loss?: string | undefined;
 }

@@ -38,7 +38,11 @@ export function journalPath(home: string, root: string | undefined, sessionId: s
   return join(sessionsFolder(home, root), `${sessionId.toLowerCase()}.jsonl`);
 }
 
+export function outputRoot(home: string): string {
+  return join(home, 'output');
+}
+
 /** Where a session keeps command output that was too long for the model. */
 export function outputFolder(home: string, sessionId: string): string {
-  return join(home, 'output', sessionId.toLowerCase());
+  return join(outputRoot(home), sessionId.toLowerCase());
 }

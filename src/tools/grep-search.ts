@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { displayPath } from '../workspace/paths.js';
 import type { FoundMatches } from '../workspace/search/search.js';
-import { all, FOLDER, harmless, harmlessAs, type Reading } from './other-arguments.js';
+import { type ArgumentMapping, all, FOLDER, harmless, harmlessAs } from './other-arguments.js';
 import { coverageNotes, fitting, searchScope, unlessStopped } from './support/search-scope.js';
 import { defineTool, type ToolOutput } from './tool.js';
 
@@ -60,7 +60,7 @@ export const grepSearchTool = defineTool({
 });
 
 /** `ignoresCase` is the value with which the flag asks for that. */
-function caseFlag(ignoresCase: boolean): Reading {
+function caseFlag(ignoresCase: boolean): ArgumentMapping {
   return (value, { pattern }) => {
     if (typeof value !== 'boolean') return undefined;
     return typeof pattern === 'string' ? { pattern: `(?${value === ignoresCase ? '' : '-'}i)${pattern}` } : {};

@@ -3,20 +3,20 @@
 type Arguments = Record<string, unknown>;
 
 /** Our name for the same thing, or what a value changes in the arguments: undefined if that cannot be done. */
-export type Reading = string | ((value: unknown, args: Arguments) => Arguments | undefined);
-export type Readings = Record<string, Reading>;
+export type ArgumentMapping = string | ((value: unknown, args: Arguments) => Arguments | undefined);
+export type ArgumentMappings = Record<string, ArgumentMapping>;
 
-export const harmless: Reading = () => ({});
+export const harmless: ArgumentMapping = () => ({});
 
-export function harmlessAs(...values: unknown[]): Reading {
+export function harmlessAs(...values: unknown[]): ArgumentMapping {
   return (value) => (values.some((other) => JSON.stringify(other) === JSON.stringify(value)) ? {} : undefined);
 }
 
-export function all(reading: Reading, ...names: string[]): Readings {
-  return Object.fromEntries(names.map((name) => [name, reading]));
+export function all(mapping: ArgumentMapping, ...names: string[]): ArgumentMappings {
+  return Object.fromEntries(names.map((name) => [name, mapping]));
 }
 
-export const FOLDER: Readings = all(
+export const FOLDER: ArgumentMappings = all(
   'path',
   'directory',
   'dir',
@@ -27,7 +27,7 @@ export const FOLDER: Readings = all(
   'cwd',
 );
 
-const OF_EVERY_TOOL: Readings = {
+const OF_EVERY_TOOL: ArgumentMappings = {
   ...all(harmless, 'description', 'explanation', 'reason', 'justification'),
   ...all('file_path', 'path', 'file', 'filename', 'absolute_path', 'target_file'),
 };
@@ -39,7 +39,7 @@ export function isSameName(a: string, b: string): boolean {
 }
 
 /** What one of Deckhand's own tools makes of an argument that it does not have. */
-export function readingOf(argument: string, own: Readings = {}): Reading | undefined {
-  const readings = [own, OF_EVERY_TOOL].flatMap(Object.entries);
-  return readings.find(([name]) => isSameName(name, argument))?.[1];
+export function mappingOf(argument: string, own: ArgumentMappings = {}): ArgumentMapping | undefined {
+  const mappings = [own, OF_EVERY_TOOL].flatMap(Object.entries);
+  return mappings.find(([name]) => isSameName(name, argument))?.[1];
 }

@@ -7,7 +7,7 @@ import type { ToolDeclaration, ToolKind } from '../protocol/tools.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
 import type { Masking } from '../workspace/shell/stream-mask.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Readings } from './other-arguments.js';
+import type { ArgumentMappings } from './other-arguments.js';
 import type { SeenFiles } from './support/seen-files.js';
 
 export interface PrepareContext {
@@ -68,7 +68,7 @@ export interface Tool<Input = unknown> extends ToolDeclaration {
   /** For a tool that is not Deckhand's own: the JSON Schema that says which arguments it has, and their types. */
   accepts?: Record<string, unknown>;
   /** What to make of the arguments that other agents' tools have. */
-  otherArguments?: Readings;
+  otherArguments?: ArgumentMappings;
   /** Mends arguments before the schema checks them. `sources` has the JSON text of each as the model wrote it. */
   mendArguments?(args: Record<string, unknown>, sources: ReadonlyMap<string, string>): Record<string, unknown>;
   /** The argument that must match a file's text, which it cannot where the model saw a secret's mask. */

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Workspace } from './workspace.js';
+import type { Files } from './files/files.js';
 
 export function isInside(folder: string, path: string): boolean {
   // Every tool call asks this many times, and `relative` is slow.
@@ -21,7 +21,10 @@ export function absolutePath(root: string, path: string): string {
 }
 
 /** The real path of what a model named. */
-export async function resolvePath({ folders, files }: Workspace, path: string): Promise<string> {
+export async function resolvePath(
+  { folders, files }: { folders: readonly string[]; files: Files },
+  path: string,
+): Promise<string> {
   const [root] = folders;
   if (root === undefined) throw new Error('No folder is open, so tools cannot be used. The user can open one.');
   return files.realPath(absolutePath(root, path));

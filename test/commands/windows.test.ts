@@ -23,7 +23,7 @@ test('closing asks taskkill for the whole tree and takes its exit listener back'
   const listeners = () => [process.listenerCount('exit'), process.getMaxListeners()];
   const before = listeners();
   const trees = new WindowsTrees(taskkill);
-  const child = trees.plant(1, () => spawn('sleep', ['600']));
+  const child = trees.start(1, () => spawn('sleep', ['600']));
   onTestFinished(() => void child.kill());
   expect(listeners()).toEqual(before.map((count) => count + 1));
   await Promise.all([once(child, 'exit'), trees.close()]);

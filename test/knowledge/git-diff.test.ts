@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gitDiff } from '../../src/editor/knowledge/chips/git-diff.js';
+import { gitDiff } from '../../src/editor/context/chips/git-diff.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 function repository(files, { commit = true } = {}) {

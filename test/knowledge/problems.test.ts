@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeProblems, introduced, tracedTo } from '../../src/editor/knowledge/errors/problems.js';
+import { describeProblems, introduced, tracedTo } from '../../src/editor/context/errors/problems.js';
 
 const problem = (line, source, message, code = 'x 1', path = '/p/a.py') => ({ path, line, source, message, code });
 const OLD = problem(3, 'use(gone)', "'gone' is not defined");

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { rankPaths } from '../../src/editor/knowledge/chips/rank-paths.js';
-import { describeCommand } from '../../src/editor/knowledge/chips/terminal-output.js';
-import { placesOf, replaceAll, splitName } from '../../src/editor/knowledge/language/source-text.js';
+import { rankPaths } from '../../src/editor/context/chips/rank-paths.js';
+import { describeCommand } from '../../src/editor/context/chips/terminal-output.js';
+import { placesOf, replaceAll, splitName } from '../../src/editor/context/language/source-text.js';
 
 test('a rename touches whole names alone, whatever the line ends', () => {
   const text = '😀 $a = $ab\r\né$a + $a\r$a\n';

@@ -5,7 +5,7 @@ import { scratchFolder } from '../support/scratch.js';
 
 export function permissionsIn(root, options = {}, home = scratchFolder()) {
   const workspace = { folders: [root], shell: { env: process.env, outputFolder: join(home, 'output', 'session') } };
-  return new Permissions(workspace, { mode: 'default', tools: builtinDeclarations(), ...options });
+  return new Permissions(workspace, { mode: 'default', dataFolder: home, tools: builtinDeclarations(), ...options });
 }
 
 export const declared = (name) => builtinDeclarations().find((tool) => tool.name === name) ?? { name, kind: 'act' };

@@ -9,7 +9,7 @@ import { openSession } from '../support/session.js';
 import { runTask } from '../support/task.js';
 import { openChat, withBubblewrap } from './support.js';
 
-withBubblewrap("a background command's stand-ins", () => {
+withBubblewrap("a background command's placeholders", () => {
   test('are not seen by undo, nor as MCP settings', async () => {
     const root = scratchFolder();
     const server = await modelServer(call('run_shell_command', { command: 'touch a; sleep 60 &' }), say('Done.'));

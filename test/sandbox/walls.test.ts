@@ -112,7 +112,7 @@ withBubblewrap('a confined command', () => {
   });
 });
 
-withBubblewrap('stand-ins', () => {
+withBubblewrap('placeholders', () => {
   test("outlast another session's command, and the user's own folders stay", async () => {
     const root = scratchFolder();
     mkdirSync(join(root, '.cursor'));

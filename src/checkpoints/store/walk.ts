@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { Pacer } from '../../store/pacer.js';
 import { isTemporary } from '../../workspace/files/leftovers.js';
-import { isStandIn } from '../../workspace/sandbox/stand-ins.js';
+import { isPlaceholder } from '../../workspace/sandbox/placeholders.js';
 import type { Limits } from './limits.js';
 import { SkippedFolders } from './skipped.js';
 
@@ -108,7 +108,7 @@ function statsOf(path: string): Stats | undefined | null {
   try {
     const stats = lstatSync(path, MISSING_IS_FINE);
     // Undo must not remove what holds up a wall of the sandbox.
-    if (stats && isStandIn(path, stats)) return undefined;
+    if (stats && isPlaceholder(path, stats)) return undefined;
     // A name that is not valid Unicode cannot be found again by its decoded form.
     return stats ?? (path.includes('\ufffd') ? null : undefined);
   } catch {

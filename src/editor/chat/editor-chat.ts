@@ -10,7 +10,7 @@ import type { Tool } from '../../tools/tool.js';
 import { realPathOf } from '../../workspace/files/real-path.js';
 import { Search } from '../../workspace/search/search.js';
 import type { Approvals } from '../approvals/approvals.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { EditorContext } from '../context/editor-context.js';
 import type { Log } from '../log.js';
 import type { Models } from '../models/models.js';
 import { unsavedTexts } from '../workspace/documents.js';
@@ -36,20 +36,20 @@ export interface ChatServices {
   log: Log;
   models: Models;
   approvals: Approvals;
-  knowledge: Knowledge;
+  editorContext: EditorContext;
   unsaved: UnsavedEdits;
   mcpTools(signal: AbortSignal): Promise<Tool[]>;
 }
 
 /** A chat with the editor as its host: its buffers, its dialogs, its language servers and its errors. */
 export function openEditorChat(project: Project, id: string, services: ChatServices): Chat {
-  const { log, models, approvals, knowledge, unsaved, mcpTools } = services;
+  const { log, models, approvals, editorContext, unsaved, mcpTools } = services;
   const workspace = {
     folders: project.folders,
     files: new EditorFiles(unsaved),
     search: new Search(findRipgrep, unsavedTexts),
   };
-  const { tools, errors } = knowledge.forChat(workspace, () => chat);
+  const { tools, errors } = editorContext.forChat(workspace, () => chat);
   const saveBeforeCommands: Interceptor = {
     async beforeTool({ effects, signal }) {
       if (effects.some(({ kind }) => kind === 'command')) await approvals.offerToSave(id, signal);
@@ -66,8 +66,8 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       defaults: defaultSettings(),
       commands: [MODEL_COMMAND],
       keys: KEYS,
-      attach: (chips) => knowledge.attachmentsOf(chips),
-      isAutomatic: ({ ref }) => ref === knowledge.activeChip()?.ref,
+      attach: (chips) => editorContext.attachmentsOf(chips),
+      isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,
     },
     approver: approvals.approverFor(approving),
     approvesPlans: true,

@@ -5,8 +5,8 @@ import type { ChatInput } from '../../protocol/input.js';
 import type { PanelStatus } from '../../protocol/panel.js';
 import type { Approvals } from '../approvals/approvals.js';
 import type { Chats } from '../chat/chats.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
-import { TOOL_LABELS } from '../knowledge/tool-labels.js';
+import type { EditorContext } from '../context/editor-context.js';
+import { TOOL_LABELS } from '../context/tool-labels.js';
 import type { Models } from '../models/models.js';
 import { ChangeList } from './change-list.js';
 import type { PanelLink } from './panel-link.js';
@@ -15,7 +15,7 @@ export interface FeedServices {
   chats: Chats;
   models: Models;
   approvals: Approvals;
-  knowledge: Knowledge;
+  editorContext: EditorContext;
   /** Shows an error to the user. */
   report(error: unknown): void;
 }
@@ -38,11 +38,11 @@ export class Feed implements vscode.Disposable {
     readonly link: PanelLink,
     private readonly services: FeedServices,
   ) {
-    const { chats, models, approvals, knowledge } = services;
+    const { chats, models, approvals, editorContext } = services;
     this.#subscriptions = vscode.Disposable.from(
       chats.onDidChange(() => this.#follow()),
       approvals.onDidChange(() => this.#postStatus()),
-      knowledge.onDidChangeActiveChip(() => this.#postStatus()),
+      editorContext.onDidChangeActiveChip(() => this.#postStatus()),
       models.onDidChange(() => {
         void this.#fetch('model', models.name());
         void this.#fetch('windowTokens', Promise.resolve(null));
@@ -137,14 +137,14 @@ export class Feed implements vscode.Disposable {
 
   #postStatus(): void {
     if (!this.#started) return;
-    const { chats, approvals, knowledge } = this.services;
+    const { chats, approvals, editorContext } = this.services;
     const { id, mode, settings, queue, waitingFor, canRetry } = chats.shown;
     this.link.postStatus({
       ...this.#fetched,
       mode,
       sandbox: settings.sandbox,
       trusted: vscode.workspace.isTrusted,
-      activeChip: knowledge.activeChip(),
+      activeChip: editorContext.activeChip(),
       queued: queue.messages,
       waitingFor,
       canRetry,

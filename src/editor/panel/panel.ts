@@ -81,7 +81,7 @@ export class ChatPanel implements vscode.Disposable {
   }
 
   async #handle(message: PanelMessage, webview: vscode.Webview): Promise<unknown> {
-    const { chats, approvals, knowledge, changesView, typing } = this.services;
+    const { chats, approvals, editorContext, changesView, typing } = this.services;
     const chat = chats.find(message.chatId) ?? chats.shown;
     switch (message.type) {
       case 'ready':
@@ -107,7 +107,7 @@ export class ChatPanel implements vscode.Disposable {
         if (message.focused) this.#feed?.refreshCommands();
         return setFocused(message.focused);
       case 'findMentions': {
-        const chips = await this.#orElse(knowledge.findMentions(message.query), []);
+        const chips = await this.#orElse(editorContext.findMentions(message.query), []);
         return this.#post({ type: 'mentions', query: message.query, chips });
       }
       case 'setMode':

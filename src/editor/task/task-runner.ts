@@ -6,7 +6,7 @@ import type { SessionEvent } from '../../protocol/events.js';
 import { isFixedBySetUp } from '../../protocol/failure.js';
 import type { Chip } from '../../protocol/input.js';
 import type { Chats } from '../chat/chats.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { EditorContext } from '../context/editor-context.js';
 import type { Models } from '../models/models.js';
 import { notificationText } from '../notification-text.js';
 import type { ChatPanel } from '../panel/panel.js';
@@ -19,7 +19,7 @@ const RETRY = 'Retry';
 interface TaskServices {
   chats: Chats;
   models: Models;
-  knowledge: Knowledge;
+  editorContext: EditorContext;
   panel: ChatPanel;
   report(error: unknown): void;
 }
@@ -43,7 +43,7 @@ export class TaskRunner {
     const schema = z.strictObject({ prompt: z.string().optional(), selection: z.boolean().default(true) });
     const { data, error } = schema.safeParse(typeof argument === 'string' ? { prompt: argument } : (argument ?? {}));
     if (error) throw new Error(`Run Task takes a prompt, or { prompt, selection }. ${z.prettifyError(error)}`);
-    const chip = data.selection ? this.services.knowledge.activeChip() : null;
+    const chip = data.selection ? this.services.editorContext.activeChip() : null;
     return this.run({ prompt: data.prompt, chips: chip ? [chip] : [] });
   }
 
@@ -52,7 +52,7 @@ export class TaskRunner {
     const text = task.prompt?.trim() || (await this.#askFor(task));
     if (!text?.trim()) return undefined;
     this.#unfinished = text;
-    const prompt = { text, attachments: await this.services.knowledge.attachmentsOf(task.chips) };
+    const prompt = { text, attachments: await this.services.editorContext.attachmentsOf(task.chips) };
     return this.#attempt(this.services.chats.create(), prompt, new TaskReport());
   }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LargeInteger } from '../../models/exact-json.js';
 import { isObject } from '../../models/json.js';
-import { isSameName, type Reading, readingOf } from '../../tools/other-arguments.js';
+import { type ArgumentMapping, isSameName, mappingOf } from '../../tools/other-arguments.js';
 import { jsonSchemaOf, type Tool } from '../../tools/tool.js';
 import { type Arguments, quotedName, readJson, type WrittenArguments } from './parse.js';
 
@@ -48,7 +48,7 @@ function fitObject(given: Arguments, forms: Schema[], path: string[], tool: Tool
   const isOpen = forms.some((form) => form.additionalProperties ?? !listsNames(form));
   const label = (name: string): string => quotedName([...path, name].join('.'));
   const fitted = new Map<string, { key: string; value: unknown }>();
-  const others: [string, Reading | undefined][] = [];
+  const others: [string, ArgumentMapping | undefined][] = [];
 
   for (const [key, raw] of Object.entries(given)) {
     // To another's tool, null can mean "clear this".
@@ -56,7 +56,7 @@ function fitObject(given: Arguments, forms: Schema[], path: string[], tool: Tool
     const name =
       isOpen || names.includes(key)
         ? key
-        : (respelled(key, names) ?? (isOwn ? readingOf(key, tool.otherArguments) : undefined));
+        : (respelled(key, names) ?? (isOwn ? mappingOf(key, tool.otherArguments) : undefined));
     if (typeof name !== 'string' || !(isOpen || names.includes(name))) {
       if (others.push([key, name]) > MAX_OTHER_NAMES) throw invalid(tool, [`It takes only: ${names.join(', ')}`]);
       continue;
@@ -78,8 +78,8 @@ function fitObject(given: Arguments, forms: Schema[], path: string[], tool: Tool
 
   const args = Object.fromEntries([...fitted].map(([name, { value }]) => [name, value]));
   const unknown: string[] = [];
-  for (const [key, reading] of others) {
-    const change = typeof reading === 'function' && reading(given[key], args);
+  for (const [key, mapping] of others) {
+    const change = typeof mapping === 'function' && mapping(given[key], args);
     if (change) Object.assign(args, change);
     else unknown.push(key);
   }

@@ -2,7 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { displayPath, isInside } from '../../workspace/paths.js';
-import { RESERVED_NAMES } from '../../workspace/sandbox/stand-ins.js';
+import { RESERVED_NAMES } from '../../workspace/sandbox/placeholders.js';
 import { runsByItself } from '../guards.js';
 import type { CommandFacts } from './facts.js';
 import { quoted } from './script.js';
@@ -51,7 +51,7 @@ export function sandboxNeed(facts: CommandFacts, folders: readonly string[]): st
   return made && `${displayPath(folders, made)} can run code by itself or widen permissions.`;
 }
 
-/** Linux can keep a missing guarded name from being made only where it has a stand-in. */
+/** Linux can keep a missing guarded name from being made only where it has a placeholder. */
 function makesUnwalledName(root: string, path: string): boolean {
   const steps = isInside(root, path) ? relative(root, path).split(sep) : [];
   const index = steps.findIndex(runsByItself);

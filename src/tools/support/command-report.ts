@@ -25,8 +25,8 @@ export async function reportCommand(
   stopNote = 'Stopped.',
 ): Promise<CommandReport> {
   await tellOfGuarded([command], folders, notify);
-  const { id, active, stopped, exitCode, enclosure } = command;
-  const confined = enclosure && { confined: true };
+  const { id, active, stopped, exitCode, sandboxed } = command;
+  const confined = sandboxed && { confined: true };
   const output = command.takeOutput().trimEnd();
   if (!active) shell.release(command);
   const withNotes = (...notes: (string | false)[]): string =>
@@ -42,7 +42,7 @@ export async function reportCommand(
     text: withNotes(
       exitCode !== 0 && `Exit code ${exitCode}.`,
       active && `A process that it started goes on in the background with id ${id}.`,
-      enclosure !== undefined && (exitCode !== 0 || SOUNDS_BLOCKED.test(output)) && SANDBOX_HINT,
+      sandboxed !== undefined && (exitCode !== 0 || SOUNDS_BLOCKED.test(output)) && SANDBOX_HINT,
     ),
     detail: { kind: 'command', output, exitCode, ending: 'exited', ...confined },
     ...(exitCode !== 0 && { status: 'error' }),
@@ -56,8 +56,8 @@ export async function tellOfGuarded(
   notify: (text: string) => void,
 ): Promise<void> {
   const appeared = new Set<string>();
-  for (const { enclosure } of commands) {
-    for (const path of (await enclosure?.newlyGuarded()) ?? []) appeared.add(displayPath(folders, path));
+  for (const { sandboxed } of commands) {
+    for (const path of (await sandboxed?.newlyGuarded()) ?? []) appeared.add(displayPath(folders, path));
   }
   if (appeared.size > 0) notify(guardedNotice([...appeared]));
 }

@@ -1,5 +1,5 @@
 import { displayPath, resolvePath } from '../../workspace/paths.js';
-import type { Coverage } from '../../workspace/search/sweep.js';
+import type { Coverage } from '../../workspace/search/traversal.js';
 import type { Omission } from '../../workspace/search/walk.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { ToolOutput } from '../tool.js';

@@ -2,7 +2,7 @@ import { accessSync, constants, createReadStream, lstatSync, readFileSync, type 
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Image } from '../../protocol/entries.js';
-import { isStandIn } from '../sandbox/stand-ins.js';
+import { isPlaceholder } from '../sandbox/placeholders.js';
 import { type EditorsWord, type Encoding, Encodings, withoutBom } from './encoding.js';
 import { ExcerptBuilder, excerptOf } from './excerpt.js';
 import { ChangedMeanwhile, explained } from './file-errors.js';
@@ -77,7 +77,7 @@ export class DiskFiles implements Files {
   list(path: string): Promise<DirectoryEntry[]> {
     return explained('list', path, async () => {
       const entries = await readdir(path, { withFileTypes: true });
-      const real = entries.filter((entry) => !(entry.name.startsWith('.') && isStandIn(join(path, entry.name))));
+      const real = entries.filter((entry) => !(entry.name.startsWith('.') && isPlaceholder(join(path, entry.name))));
       return real.map((entry) => ({
         name: entry.name,
         kind: entry.isDirectory() ? 'directory' : entry.isFile() ? 'file' : 'other',

@@ -7,7 +7,7 @@ import { copyFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { foldersAbove, isInside } from '../paths.js';
-import { isStandIn } from './stand-ins.js';
+import { isPlaceholder } from './placeholders.js';
 
 export interface IndexCopy {
   index: string;
@@ -39,6 +39,6 @@ export async function indexCopies(root: string, hidden: string[], scratch: strin
 }
 
 function repositoryOf(folder: string): string | undefined {
-  const isRepository = (git: string): boolean => existsSync(git) && !isStandIn(git);
+  const isRepository = (git: string): boolean => existsSync(git) && !isPlaceholder(git);
   return [folder, ...foldersAbove(folder)].find((place) => isRepository(join(place, '.git')));
 }

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../protocol/failure.js';
 import { isInside } from '../paths.js';
@@ -10,19 +10,18 @@ import { findProgram } from '../programs.js';
 import type { Launch } from '../shell/shell-program.js';
 import { ISOLATION, mountArguments } from './bubblewrap.js';
 import { type Confinement, SandboxFailure } from './confinement.js';
-import { Enclosure, type EnclosureParts, STARTED_FD } from './enclosure.js';
+import { FolderScan, type ScanResult } from './folder-scan.js';
 import { indexCopies } from './git-index.js';
-import { hostPorts, hostSockets } from './host-listeners.js';
+import { createPlaceholders, isPlaceholder, placeholderPaths } from './placeholders.js';
+import { SandboxedRun, type SandboxedRunParts, STARTED_FD } from './sandboxed-run.js';
 import { BASE_PROFILE, SANDBOX_EXEC, seatbeltProfile } from './seatbelt.js';
-import { isStandIn, placeStandIns, standInPaths } from './stand-ins.js';
-import { type Findings, Survey } from './survey.js';
 import { existing, wallsOf } from './walls.js';
 
-interface Plan extends Pick<EnclosureParts, 'standIns' | 'startFiles'> {
+interface Plan extends Pick<SandboxedRunParts, 'placeholders' | 'startFiles'> {
   args: string[];
   /** As the command sees it. */
   temporary: string;
-  findings: Findings;
+  findings: ScanResult;
 }
 
 const ANNOUNCE = ['/bin/sh', '-c', `echo >&${STARTED_FD} && exec "$@" ${STARTED_FD}>&-`, 'sh'];
@@ -32,7 +31,7 @@ const ALLOW_NAMESPACES =
 
 /** Confines one session's commands with the system's own mechanism. They share a temporary folder. */
 export class Sandbox {
-  readonly #survey = new Survey();
+  readonly #scan = new FolderScan();
   readonly #home: string;
   #works = false;
   #scratch: string | undefined;
@@ -66,17 +65,17 @@ export class Sandbox {
   }
 
   /** Throws a SandboxFailure. */
-  async enclose(inner: Launch, directory: string, confinement: Confinement): Promise<Enclosure> {
+  async wrap(inner: Launch, directory: string, confinement: Confinement): Promise<SandboxedRun> {
     try {
       const file = this.#program(confinement.folders);
       if (!file) throw new Error('bubblewrap was not found');
       const plan = await (this.platform === 'linux' ? this.#onLinux(confinement, directory) : this.#onMac(confinement));
       const args = [...plan.args, '--', ...ANNOUNCE, inner.file, ...inner.args];
-      return new Enclosure({
+      return new SandboxedRun({
         ...plan,
         launch: { file, args, env: { ...inner.env, ...confinedEnv(plan.temporary) } },
-        guarded: withoutStandIns(plan.findings),
-        findGuarded: async () => withoutStandIns(await this.#survey.take(confinement)),
+        guarded: withoutPlaceholders(plan.findings),
+        findGuarded: async () => withoutPlaceholders(await this.#scan.take(confinement)),
       });
     } catch (error) {
       throw new SandboxFailure(messageOf(error));
@@ -91,10 +90,10 @@ export class Sandbox {
     const { folders, guardedPlaces } = confinement;
     const scratch = this.#makeScratch();
     const PATH = [...this.#trustedPath(folders), '/usr/bin', '/bin'].join(delimiter);
-    const reserved = folders.map((root) => ({ root, paths: standInPaths(root, guardedPlaces) }));
-    const standIns = await placeStandIns(reserved, PATH);
+    const reserved = folders.map((root) => ({ root, paths: placeholderPaths(root, guardedPlaces) }));
+    const placeholders = await createPlaceholders(reserved, PATH);
     try {
-      const findings = await this.#survey.take(confinement);
+      const findings = await this.#scan.take(confinement);
       const more = { readOnly: reserved.flatMap(({ paths }) => paths), hidden: hostSockets() };
       const walls = wallsOf(findings, confinement, this.#home, more);
       const indexes = (await Promise.all(folders.map((root) => indexCopies(root, walls.hidden, scratch, PATH)))).flat();
@@ -106,16 +105,16 @@ export class Sandbox {
         indexes,
       });
       const args = [...ISOLATION, ...mounts, '--chdir', directory, '--sync-fd', String(STARTED_FD + 1)];
-      return { args, temporary: '/tmp', findings, standIns, startFiles: indexes.map(({ copy }) => copy) };
+      return { args, temporary: '/tmp', findings, placeholders, startFiles: indexes.map(({ copy }) => copy) };
     } catch (error) {
-      standIns.lease.destroy();
+      placeholders.lease.destroy();
       throw error;
     }
   }
 
   async #onMac(confinement: Confinement): Promise<Plan> {
     const temporary = join(this.#makeScratch(), 'tmp');
-    const findings = await this.#survey.take(confinement);
+    const findings = await this.#scan.take(confinement);
     const walls = wallsOf(findings, confinement, this.#home, { readOnly: [], hidden: [] });
     return { args: ['-p', seatbeltProfile(confinement, walls, temporary, await hostPorts())], temporary, findings };
   }
@@ -144,8 +143,8 @@ export class Sandbox {
   }
 }
 
-function withoutStandIns({ guarded }: Findings): Map<string, string> {
-  return new Map([...guarded].filter(([path]) => !isStandIn(path)));
+function withoutPlaceholders({ guarded }: ScanResult): Map<string, string> {
+  return new Map([...guarded].filter(([path]) => !isPlaceholder(path)));
 }
 
 /** The caches in the home folder are read-only. Tools that cannot do with that get one in the temporary folder. */
@@ -160,4 +159,24 @@ function confinedEnv(temporary: string): NodeJS.ProcessEnv {
     npm_config_fetch_retries: '0',
     npm_config_update_notifier: 'false',
   };
+}
+
+/** On Linux, a socket with a path can be reached from any network namespace, even on a read-only mount. */
+function hostSockets(): string[] {
+  const bound = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
+  // Some servers rename their socket, and the table keeps the old name.
+  return [...new Set([...bound].map(([, path = '']) => dirname(path)))].flatMap((folder) => {
+    try {
+      const sockets = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSocket());
+      return sockets.map(({ name }) => join(folder, name));
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** On macOS, a sandbox shares the machine's loopback. */
+async function hostPorts(): Promise<number[]> {
+  const { stdout } = await promisify(execFile)('/usr/sbin/netstat', ['-an', '-p', 'tcp'], { maxBuffer: 2 ** 26 });
+  return [...new Set([...stdout.matchAll(/\.(\d+) +\S+ +LISTEN/g)].map(([, port]) => Number(port)))];
 }

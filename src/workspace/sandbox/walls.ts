@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { isInside } from '../paths.js';
 import { isSecretsFile } from '../secret-files.js';
 import { type Confinement, SandboxFailure, type Walls } from './confinement.js';
-import type { Findings } from './survey.js';
+import type { ScanResult } from './folder-scan.js';
 
 const MAX_WALLS = 2000;
 
@@ -21,7 +21,7 @@ const SECRETS_AT_HOME = [
 
 /** `more` holds what the system adds to the findings. */
 export function wallsOf(
-  findings: Findings,
+  findings: ScanResult,
   { folders, dataFolder, guardedPlaces }: Confinement,
   home: string,
   more: Omit<Walls, 'pinned'>,

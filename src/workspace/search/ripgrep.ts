@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { hasCode } from '../files/file-errors.js';
 import { foldersAbove } from '../paths.js';
-import { isStandIn } from '../sandbox/stand-ins.js';
+import { isPlaceholder } from '../sandbox/placeholders.js';
 import { MATCH_FORMAT, type MatchedLine, MatchReader } from './match-reader.js';
 
 const COMMON = ['--no-config', '--no-ignore-messages', '--hidden', '--glob=!.git', '--null'];
@@ -100,8 +100,8 @@ function ignoreArguments(folder: string): string[] {
   const above = foldersAbove(folder);
   const top = [folder, ...above].find((place) => existsSync(join(place, '.git')));
   // Inside a repository this flag would also apply the .gitignore files above it, which git does not.
-  // Without it, ripgrep would take the sandbox's stand-in for the top of one, and drop the rules above that.
-  if (top === undefined || isStandIn(join(top, '.git'))) return ['--no-require-git'];
+  // Without it, ripgrep would take the sandbox's placeholder for the top of one, and drop the rules above that.
+  if (top === undefined || isPlaceholder(join(top, '.git'))) return ['--no-require-git'];
   // To try each path on the folders above, even where they hold no rules for it, makes a walk a fifth slower.
   const inherits = top !== folder || above.some((place) => OWN_RULES.some((name) => existsSync(join(place, name))));
   return inherits ? [] : ['--no-ignore-parent'];

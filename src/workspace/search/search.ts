@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isSecretsFile } from '../secret-files.js';
 import { compileFilePattern } from './file-pattern.js';
 import { type LineQuery, LineSearch, type Match } from './line-search.js';
-import { type Coverage, Sweep, type SweepQuery } from './sweep.js';
+import { type Coverage, Traversal, type TraversalQuery } from './traversal.js';
 
 export interface FoundFiles extends Coverage {
   /** Absolute, by root and then in order of name. Linked and ignored files come last. */
@@ -24,11 +24,11 @@ export class Search {
     private readonly unsavedTexts: () => ReadonlyMap<string, string> = () => new Map(),
   ) {}
 
-  async glob(query: SweepQuery & { pattern: string }): Promise<FoundFiles> {
+  async glob(query: TraversalQuery & { pattern: string }): Promise<FoundFiles> {
     const [program, filter] = await Promise.all([this.findRipgrep(), compileFilePattern(query.pattern)]);
     // One workspace folder can lie in another, and a file past the limit must count once too.
     const counted = query.roots.length > 1 ? new Set<string>() : undefined;
-    const sweep: Sweep<{ path: string }> = new Sweep(
+    const traversal: Traversal<{ path: string }> = new Traversal(
       program,
       query,
       filter,
@@ -36,7 +36,7 @@ export class Search {
         const { folder, file } = ripgrep;
         if (file !== undefined) {
           if (!link) throw new Error(`${join(folder, file)} is a file. Give a directory as path.`);
-          return sweep.has(link) ? { items: [], total: 0 } : { items: [{ path: link }], total: 1 };
+          return traversal.has(link) ? { items: [], total: 0 } : { items: [{ path: link }], total: 1 };
         }
         const first = new FirstInOrder(query.limit);
         const once = query.roots.includes(folder) && !args.includes('--no-ignore') ? counted : undefined;
@@ -50,20 +50,20 @@ export class Search {
         return { items: first.trim().map((route) => ({ path: join(folder, route) })), total };
       },
     );
-    const { items, ...rest } = await sweep.run();
+    const { items, ...rest } = await traversal.run();
     return { paths: items.map(({ path }) => path), ...rest };
   }
 
   /** A root can be a file. Of a secrets file it tells nothing, not even that it matched, unless that file is a root. */
-  async grep(query: SweepQuery & LineQuery & { glob?: string | undefined }): Promise<FoundMatches> {
+  async grep(query: TraversalQuery & LineQuery & { glob?: string | undefined }): Promise<FoundMatches> {
     const [program, filter] = await Promise.all([this.findRipgrep(), compileFilePattern(query.glob || '*')]);
     const isHidden = (path: string): boolean =>
       query.isHidden?.(path) === true || (isSecretsFile(path) && !query.roots.includes(path));
-    const sweep = new Sweep(program, { ...query, isHidden }, filter, async (walk) => {
+    const traversal = new Traversal(program, { ...query, isHidden }, filter, async (walk) => {
       const items = await new LineSearch(walk, query, this.unsavedTexts()).matches();
       return { items, total: items.length };
     });
-    const { items, total, ...coverage } = await sweep.run();
+    const { items, total, ...coverage } = await traversal.run();
     return { matches: items, more: total > items.length, ...coverage };
   }
 }

@@ -15,7 +15,7 @@ export interface Walk {
   omit(why: Omission, route: string): void;
 }
 
-export interface Finds<Item> {
+export interface Results<Item> {
   /** The first ones, in order. */
   items: Item[];
   /** How many are known of. */

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { headOf, tailOf } from '../cut-text.js';
-import { newOutputFile } from './saved-output.js';
+import { newOutputFile, type OutputFolders } from './saved-output.js';
 import type { SecretDiffs } from './secret-diffs.js';
 
 const HEAD_CHARS = 5000;
@@ -19,7 +19,7 @@ export class OutputCapture {
   private failure: string | undefined;
 
   constructor(
-    private readonly folder: string,
+    private readonly folders: OutputFolders,
     private readonly secretDiffs: SecretDiffs,
   ) {
     this.startsInDiff = secretDiffs.isOpen;
@@ -58,7 +58,7 @@ export class OutputCapture {
   private save(text: string): void {
     if (this.room < 0 || this.failure) return;
     try {
-      this.file ??= newOutputFile(this.folder);
+      this.file ??= newOutputFile(this.folders);
       const size = Buffer.byteLength(text);
       const fitting = size <= this.room ? text : headOf(text, Math.floor(this.room / 3));
       appendFileSync(this.file, fitting, { mode: 0o600 });

@@ -26,9 +26,9 @@ export class PosixTrees implements ProcessTrees {
   private watchdog: ChildProcess | undefined;
   private pruning: NodeJS.Timeout | undefined;
 
-  plant(id: number, start: Parameters<ProcessTrees['plant']>[1]): ChildProcess {
+  start(id: number, spawnRoot: Parameters<ProcessTrees['start']>[1]): ChildProcess {
     this.watchdog ??= this.startWatchdog();
-    const child = start({ env: { [MARK]: `${this.session}/${id}/` }, detached: true });
+    const child = spawnRoot({ env: { [MARK]: `${this.session}/${id}/` }, detached: true });
     if (child.pid === undefined) return child;
     this.groups.set(id, child.pid);
     this.tellWatchdog();

@@ -2,8 +2,8 @@ import type { ChildProcess } from 'node:child_process';
 
 /** The processes that a session's commands started, each tree known by the number of its command. */
 export interface ProcessTrees {
-  /** Starts the root of a tree. `start` must pass these options on to `spawn`. */
-  plant(id: number, start: (options: { env: NodeJS.ProcessEnv; detached: boolean }) => ChildProcess): ChildProcess;
+  /** Starts the root of a tree. `spawnRoot` must pass these options on to `spawn`. */
+  start(id: number, spawnRoot: (options: { env: NodeJS.ProcessEnv; detached: boolean }) => ChildProcess): ChildProcess;
   /** Whether a process of this tree is known to run. */
   isAlive(id: number): boolean;
   end(id: number): Promise<void>;

@@ -1,9 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import type { Enclosure } from '../sandbox/enclosure.js';
+import type { SandboxedRun } from '../sandbox/sandboxed-run.js';
 import { OutputCapture } from './output-capture.js';
 import type { ProcessTrees } from './process-trees.js';
+import type { OutputFolders } from './saved-output.js';
 import { SecretDiffs } from './secret-diffs.js';
 import { type Masking, StreamMask } from './stream-mask.js';
 import { TerminalText } from './terminal-text.js';
@@ -16,8 +17,8 @@ export interface CommandParts {
   child: ChildProcess;
   streams: Socket[];
   trees: ProcessTrees;
-  outputFolder: string;
-  enclosure?: Enclosure | undefined;
+  output: OutputFolders;
+  sandboxed?: SandboxedRun | undefined;
   masking?: Masking | undefined;
 }
 
@@ -46,25 +47,25 @@ export class RunningCommand {
     private readonly parts: CommandParts,
   ) {
     this.mask = new StreamMask(parts.masking);
-    this.capture = new OutputCapture(parts.outputFolder, this.secretDiffs);
+    this.capture = new OutputCapture(parts.output, this.secretDiffs);
     this.drained = Promise.all(parts.streams.map((stream) => this.read(stream)));
     this.finished = new Promise((resolve) => {
       parts.child.once('exit', (code, signal) => {
         this.exitCode = code ?? 128 + (signal ? constants.signals[signal] : 0);
-        resolve(Promise.resolve(parts.enclosure?.settle(parts.child.pid)).then(() => this.drain()));
+        resolve(Promise.resolve(parts.sandboxed?.settle(parts.child.pid)).then(() => this.drain()));
       });
     });
     parts.child.unref();
   }
 
   /** Its sandbox, if it is confined. */
-  get enclosure(): Enclosure | undefined {
-    return this.parts.enclosure;
+  get sandboxed(): SandboxedRun | undefined {
+    return this.parts.sandboxed;
   }
 
   /** The shell, or something that it left behind, still runs. */
   get active(): boolean {
-    if (this.stopped || this.enclosure?.empty) return false;
+    if (this.stopped || this.sandboxed?.empty) return false;
     return this.parts.trees.isAlive(this.id) || this.parts.streams.some((stream) => stream.readable);
   }
 
@@ -95,7 +96,7 @@ export class RunningCommand {
     const mayGoOn = !this.stopped && this.parts.streams.some((stream) => stream.readable);
     this.capture.add(mayGoOn ? this.mask.pause() : this.mask.end());
     const output = this.capture.summary();
-    this.capture = new OutputCapture(this.parts.outputFolder, this.secretDiffs);
+    this.capture = new OutputCapture(this.parts.output, this.secretDiffs);
     return output;
   }
 
@@ -103,7 +104,7 @@ export class RunningCommand {
   async stop(): Promise<void> {
     this.stopped = true;
     await this.parts.trees.end(this.id);
-    await this.enclosure?.settle();
+    await this.sandboxed?.settle();
     await this.drain();
     for (const stream of this.parts.streams) stream.destroy();
   }

@@ -1,27 +1,29 @@
-// The files that hold long command output, in <data folder>/output/<session>.
+// The files that hold long command output.
 import { randomUUID } from 'node:crypto';
 import { lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { entriesOf } from '../files/real-path.js';
 
 const KEPT = { files: 500, bytes: 256 * 2 ** 20, ageMs: 30 * 24 * 3_600_000 };
 const NAME = /^[\da-f]{8}\.log$/;
 
-export function dataFolderOf(outputFolder: string): string | undefined {
-  return basename(dirname(outputFolder)) === 'output' ? dirname(dirname(outputFolder)) : undefined;
+export interface OutputFolders {
+  /** This chat's. Made when first needed. */
+  outputFolder: string;
+  /** Holds the output folders of all chats, which share the limits. */
+  outputRoot?: string | undefined;
 }
 
 /** The path for one more file. */
-export function newOutputFile(folder: string): string {
-  removeOldOutput(folder);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return join(folder, `${randomUUID().slice(0, 8)}.log`);
+export function newOutputFile(folders: OutputFolders): string {
+  removeOldOutput(folders);
+  mkdirSync(folders.outputFolder, { recursive: true, mode: 0o700 });
+  return join(folders.outputFolder, `${randomUUID().slice(0, 8)}.log`);
 }
 
 /** Holds the output of all chats within its limits. The oldest goes first. */
-export function removeOldOutput(folder: string): void {
-  const parent = dirname(folder);
-  const folders = dataFolderOf(folder) ? entriesOf(parent).map(({ name }) => join(parent, name)) : [folder];
+export function removeOldOutput({ outputFolder, outputRoot }: OutputFolders): void {
+  const folders = outputRoot ? entriesOf(outputRoot).map(({ name }) => join(outputRoot, name)) : [outputFolder];
   const files = folders.flatMap(filesIn).sort((a, b) => b.time - a.time);
   let bytes = 0;
   for (const [index, { path, size, time }] of files.entries()) {

@@ -3,21 +3,19 @@ import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type Confinement, SandboxFailure } from '../sandbox/confinement.js';
-import type { Sandbox } from '../sandbox/sandbox.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import { type OutputPipe, OutputPipes } from './output-pipes.js';
 import { PosixTrees } from './posix-trees.js';
 import type { ProcessTrees } from './process-trees.js';
 import { RunningCommand } from './running-command.js';
-import { removeOldOutput } from './saved-output.js';
+import { type OutputFolders, removeOldOutput } from './saved-output.js';
 import { chooseShell, describeShell, launchOf, type ShellProgram, windowsProgram } from './shell-program.js';
 import type { Masking } from './stream-mask.js';
 import { WindowsTrees } from './windows-trees.js';
 
-export interface ShellOptions {
+export interface ShellOptions extends OutputFolders {
   /** The whole environment of commands. */
   env: NodeJS.ProcessEnv;
-  /** For long output. Made when first needed. */
-  outputFolder: string;
 }
 
 interface StartOptions {
@@ -27,20 +25,23 @@ interface StartOptions {
 }
 
 /** Runs one session's commands, each in a fresh shell, and owns every process that they start. */
-export class Shell {
+export class Shell implements OutputFolders {
   readonly outputFolder: string;
+  readonly outputRoot: string | undefined;
   readonly env: NodeJS.ProcessEnv;
   private readonly program: ShellProgram;
   private readonly trees: ProcessTrees;
   private readonly pipes = new OutputPipes();
   private readonly commands = new Map<number, RunningCommand>();
-  private sandbox: Promise<Sandbox> | undefined;
+  private readonly sandbox: Sandbox;
   private lastId = 0;
   private closing: Promise<void> | undefined;
 
-  constructor({ env, outputFolder }: ShellOptions) {
+  constructor({ env, outputFolder, outputRoot }: ShellOptions) {
     this.env = env;
     this.outputFolder = outputFolder;
+    this.outputRoot = outputRoot;
+    this.sandbox = new Sandbox(env);
     this.program = chooseShell(env);
     this.trees =
       process.platform === 'win32' ? new WindowsTrees(windowsProgram(env, 'taskkill.exe')) : new PosixTrees();
@@ -53,7 +54,7 @@ export class Shell {
 
   /** Why no command can be confined to these folders and what to do about it, if none can. */
   async sandboxObstacle(folders: readonly string[]): Promise<string | undefined> {
-    return (await this.loadSandbox()).obstacle(folders);
+    return this.sandbox.obstacle(folders);
   }
 
   async start(command: string, directory: string, options: StartOptions = {}): Promise<RunningCommand> {
@@ -96,13 +97,8 @@ export class Shell {
     await Promise.all([...this.commands.values()].map((command) => command.stop()));
     this.commands.clear();
     await this.trees.close();
-    await (await this.sandbox)?.close();
-    if (this.lastId > 0) removeOldOutput(this.outputFolder);
-  }
-
-  private loadSandbox(): Promise<Sandbox> {
-    this.sandbox ??= import('../sandbox/sandbox.js').then(({ Sandbox }) => new Sandbox(this.env));
-    return this.sandbox;
+    await this.sandbox.close();
+    if (this.lastId > 0) removeOldOutput(this);
   }
 
   private async launch(
@@ -114,32 +110,31 @@ export class Shell {
     // Errors keep their place among the other output only if both share a channel.
     const script = pipe || this.program.kind === 'powershell' ? command : `exec 2>&1; ${command}`;
     const plain = launchOf(this.program, script, this.env);
-    const enclosure = confinement && (await (await this.loadSandbox()).enclose(plain, directory, confinement));
-    const { file, args, env } = enclosure?.launch ?? plain;
+    const sandboxed = confinement && (await this.sandbox.wrap(plain, directory, confinement));
+    const { file, args, env } = sandboxed?.launch ?? plain;
     const output = pipe?.writer ?? 'pipe';
     const id = ++this.lastId;
     let child: ChildProcess;
     try {
       if (this.closing) throw new Error('the session is closed');
-      child = this.trees.plant(id, (tree) =>
+      child = this.trees.start(id, (tree) =>
         spawn(file, args, {
           cwd: directory,
           env: { ...env, ...tree.env },
           detached: tree.detached,
-          stdio: ['ignore', output, output, ...(enclosure?.stdio ?? [])],
+          stdio: ['ignore', output, output, ...(sandboxed?.stdio ?? [])],
           windowsHide: true,
         }),
       );
       if (child.pid === undefined) throw (await once(child, 'error'))[0];
     } catch (error) {
-      await enclosure?.started();
+      await sandboxed?.started();
       throw error;
     }
     const streams = pipe ? [pipe.reader] : ([child.stdout, child.stderr] as Socket[]);
-    const { trees, outputFolder } = this;
-    const running = new RunningCommand(id, { child, streams, trees, outputFolder, enclosure, masking });
+    const running = new RunningCommand(id, { child, streams, trees: this.trees, output: this, sandboxed, masking });
     this.commands.set(id, running);
-    if (!enclosure || (await enclosure.started(child))) return running;
+    if (!sandboxed || (await sandboxed.started(child))) return running;
     await running.stop();
     this.release(running);
     throw new SandboxFailure(running.takeOutput().trim() || 'it ended without a word');

@@ -8,9 +8,9 @@ export class WindowsTrees implements ProcessTrees {
 
   constructor(private readonly taskkill: string) {}
 
-  plant(id: number, start: Parameters<ProcessTrees['plant']>[1]): ChildProcess {
+  start(id: number, spawnRoot: Parameters<ProcessTrees['start']>[1]): ChildProcess {
     // A detached child would have no console, which PowerShell needs.
-    const child = start({ env: {}, detached: false });
+    const child = spawnRoot({ env: {}, detached: false });
     if (child.pid === undefined) return child;
     this.roots.set(id, child.pid);
     child.once('exit', () => this.roots.delete(id));

@@ -106,13 +106,13 @@ export class Symbols {
   /** Without a project file, only the check of a tab tells the TypeScript extension that loading is over. */
   async #leaveStandIn(document: vscode.TextDocument, positions: vscode.Position[]): Promise<void> {
     const { typescript } = this.languages;
-    const isStandIn = async (): Promise<boolean> =>
-      (await Promise.all(positions.map((position) => typescript.isStandIn(document, position)))).includes(true);
-    if (!(await typescript.serves(document)) || !(await isStandIn())) return;
+    const isPlaceholder = async (): Promise<boolean> =>
+      (await Promise.all(positions.map((position) => typescript.isPlaceholder(document, position)))).includes(true);
+    if (!(await typescript.serves(document)) || !(await isPlaceholder())) return;
     const tabs = new BackgroundTabs();
     await tabs.open(document.uri);
     const deadline = Date.now() + START_MS;
-    while (Date.now() < deadline && (await isStandIn())) await sleep(RETRY_MS);
+    while (Date.now() < deadline && (await isPlaceholder())) await sleep(RETRY_MS);
     await tabs.closeAll();
   }
 }

@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { isSecretsFile } from '../secret-files.js';
 import { type Confinement, SandboxFailure } from './confinement.js';
 
-export interface Findings {
+export interface ScanResult {
   /** Paths with a guarded name, each with its target if it is a link. */
   guarded: Map<string, string>;
   readOnly: string[];
@@ -27,10 +27,10 @@ const CLOCK_TICK_MS = 2000;
 /** The keys in these are other people's test data and public certificates. */
 const NOT_THE_PROJECTS = ['node_modules', 'site-packages', '__pycache__', '.git'];
 
-export class Survey {
+export class FolderScan {
   #listings = new Map<string, Listing>();
 
-  async take(confinement: Confinement): Promise<Findings> {
+  async take(confinement: Confinement): Promise<ScanResult> {
     const guardedName = new RegExp(`^(${confinement.guardedNames})$`, 'is');
     const listings = new Map<string, Listing>();
     const queue = new Set(confinement.folders);

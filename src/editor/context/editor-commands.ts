@@ -5,7 +5,7 @@ import type { Commands } from '../names.js';
 import { problemChip } from './chips/attachments.js';
 import { activeEditor, editorChip, pathChip } from './chips/chip.js';
 
-export interface KnowledgeHost {
+export interface MenuHost {
   /** Shows the panel with these chips in its input. */
   addToChat(chips: Chip[]): Promise<void>;
   /** Shows the panel and sends this message. */
@@ -15,7 +15,7 @@ export interface KnowledgeHost {
 }
 
 /** The commands of the context menus and the quick fix. */
-export function editorCommands(host: KnowledgeHost): Commands {
+export function editorCommands(host: MenuHost): Commands {
   return {
     addToChat: () => host.addToChat(chosen()),
     // The explorer passes the item under the pointer, and then all that are selected.

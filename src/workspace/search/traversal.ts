@@ -3,9 +3,9 @@ import { isInside } from '../paths.js';
 import { type FilePattern, otherFoldersOut } from './file-pattern.js';
 import { linksBelow } from './links.js';
 import { Ripgrep } from './ripgrep.js';
-import type { Finds, Omission, Walk } from './walk.js';
+import type { Omission, Results, Walk } from './walk.js';
 
-export interface SweepQuery {
+export interface TraversalQuery {
   /** Real paths. */
   roots: readonly string[];
   /** The workspace's folders. With them, a search also looks behind links and at the ignored files that it names. */
@@ -46,16 +46,16 @@ const MAX_LINKS = 100;
 const GLANCE_MS = 5000;
 
 /** Decides which walks one search takes, and gathers what they find and leave out. */
-export class Sweep<Item extends { path: string }> {
-  readonly found: Finds<Item> & Coverage = { items: [], total: 0, omitted: new Map(), allIgnored: false };
+export class Traversal<Item extends { path: string }> {
+  readonly found: Results<Item> & Coverage = { items: [], total: 0, omitted: new Map(), allIgnored: false };
   private readonly paths = new Set<string>();
   private readonly unnamed: string[];
 
   constructor(
     private readonly program: string,
-    private readonly query: SweepQuery,
+    private readonly query: TraversalQuery,
     private readonly filter: FilePattern,
-    private readonly find: (walk: Walk) => Promise<Finds<Item>>,
+    private readonly find: (walk: Walk) => Promise<Results<Item>>,
   ) {
     this.unnamed = DEPENDENCIES.filter((name) => !filter.text.toLowerCase().includes(name));
   }
@@ -87,7 +87,7 @@ export class Sweep<Item extends { path: string }> {
     return this.found.total > this.query.limit;
   }
 
-  private take({ items, total }: Finds<Item>): void {
+  private take({ items, total }: Results<Item>): void {
     for (const item of items.slice(0, this.query.limit - this.found.items.length)) {
       this.found.items.push(item);
       this.paths.add(item.path);
@@ -102,7 +102,7 @@ export class Sweep<Item extends { path: string }> {
   private async walk(
     place: Place,
     { args = [], signal = this.query.signal, omitted }: Pass = {},
-  ): Promise<Finds<Item>> {
+  ): Promise<Results<Item>> {
     const { filter, paths } = this;
     const { isHidden } = this.query;
     const ripgrep = await Ripgrep.on(place.path, this.program, signal);

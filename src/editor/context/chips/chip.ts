@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Chip } from '../../../protocol/input.js';
 import { displayPath } from '../../../workspace/paths.js';
 import { pathOf, workspaceFolders } from '../../workspace/documents.js';
-import { holdsSecrets } from '../secrecy.js';
+import { holdsSecrets } from '../secret-documents.js';
 
 export const MAX_ATTACHMENT_CHARS = 20_000;
 export const WITHHELD = '(Not attached: this file holds secrets.)';

@@ -14,7 +14,7 @@ import { dirtyDocument, pathOf, workspaceFolders } from '../../workspace/documen
 import { findRipgrep } from '../../workspace/ripgrep.js';
 import { problemsOf } from '../errors/findings.js';
 import { describeProblems } from '../errors/problems.js';
-import { holdsSecrets, isUnguarded } from '../secrecy.js';
+import { holdsSecrets, isUnguarded } from '../secret-documents.js';
 import { LAST_TERMINAL_COMMAND, type TerminalCommand } from '../terminal-tap.js';
 import { chipOf, MAX_ATTACHMENT_CHARS, nameOf, type Ref, refOf, WITHHELD } from './chip.js';
 import { gitDiff } from './git-diff.js';

@@ -6,7 +6,7 @@ import { Search } from '../../../workspace/search/search.js';
 import { documentsInTabs, pathOf, workspaceFolders } from '../../workspace/documents.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';
 import { within } from '../deadlines.js';
-import { isUnguarded } from '../secrecy.js';
+import { isUnguarded } from '../secret-documents.js';
 import { chipOf, pathChip } from './chip.js';
 import { type Candidate, rankPaths } from './rank-paths.js';
 

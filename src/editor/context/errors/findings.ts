@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { mayQuoteSecrets } from '../secrecy.js';
+import { mayQuoteSecrets } from '../secret-documents.js';
 import type { Problem } from './problems.js';
 
 /** Loaded documents by real path. */

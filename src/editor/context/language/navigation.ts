@@ -5,7 +5,7 @@ import { headOf } from '../../../workspace/cut-text.js';
 import { realPathOf } from '../../../workspace/files/real-path.js';
 import { displayPath, isInside } from '../../../workspace/paths.js';
 import { pathOf } from '../../workspace/documents.js';
-import { isUnguarded } from '../secrecy.js';
+import { isUnguarded } from '../secret-documents.js';
 import { splitName } from './source-text.js';
 import { askServer, kindName, type Symbols, type Target } from './symbols.js';
 

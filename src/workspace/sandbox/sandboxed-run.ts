@@ -3,15 +3,15 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { listProcesses } from '../shell/process-table.js';
 import type { Launch } from '../shell/shell-program.js';
-import type { StandIns } from './stand-ins.js';
+import type { Placeholders } from './placeholders.js';
 
 /** The descriptor on which a command says that its sandbox stands. The lease comes after it. */
 export const STARTED_FD = 3;
 const RELEASE_MS = 5000;
 
-export interface EnclosureParts {
+export interface SandboxedRunParts {
   launch: Launch;
-  standIns?: StandIns;
+  placeholders?: Placeholders;
   /** The paths with a guarded name as they are now, each with its target if it is a link. */
   guarded: Map<string, string>;
   findGuarded(): Promise<Map<string, string>>;
@@ -20,28 +20,28 @@ export interface EnclosureParts {
 }
 
 /** The sandbox around one command. */
-export class Enclosure {
+export class SandboxedRun {
   /** No process is left in it. Known on Linux only. */
   empty = false;
   readonly launch: Launch;
   #guarded: Map<string, string>;
 
-  constructor(private readonly parts: EnclosureParts) {
+  constructor(private readonly parts: SandboxedRunParts) {
     this.launch = parts.launch;
     this.#guarded = parts.guarded;
-    void parts.standIns?.released.then(() => {
+    void parts.placeholders?.released.then(() => {
       this.empty = true;
     });
   }
 
   /** What the process needs after its first three descriptors. */
   get stdio(): ('pipe' | Socket)[] {
-    return this.parts.standIns ? ['pipe', this.parts.standIns.lease] : ['pipe'];
+    return this.parts.placeholders ? ['pipe', this.parts.placeholders.lease] : ['pipe'];
   }
 
   /** Whether the command itself began to run. Must be called once, with no `child` if there is none. */
   async started(child?: ChildProcess): Promise<boolean> {
-    this.parts.standIns?.lease.destroy();
+    this.parts.placeholders?.lease.destroy();
     const sign = child?.stdio[STARTED_FD];
     const started = await new Promise<boolean>((resolve) => {
       if (!sign) resolve(false);
@@ -54,10 +54,10 @@ export class Enclosure {
     return started;
   }
 
-  /** Waits for the stand-ins to go, unless the command of process group `group` left something running. */
+  /** Waits for the placeholders to go, unless the command of process group `group` left something running. */
   async settle(group?: number): Promise<void> {
-    const { standIns } = this.parts;
-    if (this.empty || !standIns) return;
+    const { placeholders } = this.parts;
+    if (this.empty || !placeholders) return;
     if (group !== undefined) {
       // The sandbox's first process adopts all that is left, and ends when it has no child.
       const rows = await listProcesses('');
@@ -66,7 +66,7 @@ export class Enclosure {
     }
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, RELEASE_MS);
-      void standIns.released.then(() => {
+      void placeholders.released.then(() => {
         clearTimeout(timer);
         resolve();
       });

@@ -54,7 +54,7 @@ export class TypeScriptServer {
   }
 
   /** Until the project is known to be loaded, a stand-in answers that sees only part of it. */
-  async isStandIn({ uri }: vscode.TextDocument, { line, character }: vscode.Position): Promise<boolean> {
+  async isPlaceholder({ uri }: vscode.TextDocument, { line, character }: vscode.Position): Promise<boolean> {
     const response = await this.#request('quickinfo', { file: uri, line: line + 1, offset: character + 1 });
     return response?._serverType === 'syntax';
   }

@@ -12,8 +12,8 @@ export const RESERVED_NAMES = '.git .vscode .deckhand .mcp.json .claude .cursor 
 
 const STICKY = 0o1000;
 
-// Removing a stand-in would lift its wall in every sandbox. So each keeper holds a shared lock on the workspace folder,
-// and the last one out clears up. The sticky bit tells a stand-in from the user's own empty folder.
+// Removing a placeholder would lift its wall in every sandbox. So each keeper holds a shared lock on the workspace folder,
+// and the last one out clears up. The sticky bit tells a placeholder from the user's own empty folder.
 // A keeper's input ends when its sandbox does, and it outlives a host that is killed.
 const KEEPER = `
 trap '' HUP INT TERM PIPE
@@ -31,13 +31,13 @@ for path do
   if [ -k "$path" ] && [ ! -L "$path" ]; then rmdir "$path" || chmod -t "$path"; fi
 done`;
 
-export interface StandIns {
+export interface Placeholders {
   /** They stay until every copy of this is closed. */
   lease: Socket;
   released: Promise<unknown>;
 }
 
-export function isStandIn(path: string, known?: Stats): boolean {
+export function isPlaceholder(path: string, known?: Stats): boolean {
   try {
     const stats = known ?? lstatSync(path);
     return stats.isDirectory() && (stats.mode & STICKY) !== 0 && readdirSync(path).length === 0;
@@ -46,10 +46,10 @@ export function isStandIn(path: string, known?: Stats): boolean {
   }
 }
 
-/** Where `root` needs stand-ins if nothing is there: its reserved names, and the first missing step to each place. */
-export function standInPaths(root: string, places: readonly string[]): string[] {
+/** Where `root` needs placeholders if nothing is there: its reserved names, and the first missing step to each place. */
+export function placeholderPaths(root: string, places: readonly string[]): string[] {
   const reserved = RESERVED_NAMES.map((name) => join(root, name));
-  const isMissing = (path: string): boolean => !existsSync(path) || isStandIn(path);
+  const isMissing = (path: string): boolean => !existsSync(path) || isPlaceholder(path);
   const firstMissing = (path: string): string =>
     dirname(path) !== root && isMissing(dirname(path)) ? firstMissing(dirname(path)) : path;
   const open = places.filter((place) => isInside(root, place) && !reserved.some((path) => isInside(path, place)));
@@ -57,7 +57,10 @@ export function standInPaths(root: string, places: readonly string[]): string[] 
 }
 
 /** Each folder gets a keeper. bubblewrap can hold one lease only, so each keeper holds that of the one before. */
-export async function placeStandIns(reserved: { root: string; paths: string[] }[], PATH: string): Promise<StandIns> {
+export async function createPlaceholders(
+  reserved: { root: string; paths: string[] }[],
+  PATH: string,
+): Promise<Placeholders> {
   let lease: Socket | undefined;
   const exits: Promise<unknown>[] = [];
   for (const { root, paths } of reserved) {

@@ -8,7 +8,7 @@ import type { Commands } from '../names.js';
 import { ActiveChip } from './chips/active-chip.js';
 import { attachmentsOf } from './chips/attachments.js';
 import { Mentions } from './chips/mentions.js';
-import { editorCommands, type KnowledgeHost } from './editor-commands.js';
+import { editorCommands, type MenuHost } from './editor-commands.js';
 import { EditErrors } from './errors/edit-errors.js';
 import { codeNavigateTool } from './language/code-navigate.js';
 import { Languages } from './language/languages.js';
@@ -16,14 +16,14 @@ import { renameSymbolTool } from './language/rename-symbol.js';
 import { Symbols } from './language/symbols.js';
 
 /** What the editor knows and a command line does not. */
-export class Knowledge implements vscode.Disposable {
+export class EditorContext implements vscode.Disposable {
   readonly #languages = new Languages();
   readonly #mentions = new Mentions();
   readonly #active = new ActiveChip();
   readonly onDidChangeActiveChip = this.#active.onDidChange;
   readonly commands: Commands;
 
-  constructor(host: KnowledgeHost) {
+  constructor(host: MenuHost) {
     this.commands = editorCommands(host);
   }
 

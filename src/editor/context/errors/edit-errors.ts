@@ -7,7 +7,7 @@ import type { Workspace } from '../../../workspace/workspace.js';
 import { documentAt, documentsInTabs, pathOf, readsAs } from '../../workspace/documents.js';
 import { waitUntil, within } from '../deadlines.js';
 import { CHECK_MS, type Languages } from '../language/languages.js';
-import { isUnguarded } from '../secrecy.js';
+import { isUnguarded } from '../secret-documents.js';
 import type { Documents } from './findings.js';
 import { describeProblems, type Edit, tracedTo } from './problems.js';
 import { PublishedCheck } from './published-check.js';
