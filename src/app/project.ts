@@ -106,7 +106,7 @@ export class Project {
     if (!unlock) throw new Error('This chat is at work in another window or process, so it was not deleted.');
     try {
       await deleteCheckpoints(this.home, chatId, this.folders);
-      const beside = ['.name', '.settings', UNSENT_SUFFIX, '.writing'].map((suffix) => path + suffix);
+      const beside = ['.name', '.title', '.settings', UNSENT_SUFFIX, '.writing'].map((suffix) => path + suffix);
       for (const part of [outputFolder(this.home, chatId), ...beside, path])
         await rm(part, { recursive: true, force: true });
     } finally {

@@ -1,13 +1,12 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { hasCode } from '../workspace/files/file-errors.js';
-import { readChatName } from './chat-name.js';
+import { readChatName, readChatTitle, titleOf } from './chat-name.js';
 import { sessionsFolder } from './home.js';
 import { Pacer } from './pacer.js';
 import { UNSENT_SUFFIX, UnsentStore } from './unsent.js';
 
 const END_BYTES = 16_384;
-const TITLE_CHARS = 80;
 // Matched in the raw text, as the first prompt may be longer than what is read. No JSON string can hold a bare quote.
 const FIRST_PROMPT =
   /^\{"id":\d+,"parent":\w+,"time":\d+,"type":"user",.*?"text":"((?:[^"\\\n]|\\u[\da-f]{4}|\\["\\bfnrt/])*)/m;
@@ -34,7 +33,8 @@ export async function listChats(home: string, root: string | undefined): Promise
     const path = join(folder, name);
     const chat = name.endsWith('.jsonl') ? summaryOf(path) : undefined;
     const given = names.has(`${name}.name`) ? readChatName(path) : undefined;
-    if (chat) chats.push({ ...chat, title: given ?? chat.title });
+    const edited = names.has(`${name}.title`) ? readChatTitle(path) : undefined;
+    if (chat) chats.push({ ...chat, title: given ?? edited ?? chat.title });
   }
   return chats.sort((a, b) => b.updatedAt - a.updatedAt);
 }
@@ -47,7 +47,7 @@ export function listUnsentChats(home: string, root: string | undefined): ChatSum
     const path = join(folder, basename(name, UNSENT_SUFFIX));
     const time = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs;
     if (time === undefined || summaryOf(path)) return [];
-    const title = shortened(new UnsentStore(path, () => undefined).read().input.text);
+    const title = titleOf(new UnsentStore(path, () => undefined).read().input.text);
     return { id: basename(path, '.jsonl'), title, createdAt: time, updatedAt: time };
   });
 }
@@ -59,8 +59,9 @@ function summaryOf(path: string): ChatSummary | undefined {
   if (!ends || prompt === undefined) return undefined;
   const createdAt = Number(HEADER_TIME.exec(ends.head)?.[1] ?? ends.modifiedAt);
   const lastTime = Number([...ends.tail.matchAll(RECORD_TIME)].at(-1)?.[1] ?? ends.modifiedAt);
+  const title = titleOf(unescaped(prompt));
   // A fork's records are older than the fork.
-  return { id: basename(path, '.jsonl'), title: titleOf(prompt), createdAt, updatedAt: Math.max(createdAt, lastTime) };
+  return { id: basename(path, '.jsonl'), title, createdAt, updatedAt: Math.max(createdAt, lastTime) };
 }
 
 /** Undefined if it has just been deleted, or is a folder. */
@@ -84,12 +85,7 @@ function textAt(file: number, position: number): string {
   return buffer.toString('utf8', 0, readSync(file, buffer, { position }));
 }
 
-function titleOf(escaped: string): string {
+function unescaped(escaped: string): string {
   // A crash can leave raw NUL bytes, which JSON refuses.
-  return shortened(JSON.parse(`"${escaped.replace(/\p{Cc}/gu, '')}"`));
-}
-
-function shortened(text: string): string {
-  const characters = [...text.replace(/\s+/g, ' ').trim()];
-  return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join('')}…` : characters.join('');
+  return JSON.parse(`"${escaped.replace(/\p{Cc}/gu, '')}"`);
 }

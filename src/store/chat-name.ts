@@ -1,12 +1,11 @@
-// The name that a user gave a chat lies beside its journal, so that it can change while a turn holds the journal.
+// What a chat is called lies beside its journal: a name can change while a turn holds that, and a list reads little of it.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 
+const TITLE_CHARS = 80;
+
+/** The name that the user gave it. */
 export function readChatName(journalPath: string): string | undefined {
-  try {
-    return readFileSync(`${journalPath}.name`, 'utf8').trim() || undefined;
-  } catch {
-    return undefined;
-  }
+  return readIfThere(`${journalPath}.name`) || undefined;
 }
 
 /** An empty name brings back the one made from the first prompt. */
@@ -14,4 +13,26 @@ export function writeChatName(journalPath: string, name: string): void {
   const path = `${journalPath}.name`;
   if (name.trim() === '') rmSync(path, { force: true });
   else writeFileSync(path, name.trim(), { mode: 0o600 });
+}
+
+/** The start of the first prompt. It is stored only once that has been edited, and no longer opens the journal. */
+export function readChatTitle(journalPath: string): string | undefined {
+  return readIfThere(`${journalPath}.title`);
+}
+
+export function writeChatTitle(journalPath: string, firstPrompt: string): void {
+  writeFileSync(`${journalPath}.title`, titleOf(firstPrompt), { mode: 0o600 });
+}
+
+export function titleOf(text: string): string {
+  const characters = [...text.replace(/\s+/g, ' ').trim()];
+  return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join('')}…` : characters.join('');
+}
+
+function readIfThere(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch {
+    return undefined;
+  }
 }

@@ -10,9 +10,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Entry } from '../protocol/entries.js';
+import type { Entry, UserEntry } from '../protocol/entries.js';
 import { flush, flushFolder } from '../workspace/files/flush.js';
 import { type Lock, tryLock } from '../workspace/files/lock.js';
+import { writeChatTitle } from './chat-name.js';
 import { cannotStore, journalPath } from './home.js';
 import {
   currentBranch,
@@ -34,6 +35,8 @@ export class Journal {
   #turn: number | undefined;
   #version = 0;
   #lastId = 0;
+  /** The first prompt in the file, on whichever branch. */
+  #firstPromptId: number | undefined;
   #knownSize = 0;
   #tornTail = false;
   #flushedTurn: number | undefined;
@@ -73,6 +76,7 @@ export class Journal {
     this.#version = version;
     this.#turn = undefined;
     this.#lastId = records.at(-1)?.id ?? 0;
+    this.#firstPromptId = records.find(isUsersMessage)?.id;
     this.#knownSize = bytes.length;
     this.#tornTail = bytes.length > 0 && bytes.at(-1) !== NEWLINE;
   }
@@ -142,7 +146,11 @@ export class Journal {
     const record = { ...place, ...entry, ...place };
     this.#write(record);
     this.#branch.push(record);
-    if (isUsersMessage(record)) this.#turn = record.id;
+    if (isUsersMessage(record)) {
+      this.#turn = record.id;
+      this.#firstPromptId ??= record.id;
+      this.#updateTitle();
+    }
     return record;
   }
 
@@ -166,6 +174,16 @@ export class Journal {
     this.load();
   }
 
+  /** With each prompt, which also mends a title that a crash or an older version left out. */
+  #updateTitle(): void {
+    const first = this.#branch.find(isUsersMessage);
+    try {
+      if (first && first.id !== this.#firstPromptId) writeChatTitle(this.path, first.text);
+    } catch {
+      // An old title is no reason to fail a turn whose prompt is stored.
+    }
+  }
+
   #write(line: JournalHeader | JournalRecord): void {
     if (!this.#writer) throw new Error('The journal is not open for writing.');
     if (!this.#writer.unlock.isHeld()) throw new Error('Another window or process has taken over this chat.');
@@ -178,6 +196,6 @@ export class Journal {
   }
 }
 
-function isUsersMessage({ type, parentCallId }: Entry): boolean {
-  return type === 'user' && parentCallId === undefined;
+function isUsersMessage(record: JournalRecord): record is JournalRecord & UserEntry {
+  return record.type === 'user' && record.parentCallId === undefined;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { expect, test } from 'vitest';
@@ -44,11 +44,32 @@ test.each([
   );
 });
 
-test('deleting a chat leaves no file of it, and is refused while it is at work', async () => {
+test('after the first prompt is edited, the title and the search follow what the chat shows', async () => {
   const { home, cwd, id, journal, server, session, send } = await chat();
+  const search = (text) => chatsThatMention(text, dirname(journal.path), rgPath, new AbortController().signal);
+  server.script(say('A fresh answer.'), say('More.'), say('Last.'));
+  await session.resend(journal.turn, ' Start\n anew. ');
+  await session.prompt({ text: 'Go on.', attachments: [{ label: 'a', text: 'attached words' }] });
+  expect(await listChats(home, cwd)).toMatchObject([{ title: 'Start anew.' }]);
+  for (const shown of ['anew', 'FRESH', 'go on']) expect(await search(shown)).toEqual([id]);
+  for (const hidden of ['Change it', 'a+b', 'attached words']) expect(await search(hidden)).toEqual([]);
+
+  writeChatName(journal.path, 'My name');
+  expect(await listChats(home, cwd)).toMatchObject([{ title: 'My name' }]);
+  writeChatName(journal.path, '');
+  // As an older version left it.
+  rmSync(`${journal.path}.title`);
+  await send('Once more.');
+  const fork = new Project(home, [cwd], true).fork(id, 'fork');
+  expect(await listChats(home, cwd)).toMatchObject([{ title: 'Start anew.' }, { title: 'Start anew.' }]);
+  expect((await search('fresh')).sort()).toEqual([id, fork.sessionId].sort());
+});
+
+test('deleting a chat leaves no file of it, and is refused while it is at work', async () => {
+  const { home, cwd, id, journal, server, session } = await chat();
   await writeChatName(journal.path, 'Name');
   server.script(stall(''));
-  const turn = send('More.');
+  const turn = session.resend(journal.turn, 'More.');
   await expect.poll(() => server.requests.length).toBe(4);
   await expect(new Project(home, [cwd], true).deleteChat(id)).rejects.toThrow('at work');
   await session.close();
