@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { connectModel } from '../../src/models/connect.js';
 import { call, chunk, DONE, event, KEY, modelServer, refuse, say, stream } from '../support/model-server.js';
@@ -73,6 +74,38 @@ test('with a stated window it compacts before an overflow, on the cached prefix,
   const { messages } = server.requests.at(-1);
   await openSession(server, cwd, { home, id }).send('Resume.');
   expect(server.requests.at(-1).messages.slice(0, messages.length)).toEqual(messages);
+});
+
+test('a damaged line among the kept entries brings back none that the summary replaced', async () => {
+  const steps = [...Array.from({ length: 22 }, (_, n) => read(n)), say('Done.'), say('Again.')];
+  const { server, last } = await windowedServer(12_000, steps);
+  const cwd = scratchFolder(FILES);
+  const { send, home, id, journal, ofType } = openSession(server, cwd, { model: stating(server, 12_000) });
+  await send('Go.');
+  const calls = () => last().match(/(?<="id":")c\d+/g);
+  const before = calls();
+  const { keptIds } = ofType('compaction').at(-1);
+  expect(keptIds.length).toBeGreaterThan(4);
+  // The second kept round: a reply and its result. A record's line has its number.
+  const lines = readFileSync(journal.path, 'utf8').split('\n');
+  writeFileSync(journal.path, lines.with(keptIds[2], '\0').with(keptIds[3], '\0').join('\n'));
+  await openSession(server, cwd, { home, id }).send('Resume.');
+  expect(calls()).toEqual(before.toSpliced(1, 1));
+});
+
+test("a subagent's compaction keeps entries of its own, and leaves the main conversation whole", async () => {
+  const reads = Array.from({ length: 22 }, (_, n) => read(n));
+  const steps = [call('agent', { prompt: 'Look.' }), ...reads, say('Seen.'), say('Done.')];
+  const { server } = await windowedServer(12_000, steps);
+  const { send, journal, ofType } = openSession(server, scratchFolder(FILES), { model: stating(server, 12_000) });
+  await send('Go.');
+  const { keptIds, parentCallId } = ofType('compaction').at(-1);
+  const kept = journal.records.filter((record) => keptIds.includes(record.id));
+  expect([parentCallId, ...new Set(kept.map((record) => record.parentCallId))]).toEqual(['c0', 'c0']);
+  const [ofSubagent, ofMain] = server.requests.slice(-2).map(({ messages }) => messages.slice(1));
+  expect(ofSubagent[0].content).toMatch(/Look\..*SUMMARY/s);
+  expect(ofSubagent[2].content).toBe(kept[1].text);
+  expect(ofMain.map(({ content }) => content)).toEqual(['Go.', null, 'Seen.']);
 });
 
 test('a window learnt from an overflow outlives a resume, until another is stated', async () => {
@@ -211,7 +244,13 @@ test('skills and subfolder instructions outlive compactions and a resume: once, 
   expect(kept()).toEqual(expected);
   await session.close();
   const before = seen.summaries.length;
-  await openSession(server, cwd, { model, home, id }).send('More.');
+  const resumed = openSession(server, cwd, { model, home, id });
+  await resumed.send('More.');
+  // What is given again is a new entry, so the chain stays whole.
+  const chain = resumed.journal.records.map((record) => record.id);
+  resumed.journal.load();
+  expect(resumed.journal.records.map((record) => record.id)).toEqual(chain);
+  expect(chain).toEqual(chain.map((_, index) => index + 1));
   expect(seen.summaries.length).toBeGreaterThan(before);
   expect(kept()).toEqual(expected);
 });

@@ -16,6 +16,62 @@ test('a message that comes during a round joins the next request, and one at the
   expect(said(server.requests[2])).toEqual(['Go.', null, 'text', 'Also this.', 'First.', 'And this.']);
 });
 
+test("every call and request, a subagent's too, passes each point in the list's order", async () => {
+  const server = await modelServer(
+    call('skill', { skill: 'tidy' }),
+    call('agent', { prompt: 'Write it.' }),
+    call('write_file', { file_path: 'a', content: 'new' }),
+    say('Written.'),
+    say('Done.'),
+  );
+  const passed = [];
+  const watcher = (name) => {
+    const moment =
+      (point) =>
+      async ({ parentCallId = 'main' }) => {
+        passed.push(`${name} ${point} ${parentCallId}`);
+        return [];
+      };
+    return {
+      beforeRequest: moment('request'),
+      beforeStop: moment('stop'),
+      beforeTool: async ({ tool }) => void passed.push(`${name} before ${tool.name}`),
+      async aroundTool({ tool }, next) {
+        passed.push(`${name} enters ${tool.name}`);
+        const output = await next();
+        passed.push(`${name} leaves ${tool.name}`);
+        return output;
+      },
+      async afterTool({ tool }, output) {
+        passed.push(`${name} after ${tool.name}`);
+        return { ...output, text: `${output.text} +${name}` };
+      },
+    };
+  };
+  const cwd = scratchFolder({ '.agents/skills/tidy/SKILL.md': 'Tidy up.' });
+  const interceptors = [watcher('A'), watcher('B')];
+  await openSession(server, cwd, { interceptors, mode: 'yolo', checkpoints: true }).send('Go.');
+
+  const both = (point) => [`A ${point}`, `B ${point}`];
+  const run = (tool, ...inside) => [
+    ...both(`before ${tool}`),
+    ...both(`enters ${tool}`),
+    ...inside,
+    ...both(`leaves ${tool}`).reverse(),
+    ...both(`after ${tool}`),
+  ];
+  expect(passed).toEqual([
+    ...both('request main'),
+    ...run('skill'),
+    ...both('request main'),
+    ...run('agent', ...both('request call_2'), ...run('write_file'), ...both('request call_2'), ...both('stop call_2')),
+    ...both('request main'),
+    ...both('stop main'),
+  ]);
+  expect(said(server.requests[3]).at(-1)).toMatch(/ \+A \+B$/);
+  expect(server.toolResults()).toEqual([expect.stringMatching(/^Tidy up\..* \+A \+B$/s), 'Written. +A +B']);
+});
+
 test('secrets in what the editor attaches or reports are masked', async () => {
   const secret = 'pk_live_93hfj29Dk20fk';
   const server = await modelServer(say('Hello.'));

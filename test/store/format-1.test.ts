@@ -1,52 +1,30 @@
 // format-1/ holds a project and the data folder that version 0.1.0 left after a chat in it. Never write it anew: it
-// stands for what users have on their disks. ROOT is the project's path, and HASH12 and HASH16 are starts of its hash.
-import { createHash } from 'node:crypto';
+// stands for what users have on their disks.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { listChats } from '../../src/store/chat-list.js';
 import { SavedRuleStore } from '../../src/store/saved-rules.js';
 import { SettingsFile } from '../../src/store/settings.js';
-import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { chat, sh } from '../undo/support.js';
+import { filesIn, posix, unpack } from './support.js';
 
-const FIXTURE = join(import.meta.dirname, 'format-1');
 const ID = '0b6f1c2e-5d3a-4e7b-9a41-7c2d8e9f0a13';
-// The stored paths and modes are those of POSIX.
-const posix = test.runIf(process.platform !== 'win32');
-
-function filesIn(folder) {
-  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => fs.statSync(join(folder, name)).isFile());
-  return Object.fromEntries(names.map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]));
-}
-
-function unpack() {
-  const folder = scratchFolder();
-  const root = join(folder, 'shop');
-  const hash = createHash('sha256').update(root).digest('hex');
-  for (const [stored, text] of Object.entries(filesIn(FIXTURE))) {
-    const name = stored.replace(/HASH(\d+)/, (_, length) => hash.slice(0, length));
-    writeFiles(folder, { [name]: text.replaceAll('ROOT', root) });
-    fs.chmodSync(join(folder, name), 0o644);
-  }
-  fs.chmodSync(join(root, 'made'), 0o755);
-  return { root, home: join(folder, 'home') };
-}
 
 function resume() {
-  const { root, home } = unpack();
+  const { root, home } = unpack('format-1');
   return chat({}, { folders: [root], home, id: ID });
 }
 
 posix('the chat is listed by its name', async () => {
-  const { root, home } = unpack();
+  const { root, home } = unpack('format-1');
   expect(await listChats(home, root)).toEqual([
     { id: ID, title: 'Cart work', createdAt: 1798708897691, updatedAt: 1798708899498 },
   ]);
 });
 
 posix('the profile and the saved rules are read', async () => {
-  const { root, home } = unpack();
+  const { root, home } = unpack('format-1');
   const settings = new SettingsFile(home);
   expect(await settings.defaultProfile()).toEqual({
     baseUrl: 'http://localhost:11434/v1',

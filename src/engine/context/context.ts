@@ -121,9 +121,10 @@ export class Context {
 
   #derived(): History {
     if (this.#history) return this.#history;
-    const { compaction } = this;
-    const entries = this.recent.map(({ entry }) => entry);
-    if (compaction && entries[0]?.type === 'user') entries.unshift(READY);
+    const { compaction, recent } = this;
+    const entries = recent.map(({ entry }) => entry);
+    // Only by what was kept: entries that came later must not change what has been sent.
+    if (recent[0]?.entry.type === 'user' && compaction?.keptIds.includes(recent[0].id)) entries.unshift(READY);
     if (compaction) entries.unshift({ type: 'user', text: compaction.text });
     this.#history = new History(entries);
     return this.#history;
