@@ -1,14 +1,17 @@
-import type { FileWork } from '../permissions/shell/file-work.js';
+import { commandFacts } from '../permissions/shell/facts.js';
+import { type FileWork, fileWork, UNKNOWN_WORK } from '../permissions/shell/file-work.js';
+import { DIALECT } from '../permissions/shell/script.js';
+import type { CommandEffect, Effect } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { ChatChange, UndoPreview, UndoResult } from '../protocol/undo.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
 import { ChangedMeanwhile } from '../workspace/files/file-errors.js';
-import { UNKNOWN_WORK, workOf } from './call-work.js';
 import { CommandWatch } from './commands.js';
+import { chatChanges, diffsOf } from './diffs.js';
 import { beginEdits, settleWrites, type Written } from './edits.js';
 import type { CheckpointHost } from './host.js';
 import { noteOf, turnChanges } from './reports.js';
-import type { Request, ReversalPlan } from './reversal.js';
+import { applyPlan, planFor, type Request, type ReversalPlan } from './reversal.js';
 import { Ledger } from './store/ledger.js';
 import { LIMITS } from './store/limits.js';
 import { pathsOf } from './store/state.js';
@@ -17,10 +20,7 @@ import { chatFolder, noteSize, prune } from './store/storage.js';
 const IN_BACKGROUND = 'Undo does not cover what a background command changes while Deckhand is not waiting for it.';
 const TRIMMED = 'The oldest turns of this chat can no longer be undone: its checkpoints had reached their size limit.';
 
-/**
- * One session's checkpoints. All but `changes` and `noteUserChange` need the journal to be held.
- * Each session with checkpoints loads this at its start, so merging and diffs load on first use.
- */
+/** One session's checkpoints. All but `changes` and `noteUserChange` need the journal to be held. */
 export class Checkpoints {
   readonly #ledger: Ledger;
   readonly #commands: CommandWatch;
@@ -67,8 +67,7 @@ export class Checkpoints {
 
   async reverse(request: Request): Promise<UndoResult> {
     const { host } = this;
-    const { carryOut } = await import('./reversal.js');
-    const entry = await carryOut(await this.#plan(request), request, host, this.#ledger);
+    const entry = await applyPlan(await this.#plan(request), request, host, this.#ledger);
     const { restored, conflicts, uncertain, uncovered, turns } = entry;
     if (turns.length > 0) host.record(entry);
     if (restored.length > 0) host.record(noteOf(entry, host.workspace.folders));
@@ -76,7 +75,6 @@ export class Checkpoints {
   }
 
   async preview({ direction, scope }: Omit<Request, 'all'>): Promise<UndoPreview> {
-    const { diffsOf } = await import('./diffs.js');
     const { blobs } = this.#ledger;
     const { folders } = this.host.workspace;
     const plain = await this.#plan({ direction, scope, all: false });
@@ -91,7 +89,6 @@ export class Checkpoints {
   }
 
   async changes(): Promise<ChatChange[]> {
-    const { chatChanges } = await import('./diffs.js');
     this.#ledger.catchUp();
     return chatChanges(this.#ledger, this.host.workspace);
   }
@@ -111,7 +108,6 @@ export class Checkpoints {
         record.type === 'checkpoint' && record.files.length > 0 && asked(record.turn) && !kept.has(record.turn),
     );
     if (lost) throw new Error('The checkpoint of that turn is no longer kept. Nothing was changed.');
-    const { planFor } = await import('./reversal.js');
     return planFor(request, this.host.workspace, this.#ledger);
   }
 
@@ -176,4 +172,20 @@ export class Checkpoints {
     const stored = this.host.journal.records.some((record) => record.type === 'notice' && record.text === text);
     if (!stored) this.host.record({ type: 'notice', text });
   }
+}
+
+/** What a call may do to files that its effects do not name. Undefined if it changes none. */
+async function workOf(effects: readonly Effect[], folders: readonly string[]): Promise<FileWork | undefined> {
+  if (effects.some((effect) => effect.kind === 'external' && !effect.readOnly)) return UNKNOWN_WORK;
+  const [command, ...more] = effects.filter((effect) => effect.kind === 'command');
+  if (more.length > 0) return UNKNOWN_WORK;
+  return command && commandWork(command, folders).catch(() => UNKNOWN_WORK);
+}
+
+async function commandWork(command: CommandEffect, folders: readonly string[]): Promise<FileWork | undefined> {
+  const facts = await commandFacts(command, { dialect: DIALECT, folders });
+  const { obstacle, parts, uses } = facts;
+  const accesses = [...uses, ...parts.flatMap((part) => part.uses)].map(({ access }) => access);
+  if (!obstacle && parts.every(({ risk }) => !risk) && accesses.every((access) => access === 'read')) return undefined;
+  return fileWork(facts, DIALECT);
 }

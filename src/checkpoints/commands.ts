@@ -3,12 +3,11 @@
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { FileWork } from '../permissions/shell/file-work.js';
+import { type FileWork, UNKNOWN_WORK } from '../permissions/shell/file-work.js';
 import { messageOf } from '../protocol/failure.js';
 import { Pacer } from '../store/pacer.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
-import { UNKNOWN_WORK } from './call-work.js';
 import { accountedFor, sourcesOf } from './certainty.js';
 import { type Findings, findHold, type Gap, stampAt, surroundingsOf } from './holds.js';
 import type { CheckpointHost } from './host.js';

@@ -1,14 +1,16 @@
 // Works out what taking some steps back would do to the files as they are now, without touching them.
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { mergeChanges } from '../changes/merge.js';
 import { Pacer } from '../store/pacer.js';
+import { encodingOf, looksBinary } from '../workspace/files/encoding.js';
 import type { Files } from '../workspace/files/files.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
-import { unsavedText } from './contents.js';
-import { carry } from './reapply.js';
+import { splice } from '../workspace/files/splice.js';
+import { textOf, unsavedText } from './contents.js';
 import type { Blobs } from './store/blobs.js';
 import type { Step } from './store/ledger.js';
-import { byPath, isFolderMove, type Move, type State, same } from './store/state.js';
+import { byPath, isFolderMove, type Move, modeOf, type State, same, sameContent } from './store/state.js';
 
 interface PlannedMove extends Move {
   steps: Step[];
@@ -59,7 +61,7 @@ async function planPath(
   const from = async (before: State): Promise<Move | undefined> => {
     let after: State | undefined = before;
     for (const step of joined(steps).reverse()) {
-      if (after !== undefined) after = await carry(after, step.after, step.before, blobs);
+      if (after !== undefined) after = await mergeState(after, step.after, step.before, blobs);
     }
     return after === undefined ? undefined : { path, before, after };
   };
@@ -85,4 +87,39 @@ function joined(steps: Move[]): Move[] {
     else runs.push({ ...step });
   }
   return runs;
+}
+
+/** A three-way merge of content, kind and mode, with `from` as its base. Undefined if the sides conflict. */
+async function mergeState(present: State, from: State, to: State, blobs: Blobs): Promise<State | undefined> {
+  if ([present, from, to].some((state) => state?.kind === 'unsaved')) {
+    return same(present, to) ? present : mergeLines(present, from, to, blobs);
+  }
+  if (same(present, from)) return to;
+  const content = await mergeContent(present, from, to, blobs);
+  if (!content || !('mode' in content) || content.kind !== present?.kind) return content;
+  const modeStands = modeOf(present) === modeOf(from) && to?.kind === content.kind;
+  return { ...content, mode: (modeStands ? modeOf(to) : modeOf(present)) ?? content.mode };
+}
+
+async function mergeContent(present: State, from: State, to: State, blobs: Blobs): Promise<State | undefined> {
+  if (sameContent(present, from)) return to;
+  if (sameContent(present, to) || sameContent(from, to)) return present;
+  return mergeLines(present, from, to, blobs);
+}
+
+async function mergeLines(present: State, from: State, to: State, blobs: Blobs): Promise<State | undefined> {
+  if (present?.kind === 'file' && from?.kind === 'file' && to?.kind === 'file') {
+    const [ours, base, theirs] = [blobs.get(present.hash), blobs.get(from.hash), blobs.get(to.hash)];
+    // Latin-1 gives each byte a character, so this merge is exact whatever the real encoding.
+    if (![base, ours, theirs].some(looksBinary)) {
+      const merged = mergeChanges(base.toString('latin1'), ours.toString('latin1'), theirs.toString('latin1'));
+      return merged === undefined ? undefined : { ...present, hash: blobs.put(Buffer.from(merged, 'latin1')) };
+    }
+  }
+  const [ours, base, theirs] = [await textOf(present, blobs), await textOf(from, blobs), await textOf(to, blobs)];
+  const merged = base === null || ours === null || theirs === null ? undefined : mergeChanges(base, ours, theirs);
+  if (merged === undefined) return undefined;
+  if (present?.kind !== 'file') return blobs.unsaved(merged);
+  const bytes = blobs.get(present.hash);
+  return { ...present, hash: blobs.put(splice('', bytes, await encodingOf('', bytes), merged)) };
 }

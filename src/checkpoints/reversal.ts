@@ -63,7 +63,7 @@ async function stepsOfFile(named: string, steps: Step[], workspace: Workspace): 
   );
 }
 
-export async function carryOut(
+export async function applyPlan(
   plan: ReversalPlan,
   { direction: type, all }: Request,
   host: CheckpointHost,

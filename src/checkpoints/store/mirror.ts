@@ -14,7 +14,7 @@ export interface MirrorMark {
   snapshot: string;
 }
 
-/** One line of the index. A path is relative to the root, and without a statsAs it is gone. */
+/** One line of the index. A path is relative to the root, and without stats it is gone. */
 interface Snapshot {
   id: string;
   paths: [string, PathStats | null][];

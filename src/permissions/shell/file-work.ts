@@ -29,6 +29,17 @@ export interface FileWork {
   emptiesStash: boolean;
 }
 
+/** That of an MCP tool, of a command in the background, or of one that cannot be read. */
+export const UNKNOWN_WORK: FileWork = {
+  known: false,
+  writes: [],
+  reads: [],
+  readsMore: true,
+  mentioned: [],
+  directories: [],
+  emptiesStash: false,
+};
+
 /** What each does to its operands, and those of its options that take a value. */
 const FILE_PROGRAMS = new Map<string, [kind: NamedWrite['kind'], valued?: RegExp]>([
   ['rm', ['delete']],
