@@ -49,7 +49,8 @@ export function accountedFor(moves: Move[], writes: NamedWrite[]): Set<Move> {
 }
 
 /** The files whose content a command may copy, as they are before it. Undefined if they cannot all be told. */
-export function sourcesOf({ reads, writes }: FileWork): Source[] | undefined {
+export function sourcesOf({ reads, readsMore, writes }: FileWork): Source[] | undefined {
+  if (readsMore) return undefined;
   const copied = writes.flatMap((write) => (write.kind === 'copy' ? [write.from] : []));
   const paths = new Set([...reads, ...copied]);
   const sources: Source[] = [];

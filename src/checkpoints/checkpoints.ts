@@ -68,10 +68,10 @@ export class Checkpoints {
   async reverse(request: Request): Promise<UndoResult> {
     const { host } = this;
     const entry = await applyPlan(await this.#plan(request), request, host, this.#ledger);
-    const { restored, conflicts, uncertain, uncovered, turns } = entry;
+    const { type, direction, turns, ...result } = entry;
     if (turns.length > 0) host.record(entry);
-    if (restored.length > 0) host.record(noteOf(entry, host.workspace.folders));
-    return { restored, conflicts, uncertain, uncovered };
+    if (result.restored.length > 0) host.record(noteOf(entry, host.workspace.folders));
+    return result;
   }
 
   async preview({ direction, scope }: Omit<Request, 'all'>): Promise<UndoPreview> {
@@ -99,16 +99,19 @@ export class Checkpoints {
 
   /** Refuses where the journal shows changes whose contents are gone, as doing nothing would look like success. */
   async #plan(request: Request): Promise<ReversalPlan> {
-    const { scope } = request;
+    const { direction, scope } = request;
+    const plan = await planFor(request, this.host.workspace, this.#ledger);
+    const asked = (turn: number): boolean => {
+      if (scope === undefined) return direction === 'undo' && plan.turns.length === 0;
+      return typeof scope === 'object' ? 'fromTurn' in scope && turn >= scope.fromTurn : turn === scope;
+    };
     const kept = new Set(this.#ledger.turns);
-    const asked = (turn: number): boolean =>
-      typeof scope === 'object' ? 'fromTurn' in scope && turn >= scope.fromTurn : turn === scope;
     const lost = this.host.journal.records.some(
       (record) =>
         record.type === 'checkpoint' && record.files.length > 0 && asked(record.turn) && !kept.has(record.turn),
     );
     if (lost) throw new Error('The checkpoint of that turn is no longer kept. Nothing was changed.');
-    return planFor(request, this.host.workspace, this.#ledger);
+    return plan;
   }
 
   async #runEdit({ writes, written }: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {

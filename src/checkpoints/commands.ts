@@ -17,7 +17,7 @@ import { Mirror } from './store/mirror.js';
 import { isBelowAny, type OtherWrite, otherChatsWrites, withoutOthers } from './store/other-writers.js';
 import { isVersionControl } from './store/skipped.js';
 import { type State, same } from './store/state.js';
-import type { PathStats } from './store/walk.js';
+import { isUnreadable, type PathStats } from './store/walk.js';
 
 const BEAT_MS = 500;
 /** After a crash, changes up to this long after the last sign of life are listed with the command. */
@@ -117,7 +117,6 @@ export class CommandWatch {
       type: 'command',
       id: randomUUID(),
       sources: sources ?? [],
-      readsMore: work.readsMore,
       hold,
     };
     const changes = moves.map((move): Change => {
@@ -176,9 +175,17 @@ export class CommandWatch {
     const keptInodes = new Set(differences.map(({ was }) => was?.offset !== undefined && was.inode));
     for (const { node, was, visibilityChanged } of differences) {
       const { path, seen } = node;
-      if (visibilityChanged || (seen && seen.ctime > until) || (was && seen && looksUnchanged(was, seen))) continue;
       if (pacer.due) await pacer.pause();
-      const [before, after] = [this.#stateOf(mirror, was), this.#stateOf(mirror, seen)];
+      if (
+        visibilityChanged
+          ? !hasChangedUnseen(path, was)
+          : seen && (seen.ctime > until || (was && looksUnchanged(was, seen)))
+      )
+        continue;
+      const [before, after] = [
+        this.#stateOf(mirror, was),
+        visibilityChanged ? this.#capture(path) : this.#stateOf(mirror, seen),
+      ];
       if (before === undefined || after === undefined) {
         // Even `git status` writes there.
         if (!(was && seen && isVersionControl(path))) findings.gaps.push({ ...gapAt(path, was, seen), before });
@@ -200,6 +207,14 @@ export class CommandWatch {
     return { kind: 'file', hash: blobs.put(mirror.bytesOf(seen)), mode, inode };
   }
 
+  #capture(path: string): State | undefined {
+    try {
+      return this.ledger.blobs.capture(path);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** For housekeeping whose failure costs nothing but itself. */
   #attempt(work: () => void): void {
     try {
@@ -209,11 +224,21 @@ export class CommandWatch {
 }
 
 function gapAt(path: string, was: PathStats | undefined, seen: PathStats | undefined): Gap {
-  const isFile = (was?.kind ?? seen?.kind) === 'file' || seen?.kind === 'file';
-  const reason = isVersionControl(path) ? 'repository' : isFile ? 'noCopy' : 'generated';
+  const holdsWork = [was, seen].some((each) => each && (each.kind === 'file' || isUnreadable(each)));
+  const ofRepository = was && !seen ? 'lostRepository' : 'repository';
+  const reason = isVersionControl(path) ? ofRepository : holdsWork ? 'noCopy' : 'generated';
   const emptied = was && was.offset === undefined && (!seen || (was.kind === 'file' && seen.size < was.size));
   const filled = seen && reason !== 'generated' && seen.size >= (was?.size ?? 0);
   return { path, reason, flow: emptied ? 'out' : filled ? 'in' : undefined };
+}
+
+/** Of a file whose folder the command itself made a skipped one, as by a new line in `.gitignore`. */
+function hasChangedUnseen(path: string, was: PathStats | undefined): boolean {
+  try {
+    return was?.kind === 'file' && entryAt(path)?.ctimeMs !== was.ctime;
+  } catch {
+    return false;
+  }
 }
 
 /** The file was made before `time`, and has no other name. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { FileWork } from '../permissions/shell/file-work.js';
 import type { UncoveredReason } from '../protocol/undo.js';
-import { entryAt } from '../workspace/files/real-path.js';
+import { entriesOf, entryAt } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
 import { bringsContent } from './store/blobs.js';
 import type { Change, Hold, Ledger, Surroundings, Uncovered } from './store/ledger.js';
@@ -10,6 +10,8 @@ import { repositoryAround, stateOf } from './store/repository.js';
 import { isBytecode } from './store/skipped.js';
 import { contentHash, type Move } from './store/state.js';
 import { findUncovered } from './uncovered.js';
+
+const MAX_TARGETS = 2000;
 
 /** A path that changed, and that undo cannot restore. */
 export interface Gap extends Uncovered {
@@ -38,15 +40,28 @@ export function stampAt(path: string): string | undefined {
 
 /** Comes before the command. */
 export function surroundingsOf(work: FileWork, folders: readonly string[]): Surroundings {
-  const stamps = [...new Set(work.mentioned)].flatMap((path) => {
+  const stamps = [...new Set([...work.mentioned, ...targetsOf(work)])].flatMap((path) => {
     const stamp = stampAt(path);
     return stamp === undefined ? [] : [{ path, stamp }];
   });
   // A known command changes no repository, so a commit meanwhile is the user's.
-  const places = work.known ? [] : [...folders, ...work.directories];
+  const nested = stamps.map(({ path }) => path).filter((path) => stampAt(join(path, '.git')));
+  const places = work.known ? [] : [...folders, ...work.directories, ...nested];
   const found = new Map(places.flatMap((place) => repositoryAround(place) ?? []).map((each) => [each.top, each]));
   const repositories = [...found.values()].map((repository) => ({ ...repository, ...stateOf(repository) }));
   return { stamps, repositories, emptiesStash: work.emptiesStash };
+}
+
+/** The paths that a command writes by name, and those that it would overwrite in copying a folder over another. */
+function targetsOf({ writes }: FileWork): string[] {
+  const queue = [...writes];
+  for (const write of queue) {
+    if (write.kind !== 'copy' || queue.length > MAX_TARGETS || stampAt(write.path) !== 'other') continue;
+    for (const { name } of entriesOf(write.from)) {
+      queue.push({ kind: 'copy', path: join(write.path, name), from: join(write.from, name) });
+    }
+  }
+  return queue.map(({ path }) => path);
 }
 
 /** Adds the gaps that a snapshot cannot see, and says whether the command's work must stay together. */
@@ -70,10 +85,12 @@ export async function findHold(
   }
   let fromStash = emptiesStash;
   for (const was of repositories) {
-    const { head, stashes } = stateOf(was);
+    const { head, stashes, refs } = stateOf(was);
     fromStash ||= was.stashes.some((id) => !stashes.includes(id));
-    if (head === was.head && stashes.join() === was.stashes.join()) continue;
-    gaps.push({ path: join(was.top, '.git'), reason: 'repository', flow: 'in' });
+    const path = join(was.top, '.git');
+    const tookContent = head !== was.head || stashes.join() !== was.stashes.join();
+    if (seen.has(path) || (!tookContent && refs === was.refs)) continue;
+    gaps.push({ path, reason: 'repository', flow: tookContent ? 'in' : undefined });
   }
 
   const all = [...moves.values()];

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { mergeChanges } from '../changes/merge.js';
 import { Pacer } from '../store/pacer.js';
 import { encodingOf, looksBinary } from '../workspace/files/encoding.js';
+import { hasCode, systemCause } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { splice } from '../workspace/files/splice.js';
@@ -12,7 +13,7 @@ import type { Blobs } from './store/blobs.js';
 import type { Step } from './store/ledger.js';
 import { byPath, isFolderMove, type Move, modeOf, type State, same, sameContent } from './store/state.js';
 
-interface PlannedMove extends Move {
+export interface PlannedMove extends Move {
   steps: Step[];
 }
 
@@ -24,13 +25,18 @@ export interface Plan {
   kept: Step[];
 }
 
+const DISK_FULL = ['ENOSPC', 'EDQUOT', 'EFBIG'];
+
 export async function planReversal(steps: Step[], files: Files, blobs: Blobs): Promise<Plan> {
   const moves = new Map<string, PlannedMove>();
   const blocked = { conflicts: [] as Step[][], kept: [] as Step[][] };
   const pacer = new Pacer();
   for (const [path, own] of [...byPath(steps)].sort(([a], [b]) => (a < b ? -1 : 1))) {
     if (pacer.due) await pacer.pause();
-    const move = await planPath(path, own, moves, files, blobs).catch(() => undefined);
+    const move = await planPath(path, own, moves, files, blobs).catch((error) => {
+      if (hasCode(error, ...DISK_FULL)) throw new Error(`Cannot keep a copy of ${path}: ${systemCause(error)}.`);
+      return undefined;
+    });
     if (move) moves.set(path, { ...move, steps: own });
     else blocked.conflicts.push(own);
   }

@@ -11,8 +11,9 @@ import {
 } from '../protocol/undo.js';
 import { displayPath } from '../workspace/paths.js';
 import { heldAmong } from './holds.js';
+import { removesContent } from './store/blobs.js';
 import type { Ledger, Step } from './store/ledger.js';
-import { netMoves, type State, same, worthListing } from './store/state.js';
+import { contentHash, netMoves, type State, same, worthListing } from './store/state.js';
 
 const MAX_LISTED = 200;
 const MAX_TOLD = 20;
@@ -51,6 +52,18 @@ export function uncoveredOf(turns: number[], held: Step[], ledger: Ledger): Unco
     add(step.path, reason, step.after === null ? undefined : step.before);
   }
   return [...found.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Nothing else shows what a command overwrote or deleted, once that cannot be put back. */
+export function earlierCopiesOf(conflicts: Step[], { blobs }: Ledger): Pick<UndoResult, 'earlierCopies'> {
+  const byCommands = conflicts.filter(
+    (step) => step.type === 'change' && step.by === 'command' && removesContent(step),
+  );
+  const moved = new Set(conflicts.map(({ after }) => contentHash(after)));
+  const copies = netMoves(byCommands).flatMap(({ path, before }) =>
+    before?.kind === 'file' && !moved.has(before.hash) ? [[path, blobs.pathOf(before.hash)] as const] : [],
+  );
+  return copies.length > 0 ? { earlierCopies: Object.fromEntries(copies) } : {};
 }
 
 export function noteOf(entry: UndoEntry & UndoResult, folders: readonly string[]): NoteEntry {

@@ -1,11 +1,21 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { ChangedMeanwhile } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
 import { temporaryBeside } from '../workspace/files/leftovers.js';
+import { entryAt } from '../workspace/files/real-path.js';
 import { replaceFile, safeWrite, takeTurn } from '../workspace/files/safe-write.js';
 import { isReachable } from './plan.js';
 import { type Blobs, hashOf, stateAt } from './store/blobs.js';
-import { type Move, same, sameContent } from './store/state.js';
+import { contentHash, type Move, same, sameContent } from './store/state.js';
+
+/** Content is back in its old place before it goes from its new one, so that a crash or a full disk loses none. */
+export const STAGES: ((move: Move) => boolean)[] = [
+  // Not where the name is still taken, by another spelling or by a file in place of its folder.
+  ({ path, before, after }) => before === null && after !== null && isReachable(path) && !entryAt(path),
+  ({ before, after }) => before !== null && before.kind !== 'folder' && contentHash(after) !== undefined,
+  () => true,
+];
 
 /** The order in which moves can be made: a folder is emptied before it goes, and there before it is filled. */
 export function inWorkingOrder<Item extends Move>(moves: Item[]): Item[] {
@@ -16,7 +26,7 @@ export function inWorkingOrder<Item extends Move>(moves: Item[]): Item[] {
 
 /** Makes one move. Throws, with nothing changed, if the path is no longer as it was when the move was planned. */
 export async function restore({ path, before, after }: Move, files: Files, blobs: Blobs): Promise<void> {
-  const moved = new Error(`${path} has changed meanwhile.`);
+  const moved = new ChangedMeanwhile(path);
   if (!isReachable(path)) throw moved;
   if (before?.kind === 'unsaved' && after?.kind === 'unsaved') {
     const shown = await files.read(path);

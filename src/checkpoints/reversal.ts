@@ -1,15 +1,18 @@
 // Undo takes back changes, and redo takes back undos, by the same means.
 import { randomUUID } from 'node:crypto';
 import { chmodSync } from 'node:fs';
-import type { UndoEntry, UndoResult, UndoScope } from '../protocol/undo.js';
+import { messageOf } from '../protocol/failure.js';
+import type { UncoveredPath, UndoEntry, UndoResult, UndoScope } from '../protocol/undo.js';
 import { Pacer } from '../store/pacer.js';
+import { ChangedMeanwhile, systemCause } from '../workspace/files/file-errors.js';
 import { isInside, resolvePath } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CheckpointHost } from './host.js';
-import { uncoveredOf } from './reports.js';
-import { inWorkingOrder, restore } from './restore.js';
-import { type Selection, select } from './selection.js';
-import { bringsContent } from './store/blobs.js';
+import type { PlannedMove } from './plan.js';
+import { earlierCopiesOf, uncoveredOf } from './reports.js';
+import { inWorkingOrder, restore, STAGES } from './restore.js';
+import { type Candidates, type Selection, select } from './selection.js';
+import { bringsContent, removesContent } from './store/blobs.js';
 import type { Ledger, Reversal, Step } from './store/ledger.js';
 import { contentHash, isFolderMove, type Move, pathsOf, same, worthListing } from './store/state.js';
 
@@ -21,6 +24,7 @@ export interface Request {
 }
 
 export interface ReversalPlan extends Selection {
+  candidates: Candidates;
   /** The turns that are taken back as a whole, so that the user is told what they changed beyond undo's reach. */
   turns: number[];
 }
@@ -29,10 +33,12 @@ export async function planFor(request: Request, workspace: Workspace, ledger: Le
   const { direction, all } = request;
   const scope = request.scope ?? (all ? ledger.unfinished : undefined);
   const steps: Step[] = direction === 'undo' ? ledger.standing : [...ledger.undos.values()];
-  const plan = async (own: Step[], turns: number[] = []): Promise<ReversalPlan> => ({
-    ...(await select(own, all, workspace.files, ledger)),
-    turns: direction === 'undo' ? turns : [],
-  });
+  const plan = async (own: Step[], asked: number[] = []): Promise<ReversalPlan> => {
+    const turns = direction === 'undo' ? asked : [];
+    const last = turns.at(-1) ?? Number.POSITIVE_INFINITY;
+    const candidates = { steps: own, later: steps.filter((step) => step.type === 'change' && step.turn > last), all };
+    return { ...(await select(candidates, workspace.files, ledger)), candidates, turns };
+  };
   if (typeof scope === 'object' && 'path' in scope) return plan(await stepsOfFile(scope.path, steps, workspace));
   if (scope !== undefined) {
     const wanted = (turn: number): boolean => (typeof scope === 'number' ? turn === scope : turn >= scope.fromTurn);
@@ -70,38 +76,54 @@ export async function applyPlan(
   ledger: Ledger,
 ): Promise<UndoEntry & UndoResult> {
   const batch = randomUUID();
-  const { uncertain, held } = plan;
-  const involved = [...plan.moves.flatMap(({ steps }) => steps), ...plan.conflicts, ...uncertain, ...held];
+  const { files } = host.workspace;
+  const involved = [...plan.moves.flatMap(({ steps }) => steps), ...plan.conflicts, ...plan.uncertain, ...plan.held];
   const turns = [...new Set([...involved.flatMap((step) => turnsOf(step, ledger)), ...plan.turns])];
-  const conflicts = [...plan.conflicts];
-  const made: Move[] = [];
   const pacer = new Pacer();
-  const removes = ({ before, after }: Move): boolean => bringsContent({ before: after, after: before });
-  if ((all || lostSince(Math.min(...turns), ledger)) && plan.moves.some(removes)) ledger.keep(batch);
-  for (const { steps, ...move } of inWorkingOrder(plan.moves)) {
-    if (pacer.due) await pacer.pause();
+  const made: Move[] = [];
+  const done = new Set<Step>();
+  const failed: Step[] = [];
+  const errors: UncoveredPath[] = [];
+  const apply = async ({ steps, ...move }: PlannedMove): Promise<void> => {
     const reversal: Reversal = { type, id: randomUUID(), batch, takesBack: steps.map(({ id }) => id), ...move };
-    if (same(move.before, move.after)) {
-      ledger.add([reversal]);
-      continue;
+    if (!same(move.before, move.after)) {
+      ledger.add([{ type: 'writing', steps: [reversal] }]);
+      if (removesContent(move)) await ledger.flush([move.before]);
+      host.marker.note(move.path);
+      try {
+        await restore(move, files, ledger.blobs);
+      } catch (error) {
+        failed.push(...steps);
+        const reason = systemCause(error) ?? messageOf(error).replace(/\.$/, '');
+        if (!(error instanceof ChangedMeanwhile)) errors.push({ path: move.path, reason });
+        return ledger.add([{ type: 'settled' }]);
+      }
+      made.push(move);
     }
-    ledger.add([{ type: 'writing', steps: [reversal] }]);
-    if (removes(move)) await ledger.flush([move.before]);
-    host.marker.note(move.path);
-    const done = await restore(move, host.workspace.files, ledger.blobs).then(
-      () => true,
-      () => false,
-    );
-    ledger.add([...(done ? [reversal] : []), { type: 'settled' }]);
-    if (done) made.push(move);
-    else conflicts.push(...steps);
+    ledger.add([reversal, { type: 'settled' }]);
+    for (const step of steps) done.add(step);
+  };
+
+  if ((all || lostSince(Math.min(...turns), ledger)) && plan.moves.some(removesContent)) ledger.keep(batch);
+  let selection: Selection = plan;
+  for (const isDue of STAGES) {
+    const failures = failed.length;
+    const due = selection.moves.filter((move) => !move.steps.some((step) => done.has(step)) && isDue(move));
+    for (const move of inWorkingOrder(due)) {
+      if (pacer.due) await pacer.pause();
+      await apply(move);
+    }
+    if (failed.length === failures) continue;
+    // What could not be put back must not go from where it was moved to. If it has gone already, redo returns it.
+    if (made.some(removesContent)) ledger.keep(batch);
+    const steps = plan.candidates.steps.filter((step) => !done.has(step));
+    selection = await select({ ...plan.candidates, steps }, files, ledger, failed);
   }
-  // A move may have been left half undone.
-  if (conflicts.length > plan.conflicts.length && made.some(removes)) ledger.keep(batch);
   for (const { path, after } of made.toReversed()) {
     if (after?.kind === 'folder' && (after.mode & 0o700) !== 0o700) chmodSync(path, after.mode);
   }
-  const ids = [...conflicts, ...plan.kept, ...uncertain, ...held].map(({ id }) => id);
+  const { conflicts, kept, uncertain, held } = selection;
+  const ids = [...conflicts, ...kept, ...uncertain, ...held].map(({ id }) => id);
   if (ids.length > 0) ledger.add([{ type: 'conflict', ids }]);
   if (turns.length > 0) ledger.add([{ type: 'told', turns: plan.turns, all }]);
   return {
@@ -110,7 +132,8 @@ export async function applyPlan(
     restored: pathsOf(made),
     conflicts: pathsOf(conflicts),
     uncertain: pathsOf(uncertain),
-    uncovered: uncoveredOf(plan.turns, held, ledger),
+    uncovered: [...uncoveredOf(plan.turns, held, ledger), ...errors],
+    ...earlierCopiesOf(conflicts, ledger),
     turns: statesOf(turns, ledger),
   };
 }

@@ -3,10 +3,11 @@
 import type { Files } from '../workspace/files/files.js';
 import { lineage } from './certainty.js';
 import { heldAmong } from './holds.js';
+import { holdersOfMovedLines } from './moved-lines.js';
 import { type Plan, planReversal } from './plan.js';
-import { bringsContent, fingerprintAt } from './store/blobs.js';
+import { bringsContent, fingerprintAt, removesContent } from './store/blobs.js';
 import type { Change, Ledger, Source, Step } from './store/ledger.js';
-import { contentHash, same } from './store/state.js';
+import { contentHash, type State, same } from './store/state.js';
 
 /** `uncertain` waits for the user's choice. `held` stays whatever they choose. */
 type Verdict = 'uncertain' | 'held' | 'conflict';
@@ -16,9 +17,22 @@ export interface Selection extends Plan {
   held: Step[];
 }
 
-/** With `all`, the user has chosen to take back uncertain changes too. */
-export async function select(steps: Step[], all: boolean, files: Files, ledger: Ledger): Promise<Selection> {
-  const left = new Map<Step, Verdict>();
+export interface Candidates {
+  steps: Step[];
+  /** What came after them, and stays. */
+  later: Step[];
+  /** The user has chosen to take back uncertain changes too. */
+  all: boolean;
+}
+
+/** `failed` are steps that could not be taken back just now. */
+export async function select(
+  { steps, later, all }: Candidates,
+  files: Files,
+  ledger: Ledger,
+  failed: Step[] = [],
+): Promise<Selection> {
+  const left = new Map<Step, Verdict>(failed.map((step) => [step, 'conflict']));
   const changes = steps.filter((step) => step.type === 'change');
   for (const change of heldAmong(changes, ledger)) left.set(change, 'held');
   for (const change of all ? [] : changes) {
@@ -32,6 +46,10 @@ export async function select(steps: Step[], all: boolean, files: Files, ledger: 
     leaveBlocked(plan, left);
     if (left.size === known) leaveOnlyCopies(taken, left, ledger);
     if (left.size === known && !all) leaveCopiesOfLostSources(taken, plan, left, ledger);
+    if (left.size === known && !all) {
+      for (const step of await holdersOfMovedLines(taken, [...left.keys(), ...later], ledger.blobs))
+        left.set(step, 'uncertain');
+    }
     if (left.size > known) continue;
     const having = (verdict: Verdict): Step[] => steps.filter((step) => left.get(step) === verdict);
     return { ...plan, conflicts: having('conflict'), uncertain: having('uncertain'), held: having('held') };
@@ -62,7 +80,7 @@ function leaveOnlyCopies(taken: Step[], left: Map<Step, Verdict>, ledger: Ledger
   const byContent = new Map<string | undefined, Step>();
   const byCommand = new Map<unknown, Step>();
   for (const step of left.keys()) {
-    if (!bringsContent({ before: step.after, after: step.before })) continue;
+    if (!removesContent(step)) continue;
     byContent.set(contentHash(step.before), step);
     const command = ledger.commandOf(step);
     if (command && step.after === null) byCommand.set(command, step);
@@ -77,7 +95,6 @@ function leaveOnlyCopies(taken: Step[], left: Map<Step, Verdict>, ledger: Ledger
 /** What `cp a b` made is all that remains of `a`, once that has changed or gone. */
 function leaveCopiesOfLostSources(taken: Step[], plan: Plan, left: Map<Step, Verdict>, ledger: Ledger): void {
   const planned = new Map(plan.moves.map((move) => [move.path, move]));
-  const someStayLost = [...left.keys()].some(({ before, after }) => bringsContent({ before: after, after: before }));
   const copies = taken.filter(bringsContent);
   const unsafe = [
     ...new Set(copies.flatMap((step) => (step.type === 'change' && ledger.commandOf(step)) || [])),
@@ -85,10 +102,21 @@ function leaveCopiesOfLostSources(taken: Step[], plan: Plan, left: Map<Step, Ver
     const remains = ({ path, fingerprint }: Source): boolean => {
       const move = planned.get(path);
       if (!move) return fingerprintAt(path) === fingerprint;
-      return contentHash(move.after) === fingerprint || move.steps.some((step) => ledger.commandOf(step) === command);
+      return (
+        leadsTo(fingerprint, move.after, move.steps) || move.steps.some((step) => ledger.commandOf(step) === command)
+      );
     };
-    return (command.readsMore && someStayLost) || !command.sources.every(remains);
+    return !command.sources.every(remains);
   });
   for (const step of copies)
     if (unsafe.some((command) => command === ledger.commandOf(step))) left.set(step, 'uncertain');
+}
+
+/** Whether `start` has that content, or these steps alone gave it that, so that nothing in it is anyone else's. */
+function leadsTo(hash: string, start: State, steps: Step[]): boolean {
+  let reached = contentHash(start);
+  for (const { before, after } of steps) {
+    if (reached !== hash && reached === contentHash(before)) reached = contentHash(after);
+  }
+  return reached === hash;
 }

@@ -16,17 +16,22 @@ export async function reverse(direction: 'undo' | 'redo', args: string[]): Promi
     throw new Error(`"deckhand ${direction}" takes ${takes}. If this is a task, put it in quotes.`);
   }
   const project = Project.at(process.cwd(), process.env);
-  const found = (await project.chats()).find((chat) => id === undefined || chat.id === id.toLowerCase());
+  const chats = await project.chats();
+  const found = chats.find((chat) => id === undefined || chat.id === id.toLowerCase());
   if (!found) throw new Error(`This folder has no chat ${id ?? `to ${direction}`}.`);
   const chat = openChat({ project, id: found.id, models: modelsAt(undefined, { env: process.env }) });
   const result = await chat[direction](undefined, { all }).finally(() => chat.close());
-  const { restored, conflicts, uncertain, uncovered } = result;
+  const { restored, conflicts, uncertain, uncovered, earlierCopies } = result;
   const nameOf = (path: string): string => displayPath(project.folders, path);
   for (const path of restored) print(nameOf(path));
-  for (const path of conflicts) tell(`Left alone, as it has changed since: ${oneLine(nameOf(path))}`);
+  const earlier = (copy: string | undefined): string => (copy ? `. What it held before is in ${copy}` : '');
+  const explained = new Set(uncovered.map(({ path }) => path));
+  for (const path of conflicts.filter((path) => !explained.has(path))) {
+    const name = oneLine(nameOf(path));
+    tell(`Left alone, as it may be the only copy or has changed since: ${name}${earlier(earlierCopies?.[path])}`);
+  }
   for (const { path, reason, earlierCopy } of uncovered) {
-    const earlier = earlierCopy ? `. What it held before is in ${earlierCopy}` : '';
-    tell(`Cannot undo: ${oneLine(nameOf(path))} (${reason})${earlier}`);
+    tell(`Cannot ${direction}: ${oneLine(nameOf(path))} (${reason})${earlier(earlierCopy)}`);
   }
   for (const path of uncertain) tell(`Left alone, as it is uncertain: ${oneLine(nameOf(path))}`);
   if (uncertain.length > 0) {
@@ -36,6 +41,7 @@ export async function reverse(direction: 'undo' | 'redo', args: string[]): Promi
   if (restored.length === 0) {
     const left = conflicts.length + uncertain.length + uncovered.length > 0;
     tell(left ? 'No file was changed.' : `There is nothing ${all ? 'more ' : ''}to ${direction}.`);
+    if (!left && !id && chats.length > 1) tell('That is in the latest chat. "deckhand chats" gives the ids of others.');
   }
   return fellShort(result) ? EXIT.failed : EXIT.done;
 }

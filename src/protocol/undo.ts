@@ -7,6 +7,7 @@ export const UNCOVERED = {
   generated: 'dependencies or build output',
   outside: 'outside the workspace',
   repository: 'undo does not change a repository',
+  lostRepository: 'a repository that was deleted or moved',
   unwatched: 'what commands changed there was not recorded',
   movedIn: 'its command moved content from where undo cannot follow, so this may be the only copy',
   fromStash: 'its command took work out of a stash, so this may be the only copy',
@@ -33,8 +34,10 @@ export interface UndoResult {
   conflicts: string[];
   /** Left until the user chooses, because they may not be the agent's work, or not all of it. */
   uncertain: string[];
-  /** Changes that no undo takes back. */
+  /** Changes that no undo takes back, and conflicts that could not be written, each with the cause. */
   uncovered: UncoveredPath[];
+  /** For each conflict that a command overwrote or deleted, a file that holds what was there before. */
+  earlierCopies?: Record<string, string>;
 }
 
 /** One turn, all turns from one on, or all that the chat did to one file. */

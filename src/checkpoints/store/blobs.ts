@@ -20,6 +20,10 @@ export function bringsContent({ before, after }: Omit<Move, 'path'>): boolean {
   return ![undefined, EMPTY, contentHash(before)].includes(contentHash(after));
 }
 
+export function removesContent({ before, after }: Omit<Move, 'path'>): boolean {
+  return bringsContent({ before: after, after: before });
+}
+
 /** A file's hash, or its size and time if it is too large for that. Empty for all else. */
 export function fingerprintAt(path: string): string {
   try {

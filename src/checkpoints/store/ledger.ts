@@ -36,8 +36,6 @@ export interface Command {
   type: 'command';
   id: string;
   sources: Source[];
-  /** It read more than its sources. */
-  readsMore: boolean;
   hold?: Hold | undefined;
 }
 

@@ -1,6 +1,8 @@
 // What checkpoints need to know of a git repository. They read its files, and never run git.
+import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { entriesOf } from '../../workspace/files/real-path.js';
 
 export interface Repository {
   /** The folder that holds `.git`. */
@@ -15,6 +17,8 @@ export interface RepositoryState {
   /** Differs once another branch or commit is checked out. */
   head: string;
   stashes: string[];
+  /** Differs once a branch or a tag is made, renamed or deleted. */
+  refs: string;
 }
 
 /** Nothing for what is not a file or cannot be read. */
@@ -39,7 +43,11 @@ export function stateOf({ own, common }: Repository): RepositoryState {
   const commit = branch && (textAt(join(common, branch)) || packedCommit(common, branch));
   // A line of a reflog starts with the old commit and the new.
   const stashes = [...textAt(join(common, 'logs/refs/stash')).matchAll(/^\w+ (\w+)/gm)].map(([, id = '']) => id);
-  return { head: [head, commit, textAt(join(common, 'reftable/tables.list'))].join(), stashes };
+  return {
+    head: [head, commit, textAt(join(common, 'reftable/tables.list'))].join(),
+    stashes,
+    refs: hash('sha256', refsOf(common).join()),
+  };
 }
 
 /** Whether an index lists a file below `folder`, which is relative to the top and has forward slashes. */
@@ -52,6 +60,19 @@ export function tracksBelow(index: Buffer, folder: string): boolean {
     if (compressed || (index.readUInt16BE(at - 2) & 0xfff) === index.indexOf(0, at) - at) return true;
   }
   return false;
+}
+
+function refsOf(common: string): string[] {
+  const loose = ['refs/heads', 'refs/tags'].flatMap((kind) => filesBelow(join(common, kind)));
+  const packed = textAt(join(common, 'packed-refs')).match(/(?<= )refs\/(heads|tags)\/.*/g) ?? [];
+  return [...new Set([...loose.map((path) => relative(common, path).replaceAll(sep, '/')), ...packed])].sort();
+}
+
+function filesBelow(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? filesBelow(path) : [path];
+  });
 }
 
 function packedCommit(common: string, branch: string): string | undefined {

@@ -35,6 +35,7 @@ export interface Difference {
   visibilityChanged: boolean;
 }
 
+const UNREADABLE: PathStats = { kind: 'opaque', mode: 0, size: 0, inode: 0, mtime: 0, ctime: 0 };
 const MISSING_IS_FINE = { throwIfNoEntry: false };
 
 export interface WalkOptions {
@@ -96,6 +97,11 @@ export async function walk(root: TreeNode, { home, limits, signal }: WalkOptions
   return differences;
 }
 
+/** It may hold the user's own work, unlike a skipped folder or a socket. */
+export function isUnreadable({ kind, ctime }: PathStats): boolean {
+  return kind === 'opaque' && ctime === UNREADABLE.ctime;
+}
+
 export function childOf(node: TreeNode, name: string): TreeNode {
   node.children ??= new Map();
   const child = node.children.get(name) ?? { path: node.path + sep + name, seen: undefined, children: undefined };
@@ -126,10 +132,10 @@ function look(
   now: number,
   skips: (folder: string) => boolean,
 ): { seen: PathStats; names?: Set<string> } {
-  if (!stats) return { seen: { kind: 'opaque', mode: 0, size: 0, inode: 0, mtime: 0, ctime: 0 } };
+  if (!stats) return { seen: UNREADABLE };
   const { size, ino: inode, mtimeMs: mtime, ctimeMs: ctime } = stats;
   const mode = stats.mode & 0o7777;
-  // One literal gives all sightings one shape, which keeps the walk's comparisons fast.
+  // One literal gives them all one shape, which keeps the walk's comparisons fast.
   const statsAs = (kind: PathStats['kind'], fresh?: boolean, target?: string): PathStats => ({
     kind,
     mode,
@@ -151,6 +157,6 @@ function look(
     const names = new Set(readdirSync(path).filter((name) => !isTemporary(name)));
     return { seen: statsAs('folder', coarse || fresh), names };
   } catch {
-    return { seen: statsAs('opaque') };
+    return { seen: UNREADABLE };
   }
 }

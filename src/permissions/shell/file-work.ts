@@ -20,7 +20,7 @@ export interface FileWork {
   writes: NamedWrite[];
   /** Files whose content it may put elsewhere. */
   reads: string[];
-  /** It also reads files that it does not name, as `git diff` does. */
+  /** It may also put elsewhere what it does not name, as `git diff > a.patch` does. */
   readsMore: boolean;
   /** Every word of it, taken for a path. */
   mentioned: string[];
@@ -56,6 +56,9 @@ const FILE_PROGRAMS = new Map<string, [kind: NamedWrite['kind'], valued?: RegExp
   ['mv', ['move']],
 ]);
 const TOUCH_NO_FILE = ['cd', 'echo', 'printf', ':'];
+const STRICT_MODE = /^set( -[eux]+| -[eux]*o pipefail)+$/;
+/** A plain word with one or two lists in braces. */
+const BRACES = /^(?=.{0,200}$)[\w./@*-]*(\{[\w./@*-]*(,[\w./@*-]*)+\}[\w./@*-]*){1,2}$/;
 const IN_PLACE = /^(?:-[nErsuz]*i|--in-place=?)(.*)$/;
 
 export async function fileWork(facts: CommandFacts, dialect: Dialect): Promise<FileWork> {
@@ -70,8 +73,19 @@ export async function fileWork(facts: CommandFacts, dialect: Dialect): Promise<F
     directories,
     emptiesStash: invocations.some(({ spellings }) => /^git stash (pop|drop|clear|branch)\b/.test(spellings[2] ?? '')),
   };
+  const last = invocations.at(-1);
+  const printsToModel = last && endsWithCommand(facts.text, last.source) ? last : undefined;
+  const redirects = script.redirects.some(({ access, target }) => access === 'write' && target.text !== '/dev/null');
+  const keepsOutput = redirects || invocations.some(({ words }) => words[0]?.text === 'tee');
   for (const directory of directories) {
-    for (const { words } of invocations) addInvocation(work, words, directory, dialect);
+    for (const invocation of invocations) {
+      addInvocation(work, invocation.words, directory, dialect, keepsOutput && invocation !== printsToModel);
+    }
+    // An invocation leaves out git's own options, and with them the repository that `-C` names.
+    for (const { words } of script.commands) {
+      const folders = words.filter((_, index) => words[index - 1]?.text === '-C');
+      work.mentioned.push(...folders.map(({ text }) => realOrSame(pathFrom(directory, text))));
+    }
     for (const { access, target } of script.redirects) {
       const path = realOrSame(pathFrom(directory, target.text));
       work.mentioned.push(path);
@@ -82,18 +96,27 @@ export async function fileWork(facts: CommandFacts, dialect: Dialect): Promise<F
   return work;
 }
 
+function endsWithCommand(text: string, source: string): boolean {
+  return (
+    text.endsWith(source) && ['', ';', '&', '\n'].includes(text.slice(0, -source.length).replace(/ +$/, '').slice(-1))
+  );
+}
+
 function isKnown(words: Word[], dialect: Dialect): boolean {
   const texts = words.map(({ text }) => text);
   const [program = ''] = texts;
   // Where `cd` leads must be known; what is printed need not be.
   if (TOUCH_NO_FILE.includes(program)) return program !== 'cd' || (words.length === 2 && words[1]?.kind === 'literal');
-  if (words.some(({ kind }) => kind === 'unknown')) return false;
+  if (STRICT_MODE.test(texts.join(' '))) return true;
+  const lists = (source: string): boolean => FILE_PROGRAMS.has(program) && dialect === 'bash' && BRACES.test(source);
+  if (words.some(({ kind, source }) => kind === 'unknown' && !lists(source))) return false;
   const reading = readingOf(texts, dialect);
   return FILE_PROGRAMS.has(program) || (reading !== undefined && !reading.doubt);
 }
 
-function addInvocation(work: FileWork, words: Word[], directory: string, dialect: Dialect): void {
-  const [program = '', ...args] = words.flatMap((word) => expanded(word, directory));
+/** With `keepsOutput`, what it prints may end up in a file. */
+function addInvocation(work: FileWork, words: Word[], directory: string, dialect: Dialect, keepsOutput: boolean): void {
+  const [program = '', ...args] = words.flatMap(withoutBraces).flatMap((word) => expanded(word, directory));
   const followed = (word: string): string => realOrSame(pathFrom(directory, word));
   const itself = (word: string): string => {
     const path = pathFrom(directory, word);
@@ -103,7 +126,7 @@ function addInvocation(work: FileWork, words: Word[], directory: string, dialect
   const [kind, valued] = FILE_PROGRAMS.get(program) ?? [];
   if (!kind) {
     const reading = readingOf([program, ...args], dialect);
-    if (!reading || reading.depth === 'names') return;
+    if (!keepsOutput || !reading || reading.depth === 'names') return;
     work.reads.push(...reading.paths.map(followed));
     work.readsMore ||= program === 'git' || reading.depth === 'tree';
     return;
@@ -119,6 +142,7 @@ function addInvocation(work: FileWork, words: Word[], directory: string, dialect
       const paths = [join(folder, basename(source)), ...(isFolder(folder) ? [] : [folder])];
       if (!isFolder(itself(target))) paths.push(itself(target));
       for (const path of new Set(paths)) work.writes.push(kind === 'link' ? { kind, path } : { kind, path, from });
+      if (kind === 'link' && !args.some((arg) => /^(-\w*s|--symbolic)/.test(arg))) work.reads.push(from);
       if (kind === 'move') work.writes.push({ kind: 'delete', path: from });
     }
     return;
@@ -135,6 +159,15 @@ function operandsOf(args: string[], valued: RegExp | undefined): string[] {
   const isOperand = (arg: string, index: number): boolean =>
     index > end || (!arg.startsWith('-') && !valued?.test(args[index - 1] ?? ''));
   return args.filter((arg, index) => arg !== '' && isOperand(arg, index));
+}
+
+function withoutBraces(word: Word): Word[] {
+  if (!BRACES.test(word.source)) return [word];
+  const [before = '', list = '', ...after] = word.source.split(/\{(.*?)\}(.*)/);
+  return list.split(',').flatMap((item) => {
+    const text = before + item + after.join('');
+    return withoutBraces({ source: text, text, kind: text.includes('*') ? 'glob' : 'literal' });
+  });
 }
 
 /** No more names than the shell would put, where `expandGlob` gives no fewer. */
