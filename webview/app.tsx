@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { lastChangedTurn, promptsOf } from '../src/app/transcript/queries.js';
-import { editsInReview } from './approvals/review-bar.js';
+import { needsReviewBar } from './approvals/review-bar.js';
 import { BoxTexts, BoxTextsContext } from './box-texts.js';
 import { Announcer } from './chat/announcer.js';
 import { Conversation } from './chat/conversation.js';
 import { Welcome } from './chat/welcome.js';
-import { ChatStateContext } from './chat-state.js';
+import { ChatStateContext, NO_FILES, ReviewContext } from './chat-state.js';
 import { Composer } from './composer/composer.js';
 import { Dock } from './dock/dock.js';
-import { usePost } from './host.js';
+import { useHostMessages, usePost } from './host.js';
 import { useKeyboardHome } from './use-keyboard-home.js';
 import { useSession } from './use-session.js';
 
@@ -23,15 +23,17 @@ export function App(): JSX.Element {
   const { items, phase, figures } = transcript;
   const busy = phase === 'busy';
   const prompt = status?.prompts[0];
+  const review = status?.review ?? NO_FILES;
   const facts = {
     busy,
     promptsInPanel: prompt !== undefined,
-    hasReviewBar: editsInReview(items).length > 0,
+    hasReviewBar: needsReviewBar(review, items),
     canRetry: !busy && status?.canRetry === true,
     lastChangedTurn: lastChangedTurn(items),
   };
   const chatState = useMemo(() => facts, Object.values(facts));
   const boxTexts = useMemo(() => (chatId === undefined ? undefined : new BoxTexts(chatId, boxes, post)), [chatId]);
+  useHostMessages((message) => message.type === 'boxSent' && boxTexts?.set(message.box.owner, '', message.box.place));
   useLayoutEffect(() => boxTexts?.rescueOrphans(items), [boxTexts, items]);
 
   // These keep their identity, so that a stream does not draw the composer.
@@ -45,7 +47,9 @@ export function App(): JSX.Element {
       <ChatStateContext.Provider value={chatState}>
         <BoxTextsContext.Provider value={boxTexts}>
           {items.length > 0 || busy ? (
-            <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
+            <ReviewContext.Provider value={review}>
+              <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
+            </ReviewContext.Provider>
           ) : (
             <div class="welcome">{loads > 0 && status && <Welcome needsModel={status.model === null} />}</div>
           )}

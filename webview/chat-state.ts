@@ -1,4 +1,5 @@
 import { createContext } from 'preact';
+import type { WaitingFile } from '../src/protocol/panel.js';
 
 /** The few facts of the whole chat that single items need. It changes seldom, as each change draws them all. */
 export interface ChatState {
@@ -16,3 +17,7 @@ export const ChatStateContext = createContext<ChatState>({
   hasReviewBar: false,
   canRetry: false,
 });
+
+export const NO_FILES: readonly WaitingFile[] = [];
+/** Apart from the rest, as it changes while the user types in a diff. */
+export const ReviewContext = createContext(NO_FILES);

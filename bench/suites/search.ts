@@ -7,7 +7,7 @@ import { openChat } from '../../src/app/open-chat.js';
 import { Project } from '../../src/app/project.js';
 import { globTool } from '../../src/tools/glob.js';
 import { grepSearchTool } from '../../src/tools/grep-search.js';
-import type { PrepareContext, RunContext, Tool } from '../../src/tools/tool.js';
+import type { PrepareContext, PreparedCall, RunContext, Tool } from '../../src/tools/tool.js';
 import type { Figure, Suite } from '../support/figure.js';
 import { median, timed } from '../support/timing.js';
 
@@ -87,7 +87,7 @@ function bareRipgrep(cwd: string, args: string[]): Promise<Buffer[]> {
 
 /** Gives the summary of the result, such as "10 matches". */
 async function use(tool: Tool, input: unknown, context: PrepareContext): Promise<string> {
-  const call = await tool.prepare(tool.schema.parse(input), context);
+  const call = (await tool.prepare(tool.schema.parse(input), context)) as PreparedCall;
   const { detail } = await call.run({ signal: new AbortController().signal } as RunContext);
   return detail?.kind === 'summary' ? detail.summary : '';
 }

@@ -73,6 +73,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     journal,
     permissions,
     approver: approver ?? nobodyApproves,
+    reviewer: options.reviewer,
     tools: async (signal) => [
       ...BUILTIN_TOOLS,
       ...planTools,

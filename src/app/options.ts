@@ -3,7 +3,7 @@ import type { Interceptor } from '../engine/interceptors.js';
 import type { SessionOptions } from '../engine/session.js';
 import type { McpServerConfig } from '../mcp/config-types.js';
 import type { PermissionOptions } from '../permissions/permissions.js';
-import type { Approver } from '../protocol/approval.js';
+import type { Approver, Reviewer } from '../protocol/approval.js';
 import type { Attachment } from '../protocol/entries.js';
 import type { Chip } from '../protocol/input.js';
 import type { ChatSettings } from '../store/chat-settings.js';
@@ -27,6 +27,8 @@ export interface ChatOptions extends Pick<SessionOptions, 'subagents' | 'prompt'
   interactive?: Interactive;
   /** Answers what the mode would ask. Without it, those calls are denied. */
   approver?: Approver;
+  /** Is asked about edits in the approver's place, a file at a time. */
+  reviewer?: Reviewer;
   /** Whether the model may put questions to the approver now. By default, if there is one. */
   answersQuestions?(): boolean;
   /** Whether the approver can be shown a plan. */

@@ -1,5 +1,5 @@
 import type { DiffHunk, FileDiff } from '../protocol/details.js';
-import type { WriteEffect } from '../protocol/effects.js';
+import type { FileChange } from '../protocol/effects.js';
 import { clipLine } from '../workspace/cut-text.js';
 import { displayPath } from '../workspace/paths.js';
 import { commonHead, commonTail, type LineChange, lineChanges } from './line-changes.js';
@@ -18,8 +18,9 @@ interface Hunk extends Omit<DiffHunk, 'lines'> {
   runs: { sign: string; text: string }[];
 }
 
-export function fileDiff(folders: readonly string[], { path, before, after }: WriteEffect): FileDiff {
-  const old = before ?? '';
+export function fileDiff(folders: readonly string[], change: FileChange): FileDiff {
+  const { path, before, movedFrom } = change;
+  const [old, after] = [before ?? '', change.after ?? ''];
   const head = commonHead(old, after);
   const tail = commonTail(old.slice(head), after.slice(head));
   const [removed, added] = [old.slice(head, old.length - tail), after.slice(head, after.length - tail)];
@@ -37,11 +38,13 @@ export function fileDiff(folders: readonly string[], { path, before, after }: Wr
     path,
     label: displayPath(folders, path),
     created: before === null,
+    ...(change.after === null && { deleted: true }),
+    ...(movedFrom && { movedFrom: displayPath(folders, movedFrom) }),
     added: linesWith('+'),
     removed: linesWith('-'),
     hunks: shown,
     omittedLines: shown.reduce((left, hunk) => left - hunk.lines.length, linesWith('+- \\')),
-    whitespaceOnly: before !== null && changes.length > 0 && haveSameInk(removed, added),
+    whitespaceOnly: before !== null && change.after !== null && changes.length > 0 && haveSameInk(removed, added),
   };
 }
 

@@ -32,6 +32,15 @@ export function hunkAt(hunks: Hunk[], side: Side, line: number): Hunk | undefine
   );
 }
 
+/** The lines of `edited` that the user wrote: they come from none of `sources`. */
+export function typedLines(edited: string, sources: (string | null)[]): string[] {
+  if (sources.includes(edited)) return [];
+  const lines = linesOf(plainText(edited));
+  const known = sources.flatMap((source) => [...pairs(linesOf(plainText(source ?? '')), lines)]);
+  const taken = new Set(known.map(([, line]) => line));
+  return lines.filter((_, line) => !taken.has(line));
+}
+
 /** Gives each line of `edited` that comes from one of `sources` its exact text back. A later source wins. */
 export function withExactLines(edited: string, sources: string[]): string {
   const lines = linesOf(edited);

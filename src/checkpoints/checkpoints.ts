@@ -1,7 +1,8 @@
+import type { FileWrite, Write } from '../changes/apply.js';
 import { commandFacts } from '../permissions/shell/facts.js';
 import { type FileWork, fileWork, UNKNOWN_WORK } from '../permissions/shell/file-work.js';
 import { DIALECT } from '../permissions/shell/script.js';
-import type { CommandEffect, Effect } from '../protocol/effects.js';
+import { type CommandEffect, type Effect, endsOf } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { ChatChange, UndoPreview, UndoResult } from '../protocol/undo.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
@@ -44,9 +45,8 @@ export class Checkpoints {
 
   /** Runs a call and records what it changes. A failure to record is told, and does not keep the call from running. */
   async aroundTool(run: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
-    const { tool, effects, writes, signal } = run;
+    const { tool, effects, signal } = run;
     if (tool.kind !== 'read') this.host.journal.flushTurn();
-    if (writes.length > 0) return this.#runEdit(run, next);
     const work = tool.unstatedWrites ? UNKNOWN_WORK : await workOf(effects, this.host.workspace.folders);
     return work ? this.#runCommand(work, signal, next) : next();
   }
@@ -114,9 +114,13 @@ export class Checkpoints {
     return plan;
   }
 
-  async #runEdit({ writes, written }: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
+  /** What the user typed in a proposal is recorded as coming after the edit, so undo keeps it like any later work. */
+  async aroundWrite({ change, withoutTyping }: FileWrite, next: Write): Promise<string | null> {
     const { journal, workspace } = this.host;
     const { turn } = journal;
+    const writes = endsOf({ ...change, after: withoutTyping ?? change.after });
+    const written = new Map<string, string>();
+    journal.flushTurn();
     await this.#orTell(() =>
       beginEdits(writes, turn, workspace.files, this.#ledger).catch((error) => {
         // Or undo would pass over this turn, and take back the one before.
@@ -125,7 +129,9 @@ export class Checkpoints {
       }),
     );
     try {
-      return await next();
+      const text = await next();
+      if (text !== null) written.set(change.path, withoutTyping ?? text);
+      return text;
     } catch (error) {
       // Nothing was written, so what the file holds now is someone else's work.
       if (error instanceof ChangedMeanwhile) await this.#orTell(async () => this.#ledger.add([{ type: 'settled' }]));

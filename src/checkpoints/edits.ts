@@ -1,7 +1,7 @@
 // An edit's change is known from its effects, so it needs no snapshot and may lie anywhere.
 import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
-import type { WriteEffect } from '../protocol/effects.js';
+import type { FileChange } from '../protocol/effects.js';
 import { withoutBom } from '../workspace/files/encoding.js';
 import type { Files } from '../workspace/files/files.js';
 import { entryAt } from '../workspace/files/real-path.js';
@@ -15,7 +15,7 @@ export type Written = ReadonlyMap<string, string>;
 
 /** Records what the writes are about to replace. */
 export async function beginEdits(
-  writes: readonly WriteEffect[],
+  writes: readonly FileChange[],
   turn: number,
   files: Files,
   ledger: Ledger,
@@ -29,7 +29,11 @@ export async function beginEdits(
       add(folder, null, { kind: 'folder', mode: 0 });
     }
     const inBuffer = before !== null && before !== (await files.readSaved(path).catch(() => null));
-    add(path, inBuffer ? blobs.unsaved(before) : blobs.capture(path), blobs.unsaved(withoutBom(after)));
+    add(
+      path,
+      inBuffer ? blobs.unsaved(before) : blobs.capture(path),
+      after === null ? null : blobs.unsaved(withoutBom(after)),
+    );
   }
   ledger.add([{ type: 'writing', steps }]);
   await ledger.flush(steps.flatMap(({ before, after }) => [before, after]));

@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { FileWrite, Write } from '../changes/apply.js';
+import { endsOf } from '../protocol/effects.js';
 import type { Journal } from '../store/journal.js';
-import type { ToolOutput, ToolRun } from '../tools/tool.js';
 import { clearLeftovers } from '../workspace/files/leftovers.js';
 
 /** A file beside the journal that says, while that is held, where a crash in mid-write would leave something behind. */
@@ -13,8 +14,8 @@ export class WriteMarker {
     this.#path = `${journal.path}.writing`;
   }
 
-  aroundTool({ writes }: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
-    for (const { path } of writes) this.note(path);
+  aroundWrite({ change }: FileWrite, next: Write): Promise<string | null> {
+    for (const { path } of endsOf(change)) this.note(path);
     return next();
   }
 

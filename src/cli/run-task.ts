@@ -30,10 +30,12 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
     finish = resolve;
   });
   const stopped = whenStopped();
+  const approver = canAsk ? terminalApprover(options.project.root ?? '') : undefined;
   const runner = new LocalRunner(
     {
       ...chatOptionsOf(options, endpoint),
-      approver: canAsk ? terminalApprover(options.project.root ?? '') : undefined,
+      approver,
+      reviewer: approver,
       approvesPlans: canAsk,
     },
     {

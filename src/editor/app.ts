@@ -38,13 +38,17 @@ export class App {
       typing,
       unsaved,
       isInSight: (chatId) => panel.shows(chatId),
-      isShown: (chatId) => chats.shown.id === chatId,
+      shownChat: () => chats.shown.id,
       reveal: (chatId, focus) => panel.reveal(chats.open(chatId), focus),
     });
     const editorContext: EditorContext = new EditorContext({
       addToChat: (chips) => panel.addToInput(chips),
       ask: (text, chips) => panel.ask(text, chips),
-      runTask: (task) => tasks.run(task),
+      runTask: (task) => {
+        // The keys that chose the code were no writing, so its diff may take the editor's place.
+        typing.noteKey();
+        return tasks.run(task);
+      },
     });
     const loadMcp = async (): Promise<EditorMcp> => {
       const { EditorMcp } = await import('./mcp/editor-mcp.js');
@@ -73,6 +77,7 @@ export class App {
     const tasks: TaskRunner = new TaskRunner({ chats, models, editorContext, panel, report });
     context.subscriptions.push(log, models, typing, changesView, approvals, editorContext, chats, panel);
 
+    chats.onDidChange(() => approvals.followShownChat());
     this.panel = panel;
     this.#chats = chats;
     this.#commands = {

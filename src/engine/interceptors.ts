@@ -1,3 +1,5 @@
+import type { FileWrite, Write } from '../changes/apply.js';
+import type { FileChange } from '../protocol/effects.js';
 import type { NoteEntry, Origin, UserEntry } from '../protocol/entries.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
 
@@ -12,10 +14,13 @@ export type Additions = (UserEntry | NoteEntry)[];
  * order. Subagents and every tool pass through the same list.
  */
 export interface Interceptor {
-  /** What it throws is the call's result. The files are looked at again afterwards, so it may wait for the user. */
-  beforeTool?(run: Omit<ToolRun, 'writes' | 'written'>): Promise<void>;
-  /** The first of the list is the outermost. */
+  /** What it throws is the call's result. It may wait for the user. For an edit, it comes before the file's review. */
+  beforeTool?(run: ToolRun): Promise<void>;
+  /** The first of the list is the outermost. An edit has no run of its own, and passes the two points of a write. */
   aroundTool?(run: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput>;
+  /** The file is looked at again afterwards, so it may take its time. */
+  beforeWrite?(change: FileChange): Promise<void>;
+  aroundWrite?(write: FileWrite, next: Write): Promise<string | null>;
   /** It may change the output, which is masked afterwards. */
   afterTool?(run: ToolRun, output: ToolOutput): Promise<ToolOutput>;
   beforeRequest?(moment: Moment): Promise<Additions>;
@@ -32,7 +37,23 @@ export async function runIntercepted(
     (next, interceptor) => () => interceptor.aroundTool?.(run, next) ?? next(),
     runTool,
   );
-  let output = await outermost();
+  return afterTool(interceptors, run, await outermost());
+}
+
+export async function afterTool(
+  interceptors: readonly Interceptor[],
+  run: ToolRun,
+  given: ToolOutput,
+): Promise<ToolOutput> {
+  let output = given;
   for (const interceptor of interceptors) output = (await interceptor.afterTool?.(run, output)) ?? output;
   return output;
+}
+
+export function writeIntercepted(
+  interceptors: readonly Interceptor[],
+  write: FileWrite,
+  run: Write,
+): Promise<string | null> {
+  return interceptors.reduceRight((next, interceptor) => () => interceptor.aroundWrite?.(write, next) ?? next(), run)();
 }

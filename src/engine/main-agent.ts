@@ -2,7 +2,7 @@ import type { Model } from '../models/model.js';
 import type { Permissions } from '../permissions/permissions.js';
 import { Secrets } from '../permissions/secrets/secrets.js';
 import { untilAborted } from '../protocol/abort.js';
-import type { Approver } from '../protocol/approval.js';
+import type { Approver, Reviewer } from '../protocol/approval.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Journal } from '../store/journal.js';
@@ -35,6 +35,7 @@ export interface AgentOptions {
   model(name?: string): Promise<Model>;
   workspace: Workspace;
   approver: Approver;
+  reviewer?: Reviewer | undefined;
   permissions: Permissions;
   /** A journal that already holds a conversation resumes it. */
   journal: Journal;
@@ -117,7 +118,7 @@ export class MainAgent {
   }
 
   async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
-    const { workspace, approver, permissions, interceptors = [], journal, prompt, onEvent } = this.options;
+    const { workspace, approver, reviewer, permissions, interceptors = [], journal, prompt, onEvent } = this.options;
     this.#guidance ??= await this.#readGuidance();
     const { instructions, subfolders, tools: skills } = this.#guidance;
     const tools = [...(await untilAborted(this.options.tools(halt.interrupted), halt.interrupted)), ...skills];
@@ -147,6 +148,7 @@ export class MainAgent {
       tally,
       workspace,
       approver,
+      reviewer,
       permissions,
       model: () => this.#model(),
       record: (entry) => this.#record(entry),

@@ -3,8 +3,8 @@ import type {
   Effect,
   ExternalEffect,
   FetchEffect,
+  FileChange,
   ReadEffect,
-  WriteEffect,
 } from '../protocol/effects.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
 import { commandConcerns, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
@@ -21,8 +21,8 @@ import { checkRule, coversTool, coversUrl } from './rules.js';
 export type Decision =
   /** `confined`: only in the sandbox. */
   | { action: 'allow'; showsSecrets: boolean; confined?: true }
-  /** `rules` are the narrowest that would allow this call from now on. */
-  | { action: 'ask'; reason: string; rules: string[]; showsSecrets: boolean }
+  /** `rules` are the narrowest that would allow this call from now on. `guarded`: it writes a guarded file. */
+  | { action: 'ask'; reason: string; rules: string[]; showsSecrets: boolean; guarded?: true }
   | { action: 'deny'; reason: string };
 
 const MAX_REASONS = 3;
@@ -47,6 +47,7 @@ function question(concerns: Concern[], showsSecrets: boolean): Decision {
     reason: reasons.slice(0, MAX_REASONS).join(' ') + more,
     rules: rules.length === concerns.length ? [...new Set(rules)] : [],
     showsSecrets,
+    ...(concerns.some(({ guarded }) => guarded) && { guarded: true }),
   };
 }
 
@@ -107,10 +108,10 @@ function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Poli
   return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool.name }];
 }
 
-function concernsAboutFile(effect: ReadEffect | WriteEffect, policy: Policy, call: CallFacts): Concern[] {
+function concernsAboutFile(effect: ReadEffect | FileChange, policy: Policy, call: CallFacts): Concern[] {
   const use = useOf(effect, call);
   const guard = guardConcern(policy, use, call.tool);
-  if (guard) return [guard];
+  if (guard) return [effect.kind === 'write' ? { ...guard, guarded: true } : guard];
   if (effect.kind === 'read' || policy.mode === 'auto-edit') return [];
   if (allowsTool(policy, call.tool) || isNamedByRule(policy, use, call.tool)) return [];
   const rule = ruleForPath('write', effect.path, policy.folders);
@@ -121,7 +122,7 @@ function allowsTool({ allow }: Policy, tool: ToolDeclaration, server?: string): 
   return allow.some((rule) => rule.kind === 'tool' && coversTool(rule, tool, server));
 }
 
-function useOf({ kind, path }: ReadEffect | WriteEffect, { tool, alias }: CallFacts): PathUse {
+function useOf({ kind, path }: ReadEffect | FileChange, { tool, alias }: CallFacts): PathUse {
   return { access: kind, path, alias, namesOnly: tool.namesOnly };
 }
 

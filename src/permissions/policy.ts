@@ -25,6 +25,8 @@ export interface Concern {
   reason: string;
   /** The rule that would settle it from now on, if there is a safe one. */
   rule?: string | undefined;
+  /** It is about a guarded file. */
+  guarded?: true;
 }
 
 /** A grant covers this very command in this folder, this use of this path, this host or this tool, and no more. */

@@ -1,4 +1,4 @@
-import type { Effect } from './effects.js';
+import type { Effect, FileChange } from './effects.js';
 import type { PermissionMode } from './modes.js';
 
 export interface ApprovalRequest {
@@ -17,8 +17,8 @@ export interface Allowed {
   allow: true;
   /** Arguments to run in place of the model's. */
   input?: Record<string, unknown>;
-  /** Text to write in place of the proposed one, by path. */
-  finalTexts?: Record<string, string>;
+  /** What the user typed beside their yes. It reaches the model word for word. */
+  note?: string;
   /** `session`: do not ask about these very effects again in it. `always`: save the request's rules too. */
   remember?: 'session' | 'always';
   /** For questions: one text for each. */
@@ -42,3 +42,20 @@ export type Verdict = Allowed | Refused;
  * `signal` fires when the turn halts: later answers do nothing. A rejected promise is a refusal.
  */
 export type Approver = (requests: ApprovalRequest[], signal: AbortSignal) => Promise<Verdict>[];
+
+/** All that a round's edits do to one file. */
+export interface FileRequest extends Pick<ApprovalRequest, 'reason' | 'rules'> {
+  change: FileChange;
+  callIds: string[];
+  /** A guard asks about it, so it needs an answer of its own. */
+  guarded: boolean;
+  /** Settles some time after the answer: to false if the file was refused, or could not be written. */
+  written: Promise<boolean>;
+}
+
+/** `text` is written in place of the proposed one. */
+export type FileVerdict =
+  Omit<Refused, 'interrupt'> | (Pick<Allowed, 'allow' | 'note' | 'remember'> & { text?: string });
+
+/** As an approver, for a host that shows files to a person. Where there is none, the approver gets each edit's call. */
+export type Reviewer = (files: FileRequest[], signal: AbortSignal) => Promise<FileVerdict>[];

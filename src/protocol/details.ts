@@ -13,6 +13,9 @@ export interface FileDiff {
   /** The path as shown: relative inside the workspace. */
   label: string;
   created: boolean;
+  deleted?: boolean;
+  /** The label that it had before. */
+  movedFrom?: string;
   added: number;
   removed: number;
   hunks: DiffHunk[];

@@ -6,12 +6,16 @@ export interface ReadEffect {
   path: string;
 }
 
-export interface WriteEffect {
+/** Creates, edits, deletes or moves a text file. */
+export interface FileChange {
   kind: 'write';
   path: string;
   /** Null for a new file. */
   before: string | null;
-  after: string;
+  /** Null deletes the file. */
+  after: string | null;
+  /** The file moves from here to `path`, where there must be none. It may be edited on the way. */
+  movedFrom?: string;
 }
 
 export interface CommandEffect {
@@ -44,8 +48,14 @@ export interface ExternalEffect {
 /** Only the user can settle these two, so they are asked in every mode. */
 export type DialogueEffect = { kind: 'plan'; plan: string } | { kind: 'questions'; questions: Question[] };
 
-export type Effect = ReadEffect | WriteEffect | CommandEffect | FetchEffect | ExternalEffect | DialogueEffect;
+export type Effect = ReadEffect | FileChange | CommandEffect | FetchEffect | ExternalEffect | DialogueEffect;
 
-export function writesOf(effects: readonly Effect[]): WriteEffect[] {
-  return effects.filter((effect) => effect.kind === 'write');
+/** What a change does at each path that it touches. To rules and to undo, a move is a deletion and a new file. */
+export function endsOf(change: FileChange): FileChange[] {
+  const { kind, path, before, after, movedFrom } = change;
+  if (movedFrom === undefined) return [change];
+  return [
+    { kind, path: movedFrom, before, after: null },
+    { kind, path, before: null, after },
+  ];
 }

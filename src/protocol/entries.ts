@@ -94,6 +94,8 @@ export interface ToolResultEntry {
   images?: Image[];
   /** What the call was about: a path, a pattern, a command. Absent if it could not be prepared. */
   subject?: string;
+  /** The labels of the files that an edit was for. A file's diff is in the result of the last call that changed it. */
+  files?: string[];
   detail?: ToolDetail;
 }
 

@@ -19,9 +19,9 @@ export type LiveEvent =
   | { type: 'withdrawal' }
   /** The deltas of this round so far are withdrawn, and the request is made again. */
   | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string }
-  /** `detail` is a proposed edit, a plan or questions. The wait ends with the call's `tool_start` or `tool_result`. */
-  | { type: 'approval_wait'; callId: string; subject: string; reason: string; detail?: ToolDetail }
-  | { type: 'tool_start'; callId: string; subject: string }
+  /** `detail` is a plan or questions. The wait ends with the call's `tool_start` or `tool_result`. */
+  | { type: 'approval_wait'; callId: string; subject: string; reason: string; detail?: ToolDetail; files?: string[] }
+  | { type: 'tool_start'; callId: string; subject: string; files?: string[] }
   /** All that a running command shows now, bounded. It replaces the last such event. */
   | { type: 'tool_output'; callId: string; output: string };
 

@@ -1,6 +1,7 @@
 // Messages between the extension host and the chat panel.
 
 import * as z from 'zod';
+import type { FileDiff } from './details.js';
 import type { SessionEvent } from './events.js';
 import { type BoxText, CHIP_KINDS, type ChatInput, type Chip } from './input.js';
 import { PERMISSION_MODES, type PermissionMode } from './modes.js';
@@ -29,6 +30,18 @@ export interface PanelPrompt {
   choices: string[];
 }
 
+/** A file that waits for the user's answer. */
+export interface WaitingFile {
+  id: string;
+  /** The calls that change it. The first and `place` name the box on its card. */
+  callIds: string[];
+  place: number;
+  /** Why the user is asked. */
+  reason: string;
+  /** What accepting would do, with all that the user has done in the diff. */
+  diff: FileDiff;
+}
+
 export interface ListedChange {
   path: string;
   label: string;
@@ -52,6 +65,7 @@ export interface PanelStatus {
   /** What holds the turn up, if that is neither the model nor a tool. It follows "Waiting for". */
   waitingFor: string | null;
   prompts: PanelPrompt[];
+  review: WaitingFile[];
   /** Without the slash. */
   commands: { name: string; description: string }[];
   /** The files in which changes of this chat stand. */
@@ -76,6 +90,8 @@ export type HostMessage =
   | { type: 'status'; status: Partial<PanelStatus> }
   /** Joins what is in the input: a message that could not be sent, or "Add to Chat". */
   | { type: 'addToInput'; input: ChatInput }
+  /** An answer has taken a box's text along, so it is not to be rescued. */
+  | { type: 'boxSent'; box: BoxText }
   | { type: 'mentions'; query: string; chips: Chip[] }
   | { type: 'undoPreview'; turn: number; direction: 'undo' | 'redo'; preview: UndoPreview }
   /** Markdown of Deckhand's own, such as help. It is not part of the chat, and goes with the next message. */
@@ -83,20 +99,19 @@ export type HostMessage =
   | { type: 'focus' };
 
 const callId = z.string();
-const reason = z.string().optional();
 /** A turn is known by the `id` of its `user` event. */
 const undoTarget = { turn: z.number(), direction: z.enum(['undo', 'redo']) };
 
 const APPROVAL_FIELDS = {
-  acceptEdit: { callId },
-  rejectEdit: { callId, reason },
-  /** All edits that wait. With `fromNowOn` the chat also switches to auto-edit. */
+  /** `id` is a waiting file's. What is typed on its card goes with any answer, so no message carries that. */
+  acceptEdit: { id: z.string() },
+  rejectEdit: { id: z.string() },
+  /** All files that wait. With `fromNowOn` the chat also switches to auto-edit. */
   acceptAllEdits: { fromNowOn: z.boolean() },
-  rejectAllEdits: { reason },
-  /** `path` picks one of the files of a call. */
-  openDiff: { callId, path: z.string().optional() },
+  rejectAllEdits: {},
+  openDiff: { id: z.string() },
   /** A null mode keeps planning. */
-  answerPlan: { callId, mode: z.enum(['default', 'auto-edit']).nullable(), reason },
+  answerPlan: { callId, mode: z.enum(['default', 'auto-edit']).nullable(), reason: z.string().optional() },
   /** One text for each question, or null to give no answer. */
   answerQuestions: { callId, answers: z.array(z.string()).nullable() },
   /** A null choice denies. */

@@ -34,6 +34,8 @@ export interface ToolLabel {
   verb: string;
   /** The argument to show until the call is prepared and has a subject. */
   argument?: string;
+  /** Its subject is the one file that it changes, so it shares that file's card from the start. */
+  editsSubject?: boolean;
   /** Its subject is words and not code, or a whole sentence that needs no verb. */
   wording?: 'words' | 'sentence';
   /** The open card shows the subject whole, as this. */

@@ -1,6 +1,5 @@
 import { oneAtATime } from '../app/approvers.js';
 import type { ApprovalRequest, Approver } from '../protocol/approval.js';
-import { writesOf } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import { withDeadline } from './deadline.js';
 import type { PermissionResult, PermissionSuggestion, ToolInput } from './options.js';
@@ -53,6 +52,6 @@ function suggestionsFor({ effects, reason }: ApprovalRequest): PermissionSuggest
   return [
     { type: 'allow', label: 'Allow', description: reason },
     { type: 'deny', label: 'Deny' },
-    ...(writesOf(effects).length > 0 ? [{ type: 'modify', label: 'Change the edit' } as const] : []),
+    ...(effects.some(({ kind }) => kind === 'write') ? [{ type: 'modify', label: 'Change the edit' } as const] : []),
   ];
 }

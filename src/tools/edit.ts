@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { resolvePath } from '../workspace/paths.js';
 import { refuseElision } from './editing/elision.js';
 import { editNotebook, isNotebookPath } from './editing/notebook.js';
-import { prepareWrite } from './editing/prepare-write.js';
+import { prepareEdit } from './editing/prepare-edit.js';
 import { replaceText } from './editing/replace-text.js';
 import { all, harmless } from './other-arguments.js';
 import { pathAdvice } from './support/missing-file.js';
@@ -16,7 +16,7 @@ export const editTool = defineTool({
   family: 'Edit',
   pathArgument: 'file_path',
   matchArgument: 'old_string',
-  label: { icon: 'edit', verb: 'Edit', argument: 'file_path' },
+  label: { icon: 'edit', verb: 'Edit', argument: 'file_path', editsSubject: true },
   schema: z.object({
     file_path: z.string().describe('Relative to the working directory'),
     old_string: z.string(),
@@ -31,10 +31,10 @@ export const editTool = defineTool({
   },
   async prepare({ file_path, old_string, new_string, replace_all = false }, context) {
     const path = await resolvePath(context.workspace, file_path);
-    const before = await context.draftOf(path);
+    const before = await context.textOf(path);
     if (old_string === '') {
       if (before) throw new Error(`${file_path} exists, so old_string cannot be empty. Give the text to replace.`);
-      return prepareWrite({ kind: 'write', path, before, after: new_string }, context);
+      return prepareEdit({ kind: 'write', path, before, after: new_string }, context);
     }
     if (before === null) {
       const advice = (await pathAdvice(file_path, context)) ?? 'Check the path, or create it with write_file.';
@@ -46,6 +46,6 @@ export const editTool = defineTool({
     const inCells = isNotebookPath(path) ? await editNotebook(before, change) : undefined;
     const { text: after, count } = inCells ?? replaceText(before, change);
     if (after === before) throw new Error('This edit changes nothing. new_string must differ from old_string.');
-    return prepareWrite({ kind: 'write', path, before, after }, context, count > 1 ? `${count} replacements.` : '');
+    return prepareEdit({ kind: 'write', path, before, after }, context, count > 1 ? `${count} replacements.` : '');
   },
 });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Allowed } from '../protocol/approval.js';
 import type { ToolDetail } from '../protocol/details.js';
-import type { Effect, WriteEffect } from '../protocol/effects.js';
+import type { Effect, FileChange } from '../protocol/effects.js';
 import type { Image } from '../protocol/entries.js';
 import type { ToolDeclaration, ToolKind } from '../protocol/tools.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
@@ -14,7 +14,7 @@ export interface PrepareContext {
   workspace: Workspace;
   seen: SeenFiles;
   /** A file's text as the earlier edits of this round would leave it. Null if there is no such file. */
-  draftOf(path: string): Promise<string | null>;
+  textOf(path: string): Promise<string | null>;
   /** Tells the files to keep out of this tool's results. */
   isHidden?: ((path: string) => boolean) | undefined;
   /** The user has turned the sandbox on. */
@@ -24,8 +24,6 @@ export interface PrepareContext {
 export interface RunContext {
   /** Fires on Stop: end at once. */
   signal: AbortSignal;
-  /** The prepared writes as they must land now: with the user's changes, on the files' present text. */
-  writes: WriteEffect[];
   /** The user's answer, if the call needed one. */
   approval: Allowed | undefined;
   /** Set if a command may run only in the sandbox. */
@@ -33,8 +31,6 @@ export interface RunContext {
   /** For output that is cut or saved on its way. What a tool returns is masked in any case. */
   masking: Masking;
   callId: string;
-  /** Is told the text that a write left in its file. */
-  onWritten?(path: string, text: string): void;
   /** Tells the user something that the model does not see. */
   notify(text: string): void;
   /** Reports all that a running command shows now. */
@@ -53,8 +49,17 @@ export interface ToolOutput {
 export interface PreparedCall {
   /** What the call is about, for people: a path, a pattern, a command. */
   subject: string;
-  effects: Effect[];
+  effects: Exclude<Effect, FileChange>[];
   run(context: RunContext): Promise<ToolOutput>;
+}
+
+/** What a tool of the kind `edit` prepares. It writes nothing itself: the engine makes the changes, and reports them. */
+export interface PreparedEdit {
+  subject: string;
+  /** At most one for each file, on the texts that `textOf` gave. */
+  changes: FileChange[];
+  /** What else the model should know, once they are made. */
+  note?(): string | Promise<string>;
 }
 
 /** A tool never asks for permission: it states its effects. What it throws goes to the model as an error result. */
@@ -74,7 +79,7 @@ export interface Tool<Input = unknown> extends ToolDeclaration {
   /** The argument that must match a file's text, which it cannot where the model saw a secret's mask. */
   matchArgument?: string;
   /** Has no side effect. */
-  prepare(input: Input, context: PrepareContext): Promise<PreparedCall>;
+  prepare(input: Input, context: PrepareContext): Promise<PreparedCall | PreparedEdit>;
 }
 
 /** A call that is allowed, as an interceptor sees it. */
@@ -83,10 +88,6 @@ export interface ToolRun {
   callId: string;
   input: Record<string, unknown>;
   effects: readonly Effect[];
-  /** The writes among the effects, as they will land. */
-  writes: readonly WriteEffect[];
-  /** What each file holds once it is written, which a formatter may have changed. It fills during the run. */
-  written: ReadonlyMap<string, string>;
   /** Fires on Stop. */
   signal: AbortSignal;
 }

@@ -3,7 +3,7 @@ import { exactJson } from '../models/exact-json.js';
 import { withoutBom } from '../workspace/files/encoding.js';
 import { resolvePath } from '../workspace/paths.js';
 import { refuseElision } from './editing/elision.js';
-import { prepareWrite } from './editing/prepare-write.js';
+import { prepareEdit } from './editing/prepare-edit.js';
 import { rewrite } from './editing/rewrite.js';
 import { all, harmless } from './other-arguments.js';
 import { defineTool, type PrepareContext } from './tool.js';
@@ -18,29 +18,29 @@ export const writeFileTool = defineTool({
   family: 'Edit',
   sharesPathRules: true,
   pathArgument: 'file_path',
-  label: { icon: 'new-file', verb: 'Write', argument: 'file_path' },
+  label: { icon: 'new-file', verb: 'Write', argument: 'file_path', editsSubject: true },
   schema: z.object({ file_path: z.string().describe('Relative to the working directory'), content: z.string() }),
   otherArguments: { ...all('content', 'contents', 'text', 'file_text'), record_as_artifact: harmless },
   mendArguments: (args, sources) => ({ ...args, content: contentOf(args, sources.get('content')) }),
   async prepare({ file_path, content }, context) {
     const path = await resolvePath(context.workspace, file_path);
-    const before = await context.draftOf(path);
-    if (before === null) return prepareWrite({ kind: 'write', path, before, after: content }, context);
+    const before = await context.textOf(path);
+    if (before === null) return prepareEdit({ kind: 'write', path, before, after: content }, context);
     await refuseUnseen(path, file_path, before, context);
     refuseElision(before, content);
     const after = rewrite(before, withoutBom(content));
-    return prepareWrite({ kind: 'write', path, before, after }, context);
+    return prepareEdit({ kind: 'write', path, before, after }, context);
   },
 });
 
 async function refuseUnseen(
   path: string,
   name: string,
-  draft: string,
+  text: string,
   { seen, workspace }: PrepareContext,
 ): Promise<void> {
-  if (seen.firstUnseenLine(path, draft) === undefined) return;
-  // What the draft adds to the file is the model's own work, from earlier in this round.
+  if (seen.firstUnseenLine(path, text) === undefined) return;
+  // What `text` adds to the file is the model's own work, from earlier in this round.
   const offset = seen.firstUnseenLine(path, (await workspace.files.read(path)) ?? '');
   if (offset === undefined) return;
   if (!seen.has(path)) throw new Error(`${name} exists and you have not read it. Read it first, or use edit.`);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { builtPackage } from '../sdk/built.js';
 import { gate, isRunning, LONG_COMMAND, pidIn, shell, textIn, write } from '../sdk/support.js';
-import { call, say } from '../support/model-server.js';
+import { call, say, together } from '../support/model-server.js';
 import { project } from './support.js';
 
 const { cli } = builtPackage();
@@ -21,6 +21,19 @@ describe.runIf(process.platform === 'linux')('on a terminal', () => {
     expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Done.') });
     expect([textIn(cwd, 'a.txt'), textIn(cwd, 'b')]).toEqual([`one\r\n${long}\r\n`, undefined]);
     expect(server.toolResults()[1]).toContain('use c instead');
+  });
+
+  test('a file is shown and asked about once, with all its edits', async () => {
+    const edit = (file_path, old_string) =>
+      call('edit', { file_path, old_string, new_string: old_string.toUpperCase() });
+    const round = together(edit('a', 'one'), edit('b', 'one'), edit('a', 'two'));
+    const { inTerminal, cwd, server } = await project(cli, [round, say('Done.')], { a: 'one\ntwo\n', b: 'one\n' });
+    const terminal = inTerminal('deckhand go');
+    for (const text of ['Change a', '+ONE', '+TWO']) await terminal.see(text);
+    for (const keys of ['y', 'n not b']) await terminal.answer(keys);
+    expect((await terminal.ended).code).toBe(0);
+    expect([textIn(cwd, 'a'), textIn(cwd, 'b')]).toEqual(['ONE\nTWO\n', 'one\n']);
+    expect(server.toolResults()).toEqual(['Changed a.', expect.stringContaining('not b'), 'Changed a.']);
   });
 
   test('"session" lasts for the run, and "always" for later runs but not for a client of the protocol', async () => {

@@ -28,9 +28,9 @@ test('one edit is answered on its card, once for a double click', async () => {
   await panel.button('Accept Edit').press('Space');
   await click('Accept all edits in this chat');
   expect(await panel.posted()).toEqual([
-    { type: 'acceptEdit', callId: '1' },
-    { type: 'rejectEdit', callId: '1', reason: 'No' },
-    { type: 'acceptEdit', callId: '1' },
+    { type: 'acceptEdit', id: 'file-1' },
+    { type: 'rejectEdit', id: 'file-1' },
+    { type: 'acceptEdit', id: 'file-1' },
     { type: 'acceptAllEdits', fromNowOn: true },
   ]);
 });
@@ -77,16 +77,16 @@ test('a button stays put between press and release', async () => {
   await panel.page.mouse.down();
   await panel.emit({ type: 'notice', text: 'Something\nthat\ntakes room' });
   await panel.page.mouse.up();
-  expect(await panel.posted()).toEqual([{ type: 'openDiff', callId: '1' }]);
+  expect(await panel.posted()).toEqual([{ type: 'openDiff', id: 'file-1' }]);
 });
 
-test('several edits are one review', async () => {
+test('several files are one review', async () => {
   await panel.open(SCENES.review);
-  expect(await panel.text('.review-bar')).toMatch(/2 edits to review\s+\+2 −2/);
+  expect(await panel.text('.review-bar')).toMatch(/2 files to review\s+\+2 −2/);
   await click('Accept src/sum.js', 'Reject src/sum.js', 'Accept All', 'Reject All');
   expect(await panel.posted()).toEqual([
-    { type: 'acceptEdit', callId: '1' },
-    { type: 'rejectEdit', callId: '1' },
+    { type: 'acceptEdit', id: 'file-1' },
+    { type: 'rejectEdit', id: 'file-1' },
     { type: 'acceptAllEdits', fromNowOn: false },
     { type: 'rejectAllEdits' },
   ]);
@@ -96,7 +96,7 @@ test('a subagent’s edit can be answered without opening its card', async () =>
   await panel.open(SCENES.subagents);
   await panel.page.locator('[data-call-id=b]').getByRole('button', { name: 'Accept Edit' }).click();
   await click('Reject src/sum.js');
-  expect((await panel.posted()).map(({ callId }) => callId)).toEqual(['b1', 'b1']);
+  expect((await panel.posted()).map(({ id }) => id)).toEqual(['file-b1', 'file-b1']);
 });
 
 test('a plan is approved in either mode, or sent back, and stays readable then', async () => {
@@ -187,7 +187,7 @@ test('an earlier prompt is sent again when idle, with undo only where files chan
 });
 
 test.each([
-  ['edit', 'Reason for rejecting', 'Reject Edit', { reason: 'Half a thought' }],
+  ['plan', 'Feedback on the plan', 'Approve', { mode: 'default', reason: 'Half a thought' }],
   ['plan', 'Feedback on the plan', 'Keep Planning', { reason: 'Half a thought' }],
   ['questions', 'Other answer', 'Submit', { answers: ['', 'Half a thought'] }],
 ])('what is typed at the %s outlasts a reload of the panel, and is sent once', async (scene, box, button, answer) => {
@@ -197,6 +197,16 @@ test.each([
   await click(button);
   await panel.show({});
   expect(await panel.posted()).toMatchObject([answer]);
+});
+
+test('a reason outlasts a reload of the panel, and is not rescued once an answer has taken it', async () => {
+  await panel.open(SCENES.edit);
+  await panel.page.getByLabel('Reason for rejecting').fill('Half a thought');
+  await panel.reload(SCENES.edit);
+  expect(await panel.page.getByLabel('Reason for rejecting').inputValue()).toBe('Half a thought');
+  await panel.host({ type: 'boxSent', box: { owner: '1', place: 0, text: 'Half a thought' } });
+  await panel.emit(result('1', 'denied'));
+  expect(await panel.posted()).toEqual([]);
 });
 
 test.each([

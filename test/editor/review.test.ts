@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from 'vitest';
 import { call, say, together } from '../support/model-server.js';
@@ -21,10 +23,25 @@ const status = () => bench.page.locator('.part.statusbar');
 const right = () => bench.diff.locator('.editor.modified .lines-content > .view-lines');
 const press = (key) => bench.page.keyboard.press(key);
 const lineOf = (side, text) => bench.diff.locator(`.editor.${side} .view-line`, { hasText: text }).first();
+const cards = () => bench.panel.locator('.call');
+const reason = () => bench.panel.getByLabel('Reason for rejecting');
+/** Thirty lines, with the given ones in place of those of their numbers. */
+const numbered = (lines = {}) =>
+  Array.from({ length: 30 }, (_, at) => `${lines[at + 1] ?? `line ${at + 1}.`}\n`).join('');
+const THREE = { 3: 'AAA', 14: 'BBB', 26: 'CCC' };
+const threeEdits = (name) => together(...Object.entries(THREE).map(([at, text]) => edit(name, `line ${at}.`, text)));
 // Longer than the time in which a second answer counts as a double click.
 const pause = () => sleep(400);
 /** A hunk command ends by moving the cursor, which must not overtake the next click. */
 const cursorAt = (line) => bench.sees(status()).toContain(`Ln ${line},`);
+
+/** Types at the end of a line of the proposal, and waits until the card shows that too. */
+async function typeAfter(line, keys) {
+  await lineOf('modified', line).click();
+  await press('End');
+  await bench.page.keyboard.type(keys);
+  await bench.sees(cards().locator('tr.added')).toContain(line + keys);
+}
 
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await bench.editor.runCommand('Deckhand: Stop');
@@ -135,8 +152,10 @@ test('a round is one review in one tab, which neither a held key nor Accept All 
   await bench.sees(right()).toMatch(/ONE.*THREE.*FIVE/s);
   await bench.sees(tabs()).toBe('a.txt (proposed edit 1 of 4)');
   await bench.editor.screenshot('review-round');
-  await bench.card('edit').first().getByRole('button', { name: 'Reject Edit' }).click();
+  await lineOf('modified', 'ONE').click();
+  await press('Control+Alt+Z');
   await bench.sees(right()).toMatch(/one.*THREE.*FIVE/s);
+  await cursorAt(3);
   await expect.poll(() => tabs().count()).toBe(1);
 
   await lineOf('modified', 'THREE').click();
@@ -163,7 +182,7 @@ test('a round is one review in one tab, which neither a held key nor Accept All 
   expect(bench.server.toolResults().map((text) => /rejected|differs/.exec(text)?.[0])).toEqual([
     'rejected',
     'rejected',
-    'differs',
+    undefined,
     undefined,
     undefined,
     'rejected',
@@ -245,6 +264,157 @@ test('a file that has an editor of its own kind is reviewed as text', async () =
   await expect.poll(() => tabs().count()).toBe(0);
 });
 
+test('ten edits in three files are three cards, also in a stored chat, and any name is accepted with the rest', async () => {
+  const names = ['a.txt', 'b.txt', '{id}.txt'];
+  const edits = Array.from({ length: 10 }, (_, at) => edit(names[at % 3], `line ${at + 1}.`, `new ${at + 1}`));
+  bench.server.script(together(...edits), say('Done.'));
+  await bench.openChat(Object.fromEntries(names.map((name) => [name, numbered()])));
+  await bench.ask('Go.');
+  await bench.sees(right()).toContain('new 10');
+  await bench.sees(bench.panel.locator('.review-bar')).toContain('3 files to review');
+  expect(await cards().count()).toBe(3);
+  await bench.editor.screenshot('review-cards');
+  await bench.button('Accept All').click();
+  await bench.answered('Done.');
+  expect(bench.read('{id}.txt')).toBe(numbered({ 3: 'new 3', 6: 'new 6', 9: 'new 9' }));
+  expect(bench.server.toolResults()).toHaveLength(10);
+  await bench.editor.reload();
+  await bench.sees(cards().locator('.call-summary')).toBe('+4 −4\n+3 −3\n+3 −3');
+});
+
+test('the card and the diff show one text, which is what an answer in either is for', async () => {
+  bench.server.script(threeEdits('a.txt'), threeEdits('b.txt'), threeEdits('c.txt'), say('Done.'));
+  await bench.openChat({ 'a.txt': numbered(), 'b.txt': numbered(), 'c.txt': numbered() });
+  await bench.ask('Go.');
+  await lineOf('modified', 'BBB').click();
+  await press('Control+Alt+Z');
+  await bench.sees(cards().locator('tr.added .diff-text')).toBe('AAA\nCCC');
+  await cursorAt(26);
+  await typeAfter('CCC', '!');
+  await bench.editor.screenshot('review-typed');
+  await bench.button('Accept Edit').click();
+  await bench.sees(tabs()).toBe('b.txt (proposed edit)');
+  expect(bench.read('a.txt')).toBe(numbered({ 3: 'AAA', 26: 'CCC!' }));
+
+  await typeAfter('BBB', '?');
+  await bench.button('Reject Edit').click();
+  await bench.sees(tabs()).toBe('c.txt (proposed edit)');
+  await expect.poll(() => bench.input.inputValue()).toMatch(/b\.txt.*\nBBB\?/);
+  await bench.input.fill('');
+
+  await typeAfter('AAA', '1');
+  await bench.editor.runCommand('Deckhand: Accept All Edits');
+  await bench.answered('Done.');
+  await bench.editor.runCommand('Deckhand: Reject Edit');
+  expect([bench.read('b.txt'), bench.read('c.txt')]).toEqual([numbered(), numbered({ ...THREE, 3: 'AAA1' })]);
+  const told = bench.server.toolResults().map((text) => text.match(/rejected|^[+-].*/gm)?.join(' '));
+  const rejected = Array(3).fill('rejected');
+  expect(told).toEqual([undefined, 'rejected', '-CCC +CCC!', ...rejected, undefined, undefined, '-AAA +AAA1']);
+});
+
+test('every way to answer carries what was typed on the card, once', async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  bench.server.script(together(...names.map((name) => edit(`${name}.txt`, 'x', 'y'))), say('Done.'));
+  await bench.openChat(Object.fromEntries(names.map((name) => [`${name}.txt`, 'x\n'])));
+  await bench.ask('Go.');
+  await bench.sees(tabs()).toContain('a.txt');
+  for (const [index, name] of names.entries()) await reason().nth(index).fill(`About ${name}.`);
+  await bench.button('Reject a.txt').click();
+  await bench.sees(tabs()).toBe('b.txt (proposed edit 2 of 4)');
+  await reason().last().click();
+  await pause();
+  await press('Control+Shift+Backspace');
+  await bench.sees(tabs()).toBe('c.txt (proposed edit 3 of 4)');
+  await bench.button('Accept c.txt').click();
+  await bench.sees(tabs()).toBe('d.txt (proposed edit 4 of 4)');
+  await bench.editor.runCommand('Deckhand: Reject All Edits');
+  await bench.answered('Done.');
+  expect(bench.server.toolResults()).toEqual(names.map((name) => expect.stringContaining(`About ${name}.`)));
+  expect([await bench.input.inputValue(), bench.read('c.txt')]).toEqual(['', 'y\n']);
+
+  bench.server.script(call('exit_plan_mode', { plan: 'Tidy up.' }), say('Going on.'));
+  await bench.panel.getByLabel('Permission mode').selectOption('plan');
+  await bench.ask('Plan it.');
+  await bench.panel.getByLabel('Feedback on the plan').fill('but do not delete the test');
+  await bench.button('Approve').click();
+  await bench.answered('Going on.');
+  expect(bench.server.toolResults().at(-1)).toMatch(/approved.*but do not delete the test/s);
+});
+
+test('a formatter runs once, after all edits of a file', async () => {
+  bench.server.script(together(edit('a.json', '"a":1', '"a":2'), edit('a.json', '"b":1', '"b":2')), say('Done.'));
+  await bench.openChat({ 'a.json': '{"a":1,\n"b":1}\n', 'warm.json': '{"c":1}' });
+  // The formatter comes with a language server, which takes a while to start.
+  await bench.openFile('warm.json');
+  await expect.poll(() => press('Control+S').then(() => bench.read('warm.json'))).toContain('"c": 1');
+  await bench.ask('Go.');
+  await bench.button('Accept Edit').click();
+  await bench.answered('Done.');
+  expect(bench.read('a.json')).toMatch(/^\{\n\s+"a": 2,\n\s+"b": 2\n\}/);
+  expect(bench.server.toolResults()).toEqual(['Changed a.json.', expect.stringContaining('as by a formatter')]);
+});
+
+test('typing in a proposal outlasts a conflict, and an undo', async () => {
+  bench.server.script(edit('a.txt', 'line 3.', 'AAA'), edit('b.txt', 'line 3.', 'AAA'), say('Done.'));
+  await bench.openChat({ 'a.txt': numbered(), 'b.txt': numbered() });
+  await bench.ask('Go.');
+  await typeAfter('AAA', ' mine');
+  writeFileSync(join(bench.folder, 'a.txt'), numbered({ 3: 'saved' }));
+  await bench.button('Accept Edit').click();
+  await expect.poll(() => bench.input.inputValue()).toContain('AAA mine');
+  await bench.sees(tabs()).toBe('b.txt (proposed edit)');
+  await typeAfter('line 6.', ' mine');
+  await bench.button('Accept Edit').click();
+  await bench.answered('Done.');
+  await bench.ask('/undo ');
+  await expect.poll(() => bench.read('b.txt')).toBe(numbered({ 6: 'line 6. mine' }));
+  expect(bench.read('a.txt')).toBe(numbered({ 3: 'saved' }));
+});
+
+test('with the panel closed, the diff of Edit Selection has its buttons in sight, wherever the keyboard is', async () => {
+  bench.server.script(edit('a.txt', 'a', 'A'), say('Done.'));
+  await bench.openChat({ 'a.txt': 'a\n' });
+  await bench.openFile('a.txt');
+  await press('Control+Home');
+  await press('Shift+End');
+  await press('Control+B');
+  await expect.poll(() => bench.page.locator('.part.sidebar').isVisible()).toBe(false);
+  await bench.editor.runCommand('Deckhand: Edit Selection');
+  await bench.type('as context', 'Shout it.');
+  await bench.titleButton('Accept Edit').waitFor();
+  await bench.sees(tabs()).toContain('a.txt (proposed edit, chat “Shout it.”)');
+  await bench.editor.runCommand('View: New Editor Group to the Right');
+  const accept = status().getByRole('button', { name: 'Accept Edit' });
+  await accept.waitFor();
+  await bench.editor.screenshot('review-no-panel');
+  await accept.click();
+  await expect.poll(() => bench.read('a.txt')).toBe('A\n');
+  await expect.poll(() => bench.server.requests.length).toBe(2);
+  await bench.open();
+});
+
+test('when two chats wait on one file, the diff says whose it is and follows the shown chat', async () => {
+  bench.server.script(edit('a.txt', 'one', 'FIRST'), edit('a.txt', 'three', 'SECOND'), say('Done.'), say('Done.'));
+  await bench.openChat({ 'a.txt': 'one\ntwo\nthree\n' });
+  await bench.ask('Older task.');
+  await bench.sees(right()).toContain('FIRST');
+  await bench.editor.runCommand('Deckhand: New Chat');
+  await expect.poll(() => tabs().count()).toBe(0);
+  await bench.chatFocused();
+  await bench.ask('Newer task.');
+  await bench.sees(right()).toContain('SECOND');
+  await bench.sees(tabs()).toBe('a.txt (proposed edit, chat “Newer task.”)');
+  await bench.editor.runCommand('Deckhand: Chat History');
+  await bench.pick('Older task.');
+  await bench.sees(tabs()).toBe('a.txt (proposed edit, chat “Older task.”)');
+  await bench.sees(right()).toContain('FIRST');
+  await bench.button('Accept Edit').click();
+  await bench.answered('Done.');
+  expect(bench.read('a.txt')).toBe('FIRST\ntwo\nthree\n');
+  await bench.sees(bench.log).toContain('Older task.');
+  await bench.editor.runCommand('Deckhand: Stop');
+});
+
 test('a reload closes the tabs of a review, also one that was typed in', async () => {
   bench.server.script(edit('a.txt', 'a', 'A'));
   await bench.openChat({ 'a.txt': 'a\n' });
@@ -257,6 +427,7 @@ test('a reload closes the tabs of a review, also one that was typed in', async (
   await bench.sees(bench.log).toContain('Go.');
   await expect.poll(() => tabs().count()).toBe(0);
   expect([await bench.modal.count(), bench.read('a.txt')]).toEqual([0, 'a\n']);
+  await expect.poll(() => bench.input.inputValue()).toContain('typed');
 });
 
 /** Repeats the key until it has reached the diff of `name`. It runs in the page, so the test's own pace adds no gaps. */

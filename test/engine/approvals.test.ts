@@ -31,19 +31,6 @@ test('the edits of a round are one list, each prepared on the text that the one 
   expect(read('a')).toBe('dos\nthree\nfour\n');
 });
 
-test('an answer acts at once while another file waits, and results keep the order of the calls', async () => {
-  const { requests, turn, read, server } = await asking(
-    { a: 'x', b: 'x' },
-    together(edit('a', 'x', 'y'), edit('b', 'x', 'z')),
-  );
-  requests[1].answer({ allow: true });
-  await expect.poll(() => read('b')).toBe('z');
-  requests[0].answer({ allow: false, reason: 'Keep it.' });
-  await turn;
-  expect(read('a')).toBe('x');
-  expect(server.toolResults()).toEqual([expect.stringContaining('Keep it.'), 'Changed b.']);
-});
-
 test('an accepted edit does not bring in the rejected one before it', async () => {
   const { requests, turn, read } = await asking({ a: LINES }, together(edit('a', 'one', '1'), edit('a', 'two', '2')));
   requests[0].answer({ allow: false });
@@ -79,14 +66,6 @@ test('a link made during the wait does not lead the write elsewhere', async () =
   requests[0].answer({ allow: true });
   await turn;
   expect(existsSync(join(elsewhere, 'a'))).toBe(false);
-});
-
-test("the user's final text is written, and the model is told how it differs", async () => {
-  const { requests, turn, read, cwd, server } = await asking({ a: LINES }, edit('a', 'one', '1'));
-  requests[0].answer({ allow: true, finalTexts: { [join(cwd, 'a')]: 'I\ntwo\nthree\nfour\n' } });
-  await turn;
-  expect(read('a')).toBe('I\ntwo\nthree\nfour\n');
-  expect(server.toolResults()[0]).toContain('-1\n+I');
 });
 
 test('changed input is what runs', async () => {
@@ -199,6 +178,14 @@ test.each([
   await turn;
   expect(session.mode).toBe(mode);
   expect(JSON.stringify(server.requests[1]).includes('Plan mode is off')).toBe(verdict.allow);
+});
+
+test('what is typed beside the approval of a plan reaches the model', async () => {
+  const options = { mode: 'plan', approvesPlans: true };
+  const { requests, turn, server } = await asking({}, call('exit_plan_mode', { plan: '1. Do it' }), options);
+  requests[0].answer({ allow: true, note: 'But keep the test.' });
+  await turn;
+  expect(server.toolResults()[0]).toMatch(/approved.*But keep the test/s);
 });
 
 test('a question is asked even in yolo, and its answer reaches the model', async () => {

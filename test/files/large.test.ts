@@ -9,18 +9,20 @@ import { script } from './support.js';
 
 test('19 MB of line ends are edited, merged and compared in a heap too small for a list of them', () => {
   const source = `import { writeFileSync } from 'node:fs';
+    import { applyChange } from './src/changes/apply.ts';
+    import { fileDiff } from './src/changes/file-diff.ts';
     import { editTool } from './src/tools/edit.ts';
     import { SeenFiles } from './src/tools/support/seen-files.ts';
     import { DiskFiles } from './src/workspace/files/disk-files.ts';
     import { mergeChanges } from './src/changes/merge.ts';
     const [files, [, folder], blank] = [new DiskFiles(), process.argv, '\\n'.repeat(19e6)];
     writeFileSync(folder + '/a', 'first' + blank + 'last');
-    const context = { workspace: { folders: [folder], files }, seen: new SeenFiles(), draftOf: (path) => files.read(path) };
+    const context = { workspace: { folders: [folder], files }, seen: new SeenFiles(), textOf: (path) => files.read(path) };
     const call = await editTool.prepare({ file_path: 'a', old_string: 'last', new_string: 'LAST' }, context);
-    const [{ before, after }] = call.effects;
-    const { detail } = await call.run({ writes: call.effects });
+    const [{ before, after }] = call.changes;
+    const { change } = await applyChange(call.changes[0], context.workspace);
     const merged = mergeChanges(before, after, 'FIRST' + blank + 'last');
-    console.log(detail.files[0].hunks[0].oldStart, (await files.read(folder + '/a')).slice(-4), merged === 'FIRST' + blank + 'LAST');`;
+    console.log(fileDiff([], change).hunks[0].oldStart, (await files.read(folder + '/a')).slice(-4), merged === 'FIRST' + blank + 'LAST');`;
   const { stdout } = spawnSync(process.execPath, ['--max-old-space-size=256', ...script(source), scratchFolder()]);
   expect(String(stdout)).toBe('18999998 LAST true\n');
 }, 120_000);

@@ -8,7 +8,7 @@ import { replay } from '../../src/app/transcript/fold.js';
 import { callsOf } from '../../src/app/transcript/queries.js';
 import { labelsOf } from '../../src/protocol/tools.js';
 import { BUILTIN_TOOLS, builtinDeclarations } from '../../src/tools/builtin.js';
-import { prepareWrite } from '../../src/tools/editing/prepare-write.js';
+import { prepareEdit } from '../../src/tools/editing/prepare-edit.js';
 import { defineTool } from '../../src/tools/tool.js';
 import { resolvePath } from '../../src/workspace/paths.js';
 import { labelOf, subjectOf } from '../../webview/calls/describe.js';
@@ -37,8 +37,8 @@ const shout = defineTool({
   schema,
   async prepare({ file_path }, context) {
     const path = await resolvePath(context.workspace, file_path);
-    const before = await context.draftOf(path);
-    return prepareWrite({ kind: 'write', path, before, after: before.toUpperCase() }, context);
+    const before = await context.textOf(path);
+    return prepareEdit({ kind: 'write', path, before, after: before.toUpperCase() }, context);
   },
 });
 

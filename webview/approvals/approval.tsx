@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { useContext, useRef } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import type { Call } from '../../src/app/transcript/view.js';
-import type { ApprovalMessage } from '../../src/protocol/panel.js';
+import type { ApprovalMessage, WaitingFile } from '../../src/protocol/panel.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { useBoxTexts } from '../box-texts.js';
 import { ChatStateContext } from '../chat-state.js';
@@ -10,11 +10,6 @@ import { onSubmitKey } from '../keys.js';
 import { Button } from '../toolkit.js';
 import { Questions } from './questions.js';
 import { AcceptFromNowOn } from './review-bar.js';
-
-interface ReviewProps {
-  callId: string;
-  answer: (message: ApprovalMessage) => void;
-}
 
 /** The way to answer a call that waits. None is a form, so that Enter in a field can never say yes. */
 export function Approval({ call, onAnswer }: { call: Call; onAnswer: () => void }): JSX.Element {
@@ -40,85 +35,82 @@ export function Approval({ call, onAnswer }: { call: Call; onAnswer: () => void 
   return (
     <>
       {reason && <p class="call-note reason">{visibleText(reason)}</p>}
-      {detail?.kind === 'diff' ? (
-        <EditReview callId={callId} answer={answer} />
-      ) : (
-        <p class="call-note">Waiting for your answer {promptsInPanel ? 'below' : 'in a dialog'}.</p>
-      )}
+      <p class="call-note">Waiting for your answer {promptsInPanel ? 'below' : 'in a dialog'}.</p>
     </>
   );
 }
 
-function EditReview({ callId, answer }: ReviewProps): JSX.Element {
+export function FileApproval({ file, onAnswer }: { file: WaitingFile; onAnswer: () => void }): JSX.Element {
   const post = usePost();
   const { hasReviewBar } = useContext(ChatStateContext);
-  const [field, reject] = useRefusal(callId, 'Reason for rejecting', (reason) =>
-    answer({ type: 'rejectEdit', callId, reason }),
-  );
+  const { id, callIds, place, reason } = file;
+  const answer = (type: 'acceptEdit' | 'rejectEdit') => (): void => {
+    onAnswer();
+    post({ type, id });
+  };
   return (
-    <div class="review">
-      <div class="actions">
-        <Button guarded label="Accept Edit" onPress={() => answer({ type: 'acceptEdit', callId })}>
-          Accept
-        </Button>
-        <Button guarded appearance="secondary" label="Reject Edit" onPress={reject}>
-          Reject
-        </Button>
-        <Button appearance="secondary" onPress={() => post({ type: 'openDiff', callId })}>
-          Open Diff
-        </Button>
+    <>
+      <p class="call-note reason">{visibleText(reason)}</p>
+      <div class="review">
+        <div class="actions">
+          <Button guarded label="Accept Edit" onPress={answer('acceptEdit')}>
+            Accept
+          </Button>
+          <Button guarded appearance="secondary" label="Reject Edit" onPress={answer('rejectEdit')}>
+            Reject
+          </Button>
+          <Button appearance="secondary" onPress={() => post({ type: 'openDiff', id })}>
+            Open Diff
+          </Button>
+        </div>
+        <Box owner={callIds[0] ?? id} place={place} label="Reason for rejecting" onEnter={answer('rejectEdit')} />
+        {!hasReviewBar && <AcceptFromNowOn />}
       </div>
-      {field}
-      {!hasReviewBar && <AcceptFromNowOn />}
-    </div>
+    </>
   );
 }
 
-function PlanReview({ callId, answer }: ReviewProps): JSX.Element {
-  const [field, keepPlanning] = useRefusal(callId, 'Feedback on the plan', (reason) =>
-    answer({ type: 'answerPlan', callId, mode: null, reason }),
-  );
+function PlanReview({ callId, answer }: { callId: string; answer: (message: ApprovalMessage) => void }): JSX.Element {
+  const boxTexts = useBoxTexts();
+  const choose = (mode: 'default' | 'auto-edit' | null) => (): void =>
+    answer({ type: 'answerPlan', callId, mode, reason: boxTexts.get(callId)?.trim() || undefined });
   return (
     <div class="review">
       <div class="actions">
-        <Button guarded onPress={() => answer({ type: 'answerPlan', callId, mode: 'default' })}>
+        <Button guarded onPress={choose('default')}>
           Approve
         </Button>
-        <Button
-          guarded
-          appearance="secondary"
-          onPress={() => answer({ type: 'answerPlan', callId, mode: 'auto-edit' })}
-        >
+        <Button guarded appearance="secondary" onPress={choose('auto-edit')}>
           Approve with Auto-edit
         </Button>
-        <Button guarded appearance="secondary" onPress={keepPlanning}>
+        <Button guarded appearance="secondary" onPress={choose(null)}>
           Keep Planning
         </Button>
       </div>
-      {field}
+      <Box owner={callId} place={0} label="Feedback on the plan" onEnter={choose(null)} />
     </div>
   );
 }
 
-/** A field for a reason, and the refusal that takes it along. Enter in the field refuses too. */
-function useRefusal(
-  callId: string,
-  label: string,
-  onRefuse: (reason: string | undefined) => void,
-): [JSX.Element, () => void] {
+interface BoxProps {
+  owner: string;
+  place: number;
+  label: string;
+  /** Enter refuses. */
+  onEnter: () => void;
+}
+
+/** Words for the model, which go with any answer. */
+function Box({ owner, place, label, onEnter }: BoxProps): JSX.Element {
   const boxTexts = useBoxTexts();
-  const input = useRef<HTMLInputElement>(null);
-  const refuse = (): void => onRefuse(input.current?.value.trim() || undefined);
-  const field = (
+  return (
     <input
-      ref={input}
       type="text"
       aria-label={label}
       placeholder={`${label} (optional)`}
-      defaultValue={boxTexts.get(callId)}
-      onInput={(event) => boxTexts.set(callId, event.currentTarget.value)}
-      onKeyDown={onSubmitKey(refuse)}
+      defaultValue={boxTexts.get(owner, place)}
+      onInput={(event) => boxTexts.set(owner, event.currentTarget.value, place)}
+      onKeyDown={onSubmitKey(onEnter)}
     />
   );
-  return [field, refuse];
 }

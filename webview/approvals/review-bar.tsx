@@ -1,18 +1,17 @@
 import type { JSX } from 'preact';
-import { openReply, waitingCalls } from '../../src/app/transcript/queries.js';
-import type { Call, Items } from '../../src/app/transcript/view.js';
-import type { FileDiff } from '../../src/protocol/details.js';
+import { openReply } from '../../src/app/transcript/queries.js';
+import type { Items } from '../../src/app/transcript/view.js';
+import type { WaitingFile } from '../../src/protocol/panel.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { IconButton, LinkButton, PathButton } from '../controls/buttons.js';
 import { counted, lineCountsText } from '../format.js';
 import { usePost } from '../host.js';
 import { Button } from '../toolkit.js';
 
-/** The edits for the bar. A lone edit of the main agent needs none, as its card ends the chat. */
-export function editsInReview(items: Items): Call[] {
-  const edits = waitingCalls(items).filter((call) => filesOf(call).length > 0);
-  const isLone = edits.length === 1 && openReply(items)?.calls.some((call) => call === edits[0]);
-  return isLone ? [] : edits;
+/** A lone file of the main agent needs no bar, as its card ends the chat. */
+export function needsReviewBar(files: readonly WaitingFile[], items: Items): boolean {
+  const [first, second] = files;
+  return Boolean(second || (first && !openReply(items)?.calls.some(({ id }) => first.callIds.includes(id))));
 }
 
 export function AcceptFromNowOn(): JSX.Element {
@@ -28,21 +27,34 @@ export function AcceptFromNowOn(): JSX.Element {
   );
 }
 
-export function ReviewBar({ items }: { items: Items }): JSX.Element | null {
+export function ReviewBar({ files }: { files: readonly WaitingFile[] }): JSX.Element {
   const post = usePost();
-  const edits = editsInReview(items);
-  if (edits.length === 0) return null;
-  // Edits that join the review are a new question, which a click on its way must not answer.
-  const key = edits.map(({ id }) => id).join();
+  // Files that join the review are a new question, which a click on its way must not answer.
+  const key = files.map(({ id }) => id).join();
   return (
     <section class="review-bar question" aria-label="Review">
       <div class="row">
-        <strong>{counted(edits.length, 'edit')} to review</strong>
-        <span class="figure">{lineCountsText(edits.flatMap(filesOf))}</span>
+        <strong>{counted(files.length, 'file')} to review</strong>
+        <span class="figure">{lineCountsText(files.map(({ diff }) => diff))}</span>
       </div>
       <ul class="files">
-        {[...byFiles(edits)].map(([paths, calls]) => (
-          <EditRow key={paths} calls={calls} />
+        {files.map(({ id, diff }) => (
+          <li key={id} class="row">
+            <PathButton label={diff.label} onPress={() => post({ type: 'openDiff', id })} />
+            <span class="figure">{lineCountsText([diff])}</span>
+            <IconButton
+              guarded
+              icon="check"
+              label={`Accept ${visibleText(diff.label)}`}
+              onPress={() => post({ type: 'acceptEdit', id })}
+            />
+            <IconButton
+              guarded
+              icon="close"
+              label={`Reject ${visibleText(diff.label)}`}
+              onPress={() => post({ type: 'rejectEdit', id })}
+            />
+          </li>
         ))}
       </ul>
       <div class="actions">
@@ -56,42 +68,4 @@ export function ReviewBar({ items }: { items: Items }): JSX.Element | null {
       </div>
     </section>
   );
-}
-
-function byFiles(edits: Call[]): Map<string, Call[]> {
-  const groups = new Map<string, Call[]>();
-  for (const call of edits) {
-    const paths = JSON.stringify(filesOf(call).map(({ path }) => path));
-    groups.set(paths, [...(groups.get(paths) ?? []), call]);
-  }
-  return groups;
-}
-
-/** The edits of one file are answered together, and so are the files of one call, such as a rename. */
-function EditRow({ calls }: { calls: Call[] }): JSX.Element {
-  const post = usePost();
-  const diffs = calls.flatMap(filesOf);
-  const files = [...new Map(diffs.map((diff) => [diff.path, diff.label]))];
-  const name = visibleText(files.map(([, label]) => label).join(', '));
-  const answer = (type: 'acceptEdit' | 'rejectEdit') => (): void => {
-    for (const { id } of calls) post({ type, callId: id });
-  };
-  return (
-    <li class="row">
-      <div class="edit-files">
-        {files.map(([path, label]) => (
-          <div key={label} class="row">
-            <PathButton label={label} onPress={() => post({ type: 'openDiff', callId: calls[0]?.id ?? '', path })} />
-            <span class="figure">{lineCountsText(diffs.filter((diff) => diff.path === path))}</span>
-          </div>
-        ))}
-      </div>
-      <IconButton guarded icon="check" label={`Accept ${name}`} onPress={answer('acceptEdit')} />
-      <IconButton guarded icon="close" label={`Reject ${name}`} onPress={answer('rejectEdit')} />
-    </li>
-  );
-}
-
-function filesOf({ detail }: Call): FileDiff[] {
-  return detail?.kind === 'diff' ? detail.files : [];
 }

@@ -7,11 +7,12 @@ import { Scroller } from '../controls/scroller.js';
 import { Markdown } from '../markdown/markdown.js';
 import { useFollow } from '../use-follow.js';
 import { denialOf } from './denial.js';
-import { planOf, subjectOf } from './describe.js';
+import { labelOf, planOf, subjectOf } from './describe.js';
 import { Diff } from './diff.js';
+import type { Card } from './file-cards.js';
 import { TodoList } from './todo-list.js';
 
-export function CallBody({ call }: { call: Call }): JSX.Element {
+export function CallBody({ call }: { call: Card }): JSX.Element {
   const { state, detail } = call;
   const files = detail?.kind === 'diff' ? detail.files : [];
   const plan = planOf(call);
@@ -27,13 +28,30 @@ export function CallBody({ call }: { call: Call }): JSX.Element {
         </Scroller>
       )}
       {plan !== undefined && <Markdown text={plan} />}
-      {files.map((file) => (
-        <Diff key={file.path} file={file} named={files.length > 1 || file.label !== call.subject} />
+      {files.map((file, index) => (
+        <Diff key={index} file={file} />
       ))}
       <Result call={call} />
+      {call.calls && <CallNotes calls={call.calls} isWritten={state === 'ok'} />}
       {detail?.kind === 'command' && detail.confined && <p class="call-note">Ran in the sandbox.</p>}
       <Pictures images={call.images} />
       {state === 'interrupted' && <p class="call-note">Interrupted before it gave a result.</p>}
+    </>
+  );
+}
+
+/** What a file's card would otherwise hide: a call that is about more than the file, and edits that are not in it. */
+function CallNotes({ calls, isWritten }: { calls: Call[]; isWritten: boolean }): JSX.Element {
+  const left = isWritten ? calls.filter((call) => call.state !== 'ok' && call.detail === undefined).length : 0;
+  const wider = calls.filter(({ label }) => !label?.editsSubject);
+  return (
+    <>
+      {wider.map((call) => (
+        <p key={call.id} class="call-note">{`${labelOf(call).verb} ${subjectOf(call)}`}</p>
+      ))}
+      {left > 0 && (
+        <p class="call-note">{`${left} of ${calls.length} edits ${left === 1 ? 'was' : 'were'} not made.`}</p>
+      )}
     </>
   );
 }

@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useContext, useRef, useState } from 'preact/hooks';
 import { callsOf } from '../../src/app/transcript/queries.js';
 import type { Call, CallState } from '../../src/app/transcript/view.js';
-import { Approval } from '../approvals/approval.js';
+import { Approval, FileApproval } from '../approvals/approval.js';
+import { ReviewContext } from '../chat-state.js';
 import { Icon } from '../controls/icon.js';
 import { counted } from '../format.js';
 import { usePost } from '../host.js';
@@ -10,6 +11,7 @@ import { Spinner } from '../toolkit.js';
 import { CallBody } from './call-body.js';
 import { denialOf } from './denial.js';
 import { labelOf, pathOf, shownStateOf, subjectOf, summaryOf } from './describe.js';
+import { type Card, waitingFileOf, withAnswerState } from './file-cards.js';
 
 const STATES: Record<CallState, { name: string; icon?: string }> = {
   writing: { name: 'Being written' },
@@ -24,13 +26,15 @@ const STATES: Record<CallState, { name: string; icon?: string }> = {
 };
 
 interface CallCardProps {
-  call: Call;
+  card: Card;
   /** A subagent's work: all of it for the open card, and a glimpse for the closed one. */
   steps?: ComponentChildren;
   whileClosed?: ComponentChildren;
 }
 
-export function CallCard({ call, steps, whileClosed }: CallCardProps): JSX.Element {
+export function CallCard({ card, steps, whileClosed }: CallCardProps): JSX.Element {
+  const file = waitingFileOf(card, useContext(ReviewContext));
+  const call = withAnswerState(card, file);
   const post = usePost();
   const toggle = useRef<HTMLButtonElement>(null);
   const [chosen, choose] = useState<boolean>();
@@ -42,6 +46,7 @@ export function CallCard({ call, steps, whileClosed }: CallCardProps): JSX.Eleme
   const waiting = state === 'waiting';
   const open = waiting || (chosen ?? isWorthShowing(call, state));
   const summary = outcomeOf(call);
+  const onAnswer = (): void => toggle.current?.focus({ preventScroll: true });
 
   return (
     <div class="call" data-tool={call.name} data-call-id={call.id} data-state={state}>
@@ -87,9 +92,8 @@ export function CallCard({ call, steps, whileClosed }: CallCardProps): JSX.Eleme
         <div class="call-body">
           {steps}
           <CallBody call={call} />
-          {waiting && (
-            <Approval key={call.id} call={call} onAnswer={() => toggle.current?.focus({ preventScroll: true })} />
-          )}
+          {file && <FileApproval key={file.id} file={file} onAnswer={onAnswer} />}
+          {waiting && !file && <Approval key={call.id} call={call} onAnswer={onAnswer} />}
         </div>
       ) : (
         whileClosed && <div class="call-body">{whileClosed}</div>

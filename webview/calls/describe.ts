@@ -47,8 +47,8 @@ export function planOf({ label, detail, state, arguments: json }: Call): string 
 /** The file that the subject opens. One that is only proposed does not exist yet. */
 export function pathOf({ detail, state }: Call): string | undefined {
   if (detail?.kind === 'summary') return detail.path;
-  const file = detail?.kind === 'diff' && detail.files.length === 1 ? detail.files[0] : undefined;
-  return file?.created && state !== 'ok' ? undefined : file?.path;
+  const file = detail?.kind === 'diff' ? detail.files[0] : undefined;
+  return (state === 'ok' ? file?.deleted : file?.created || file?.movedFrom) ? undefined : file?.path;
 }
 
 export function summaryOf(detail: ToolDetail): string {

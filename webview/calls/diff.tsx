@@ -7,11 +7,12 @@ import { type DiffRow, rowsOf } from './diff-rows.js';
 
 const SIGNS = { added: '+', removed: '−', context: '', remark: '' };
 
-export const Diff = memo(({ file, named }: { file: FileDiff; named: boolean }): JSX.Element => {
+export const Diff = memo(({ file }: { file: FileDiff }): JSX.Element => {
   const omitted = file.omittedLines;
   return (
     <div class="diff">
-      {named && <p class="call-note path">{visibleText(file.label)}</p>}
+      {file.movedFrom && <p class="call-note">Moved from {visibleText(file.movedFrom)}</p>}
+      {file.deleted && <p class="call-note">Deleted file</p>}
       {file.created && (
         <p class="call-note">{file.added === 0 && !('remark' in file) ? 'New, empty file' : 'New file'}</p>
       )}

@@ -5,6 +5,7 @@ import { lastStep, waitingCalls } from '../../src/app/transcript/queries.js';
 import type { Transcript } from '../../src/app/transcript/view.js';
 import type { PanelPrompt } from '../../src/protocol/panel.js';
 import { labelOf, subjectOf } from '../calls/describe.js';
+import { cardsOf } from '../calls/file-cards.js';
 import { undoText } from '../undo/undo-text.js';
 import { ENDING_TEXTS } from './endings.js';
 
@@ -25,7 +26,7 @@ export function Announcer({ transcript, prompt }: AnnouncerProps): JSX.Element {
 
 function announcementOf({ items, phase, retry }: Transcript): string {
   if (retry) return 'The request failed and will be tried again.';
-  const waiting = waitingCalls(items).map((call) => `${labelOf(call).verb} ${subjectOf(call)}`);
+  const waiting = cardsOf(waitingCalls(items)).map((call) => `${labelOf(call).verb} ${subjectOf(call)}`);
   if (waiting.length > 0) return `Approval needed: ${waiting.join(', ')}`;
   const newest = lastOf(items);
   if (newest?.type === 'notice') return newest.text;

@@ -1,10 +1,10 @@
 // One file, as a reply holds calls and a subagent's call holds replies.
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
-import { callsOf } from '../../src/app/transcript/queries.js';
-import type { Call, Item, Reply, Thread } from '../../src/app/transcript/view.js';
+import type { Item, Reply, Thread } from '../../src/app/transcript/view.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { CallCard } from '../calls/call-card.js';
+import { type Card, cardsOf } from '../calls/file-cards.js';
 import { Disclosure } from '../controls/disclosure.js';
 import { Notice } from '../controls/notice.js';
 import { Markdown } from '../markdown/markdown.js';
@@ -48,8 +48,8 @@ const ReplyView = memo(
         </Disclosure>
       )}
       {/\S/.test(reply.text) && <Markdown text={reply.text} />}
-      {reply.calls.map((call, index) => (
-        <CallView key={index} call={call} />
+      {cardsOf(reply.calls).map((card, index) => (
+        <CallView key={index} call={card} />
       ))}
       {reply.cutOff === 'length' && (
         <Notice kind="length" icon="warning" text="The reply was cut off at the model’s length limit." />
@@ -58,13 +58,13 @@ const ReplyView = memo(
   ),
 );
 
-const CallView = memo(({ call }: { call: Call }): JSX.Element => {
+const CallView = memo(({ call }: { call: Card }): JSX.Element => {
   const { subagent } = call;
-  if (!subagent) return <CallCard call={call} />;
+  if (!subagent) return <CallCard card={call} />;
   const running = call.state === 'running';
   return (
     <CallCard
-      call={call}
+      card={call}
       steps={<AllSteps thread={subagent} running={running} />}
       whileClosed={running && <RecentSteps thread={subagent} />}
     />
@@ -90,12 +90,12 @@ function AllSteps({ thread, running }: { thread: Thread; running: boolean }): JS
 
 /** What a subagent is doing, with all that waits for the user. */
 function RecentSteps({ thread }: { thread: Thread }): JSX.Element {
-  const calls = callsOf(thread.items);
+  const calls = thread.items.flat().flatMap((item) => (item.type === 'reply' ? cardsOf(item.calls) : []));
   const shown = calls.filter((call, index) => call.state === 'waiting' || index >= calls.length - RECENT_CALLS);
   return (
     <div class="subagent">
       {shown.map((call) => (
-        <CallView key={call.id} call={call} />
+        <CallView key={`${call.id} ${call.calls && call.subject}`} call={call} />
       ))}
       {(shown.length === 0 || thread.retry || thread.compacting) && <Activity thread={thread} />}
     </div>

@@ -5,7 +5,7 @@ import type { Transcript } from '../../src/app/transcript/view.js';
 import type { Todo } from '../../src/protocol/details.js';
 import type { PanelStatus } from '../../src/protocol/panel.js';
 import { PromptCard } from '../approvals/prompt-card.js';
-import { ReviewBar } from '../approvals/review-bar.js';
+import { needsReviewBar, ReviewBar } from '../approvals/review-bar.js';
 import { TodoList } from '../calls/todo-list.js';
 import { IconButton } from '../controls/buttons.js';
 import { Disclosure } from '../controls/disclosure.js';
@@ -24,7 +24,7 @@ interface DockProps {
 
 /** What stays in view between the transcript and the input. Questions get their room first. */
 export function Dock({ transcript: { items, phase, todos }, status, sent }: DockProps): JSX.Element {
-  const { prompts = [], queued = [], changes = [] } = status ?? {};
+  const { prompts = [], queued = [], changes = [], review = [] } = status ?? {};
   const asking = prompts.length > 0 || waitingCalls(items).length > 0;
   return (
     <div class="dock column">
@@ -38,7 +38,7 @@ export function Dock({ transcript: { items, phase, todos }, status, sent }: Dock
         {prompts.map((prompt) => (
           <PromptCard key={prompt.id} prompt={prompt} />
         ))}
-        <ReviewBar items={items} />
+        {needsReviewBar(review, items) && <ReviewBar files={review} />}
       </div>
     </div>
   );

@@ -83,7 +83,7 @@ function FilePreview({ file, open }: { file: ChangeDiff; open: boolean }): JSX.E
   return (
     <Disclosure kind="file-preview" title={visibleText(file.label)} suggestOpen={open} extra={figure}>
       {file.remark && <p class="call-note">{visibleText(file.remark)}</p>}
-      <Diff file={file} named={false} />
+      <Diff file={file} />
     </Disclosure>
   );
 }

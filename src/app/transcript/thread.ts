@@ -44,15 +44,16 @@ export function foldThread(thread: Thread, event: SessionEvent, labels: ToolLabe
         subject: event.subject,
         reason: event.reason,
         detail: event.detail,
+        files: event.files,
       });
     case 'tool_start':
-      return change(event.callId, { state: 'running', subject: event.subject, ...NOT_ASKING });
+      return change(event.callId, { state: 'running', subject: event.subject, files: event.files, ...NOT_ASKING });
     case 'tool_output':
       return change(event.callId, { text: event.output });
     case 'tool_result': {
-      const { status: state, text, subject, detail, images } = event;
+      const { status: state, text, subject, detail, images, files } = event;
       return {
-        items: changeCall(items, event.callId, (call) => settle(call, { state, text, subject, detail, images })),
+        items: changeCall(items, event.callId, (call) => settle(call, { state, text, subject, detail, images, files })),
       };
     }
     case 'turn_end':

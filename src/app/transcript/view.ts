@@ -24,6 +24,8 @@ export interface Call extends ToolCall {
   /** Absent for a tool that is not Deckhand's own. */
   label?: ToolLabel;
   subject?: string;
+  /** The labels of the files that it changes. */
+  files?: string[];
   /** Why the user is asked. */
   reason?: string;
   /** Live output while the call runs, then its result. */

@@ -1,5 +1,5 @@
 import { oneAtATime } from '../../app/approvers.js';
-import type { Allowed, ApprovalRequest, Approver, Verdict } from '../../protocol/approval.js';
+import type { Allowed, ApprovalRequest, Approver, FileRequest, Reviewer, Verdict } from '../../protocol/approval.js';
 import type { Question } from '../../protocol/details.js';
 import { oneLine } from '../../protocol/visible-text.js';
 import { inertText } from '../stdio.js';
@@ -20,20 +20,21 @@ const PLAN_CHOICES: Choice[] = [
   { word: 'edits', meaning: 'carry it out, and edit files unasked', verdict: { allow: true, mode: 'auto-edit' } },
 ];
 
-export function terminalApprover(root: string): Approver {
-  return oneAtATime((request, signal) => {
+/** One queue for both kinds of question, as they share the keyboard. */
+export function terminalApprover(root: string): Approver & Reviewer {
+  return oneAtATime<ApprovalRequest | FileRequest>((request, signal) => {
     const ask: Ask = (prompt) => askLine(prompt, signal);
-    const { effects, reason } = request;
+    const effects = 'change' in request ? [request.change] : request.effects;
     show(`\n${effects.map((effect) => describeEffect(effect, root, process.stderr.hasColors())).join('\n')}`);
     const dialogue = effects.find((effect) => effect.kind === 'plan' || effect.kind === 'questions');
     if (dialogue?.kind === 'questions') return answerQuestions(dialogue.questions, ask);
     if (dialogue) return choose(PLAN_CHOICES, ask);
-    show(oneLine(reason));
+    show(oneLine(request.reason));
     return choose(choicesFor(request), ask);
   });
 }
 
-function choicesFor({ rules }: ApprovalRequest): Choice[] {
+function choicesFor({ rules }: ApprovalRequest | FileRequest): Choice[] {
   const always: Choice = {
     word: 'always',
     meaning: `always allow ${oneLine(rules.join(', '))} in this project`,

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import { DIFF_EFFORT } from '../../changes/file-diff.js';
 import { exactJson } from '../../models/exact-json.js';
-import type { Effect, WriteEffect } from '../../protocol/effects.js';
+import type { Effect, FileChange } from '../../protocol/effects.js';
 import { oneLine, visibleText } from '../../protocol/visible-text.js';
 import { displayPath } from '../../workspace/paths.js';
 import { inertText } from '../stdio.js';
@@ -16,7 +16,10 @@ export function describeEffect(effect: Effect, root: string, colour: boolean): s
       return `Read ${shown(effect.path)}, and send it to the model`;
     case 'write': {
       const lines = diffLines(effect).map((line) => paint(visibleText(line), colour));
-      return `${effect.before === null ? 'Create' : 'Change'} ${shown(effect.path)}\n${quote(lines.join('\n'))}`;
+      const { path, before, after, movedFrom } = effect;
+      const verb = after === null ? 'Delete' : before === null ? 'Create' : 'Change';
+      const title = `${movedFrom ? `Move ${shown(movedFrom)} to` : verb} ${shown(path)}`;
+      return lines.length > 0 ? `${title}\n${quote(lines.join('\n'))}` : title;
     }
     case 'command': {
       const count = effect.command.split('\n').length;
@@ -42,8 +45,8 @@ export function quote(text: string): string {
   return `│ ${text.replaceAll('\n', '\n│ ')}`;
 }
 
-function diffLines({ before, after }: WriteEffect): string[] {
-  const texts = [before ?? '', after];
+function diffLines({ before, after }: FileChange): string[] {
+  const texts = [before ?? '', after ?? ''];
   // Where every line ends in CRLF, a mark on each would only hide the rest.
   const crlf = texts.every((text) => !/(?<!\r)\n/.test(text));
   const [old = '', fresh = ''] = crlf ? texts.map((text) => text.replaceAll('\r\n', '\n')) : texts;

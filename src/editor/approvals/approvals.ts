@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import type { ApprovalRequest, Approver, Verdict } from '../../protocol/approval.js';
-import { writesOf } from '../../protocol/effects.js';
-import type { PermissionMode } from '../../protocol/modes.js';
-import type { ApprovalMessage, PanelPrompt } from '../../protocol/panel.js';
+import type { Chat } from '../../app/chat.js';
+import type { ApprovalRequest, Approver, FileRequest, FileVerdict, Verdict } from '../../protocol/approval.js';
+import type { ApprovalMessage, PanelPrompt, WaitingFile } from '../../protocol/panel.js';
 import { CHAT_VIEW, type Commands } from '../names.js';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
 import type { Question } from './describe-request.js';
@@ -21,24 +20,19 @@ export interface ApprovalsHost {
   unsaved: UnsavedEdits;
   /** Whether the user can see this chat in the panel now. */
   isInSight(chatId: string): boolean;
-  /** Whether it is the panel's chat, in sight or not. */
-  isShown(chatId: string): boolean;
+  /** The id of the panel's chat, in sight or not. */
+  shownChat(): string;
   /** Shows the chat in the panel, and takes the keyboard only if `focus` is set. */
   reveal(chatId: string, focus: boolean): Promise<void>;
-}
-
-interface ApprovingChat {
-  id: string;
-  setMode(mode: PermissionMode): void;
 }
 
 /** Every question that waits for the user in this window. Call ids are unique only within a chat. */
 export class Approvals implements vscode.Disposable {
   readonly #waiting = new Waiting();
-  /** Fires when `waiting` or `promptsOf` would give something else. */
+  /** Fires when `waiting`, `promptsOf` or `filesOf` would give something else. */
   readonly onDidChange = this.#waiting.onDidChange;
   readonly commands: Commands;
-  readonly #chats = new Map<string, ApprovingChat>();
+  readonly onDidSendBox: EditReview['onDidSendBox'];
   readonly #actions: ReviewActions;
   readonly #review: EditReview;
   readonly #panel: PanelQuestions;
@@ -48,18 +42,16 @@ export class Approvals implements vscode.Disposable {
     const { home, typing, unsaved } = host;
     const waiting = this.#waiting;
     const sight: PanelSight = {
-      isInSight: (asker) => (asker === undefined ? [...this.#chats.keys()] : [asker]).some((id) => host.isInSight(id)),
-      isShown: (asker) => asker === undefined || host.isShown(asker),
+      isInSight: (asker) => host.isInSight(asker ?? host.shownChat()),
+      isShown: (asker) => asker === undefined || asker === host.shownChat(),
       reveal: (asker, focus) =>
         asker === undefined
           ? vscode.commands.executeCommand(`${CHAT_VIEW}.focus`, { preserveFocus: !focus })
           : host.reveal(asker, focus),
     };
-    this.#review = new EditReview(typing, waiting);
-    this.#actions = new ReviewActions(this.#review, {
-      isInSight: (chatId) => host.isInSight(chatId),
-      setMode: (chatId, mode) => this.#chats.get(chatId)?.setMode(mode),
-    });
+    this.#review = new EditReview({ typing, waiting, shownChat: host.shownChat });
+    this.onDidSendBox = this.#review.onDidSendBox;
+    this.#actions = new ReviewActions(this.#review, host.isInSight);
     this.#panel = new PanelQuestions(waiting, sight);
     this.#prompts = new Prompts({ modals: new Modals(typing), panel: this.#panel, sight, typing, waiting, unsaved });
     this.commands = {
@@ -77,23 +69,25 @@ export class Approvals implements vscode.Disposable {
     return this.#panel.promptsOf(chatId);
   }
 
-  approverFor(chat: ApprovingChat): Approver {
-    this.#chats.set(chat.id, chat);
-    return (requests, signal) => {
-      const edits = requests.filter(({ effects }) => writesOf(effects).length > 0);
-      const reviewed = this.#review.propose(chat.id, edits, signal);
-      return requests.map((request) => reviewed[edits.indexOf(request)] ?? this.#ask(chat.id, request, signal));
-    };
+  filesOf(chatId: string): WaitingFile[] {
+    return this.#review.of(chatId).map(({ card }) => card);
   }
 
-  /** For a session that has ended. A newer one of the same chat stays. */
-  forget(chat: ApprovingChat): void {
-    if (this.#chats.get(chat.id) === chat) this.#chats.delete(chat.id);
+  approverFor(chatId: string): Approver {
+    return (requests, signal) => requests.map((request) => this.#ask(chatId, request, signal));
   }
 
-  answer(chatId: string, message: ApprovalMessage): void {
-    this.#actions.answer(chatId, message);
-    this.#panel.answer(chatId, message);
+  review(chat: Chat, files: FileRequest[], signal: AbortSignal): Promise<FileVerdict>[] {
+    return this.#review.propose(chat, files, signal);
+  }
+
+  followShownChat(): void {
+    this.#review.followShownChat();
+  }
+
+  answer(chat: Chat, message: ApprovalMessage): void {
+    this.#actions.answer(chat, message);
+    this.#panel.answer(chat.id, message);
   }
 
   /** A question of the window's, not of one chat. Resolves to undefined if it is dismissed. */

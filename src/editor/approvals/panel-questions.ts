@@ -44,8 +44,9 @@ export class PanelQuestions {
       news: 'Deckhand has a plan for you to approve.',
       read(message) {
         if (message.type !== 'answerPlan' || message.callId !== callId) return undefined;
-        const reason = message.reason?.trim() || 'The user wants to keep planning. Ask what should change.';
-        return { answer: message.mode ? { allow: true, mode: message.mode } : { allow: false, reason } };
+        const note = message.reason?.trim() || undefined;
+        const reason = note ?? 'The user wants to keep planning. Ask what should change.';
+        return { answer: message.mode ? { allow: true, mode: message.mode, note } : { allow: false, reason } };
       },
     });
   }

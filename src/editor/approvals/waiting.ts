@@ -27,10 +27,10 @@ export class Waiting implements vscode.Disposable {
   /** Counts `wait` until `answer` settles. */
   during<T>(answer: Promise<T>, wait: Wait): Promise<T> {
     this.#waits.add(wait);
-    this.#refresh();
+    this.refresh();
     return answer.finally(() => {
       this.#waits.delete(wait);
-      this.#refresh();
+      this.refresh();
     });
   }
 
@@ -44,7 +44,8 @@ export class Waiting implements vscode.Disposable {
     this.#changed.dispose();
   }
 
-  #refresh(): void {
+  /** Also for a change within something that waits. */
+  refresh(): void {
     const [oldest] = this.#waits;
     this.#status.text = `$(bell-dot) Deckhand: ${this.count === 1 ? oldest?.label : `${this.count} approvals wait`}`;
     if (oldest) this.#status.show();

@@ -55,7 +55,6 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       if (effects.some(({ kind }) => kind === 'command')) await approvals.offerToSave(id, signal);
     },
   };
-  const approving = { id, setMode: (mode: ChatSettings['mode']) => chat.change({ mode }) };
   const chat: Chat = openChat({
     project,
     id,
@@ -69,7 +68,8 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       attach: (chips) => editorContext.attachmentsOf(chips),
       isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,
     },
-    approver: approvals.approverFor(approving),
+    approver: approvals.approverFor(id),
+    reviewer: (files, signal) => approvals.review(chat, files, signal),
     approvesPlans: true,
     tools: async (signal) => [...tools, ...(await chat.waitFor('MCP servers', mcpTools(signal)))],
     interceptors: [saveBeforeCommands, errors],
@@ -78,10 +78,7 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
   });
   const subscriptions = vscode.Disposable.from(errors, watchUserChanges(chat));
   chat.on('event', ({ type }) => type === 'turn_end' && errors.endTurn());
-  chat.once('close', () => {
-    subscriptions.dispose();
-    approvals.forget(approving);
-  });
+  chat.once('close', () => subscriptions.dispose());
   return chat;
 }
 

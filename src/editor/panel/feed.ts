@@ -42,6 +42,7 @@ export class Feed implements vscode.Disposable {
     this.#subscriptions = vscode.Disposable.from(
       chats.onDidChange(() => this.#follow()),
       approvals.onDidChange(() => this.#postStatus()),
+      approvals.onDidSendBox(({ chatId, box }) => chatId === chats.shown.id && link.post({ type: 'boxSent', box })),
       editorContext.onDidChangeActiveChip(() => this.#postStatus()),
       models.onDidChange(() => {
         void this.#fetch('model', models.name());
@@ -150,6 +151,7 @@ export class Feed implements vscode.Disposable {
       canRetry,
       changes: this.#following?.changes.files ?? [],
       prompts: approvals.promptsOf(id),
+      review: approvals.filesOf(id),
     });
   }
 }

@@ -140,7 +140,7 @@ export class ChatPanel implements vscode.Disposable {
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
       default:
-        return approvals.answer(chat.id, message);
+        return approvals.answer(chat, message);
     }
   }
 

@@ -58,6 +58,16 @@ export class EditorFiles extends DiskFiles {
     return super.write(path, text, checked);
   }
 
+  override async remove(path: string, expected: string): Promise<void> {
+    refuseUnsaved(path);
+    return super.remove(path, expected);
+  }
+
+  override async move(from: string, to: string): Promise<void> {
+    refuseUnsaved(from);
+    return super.move(from, to);
+  }
+
   protected override editorsWord(path: string): EditorsWord {
     const open = dirtyDocument(path) ?? documentsInTabs().find(({ uri }) => pathOf(uri) === path);
     const setting = vscode.workspace.getConfiguration('files', open ?? uriOf(path)).get<string>('encoding');
@@ -108,6 +118,10 @@ export class EditorFiles extends DiskFiles {
     ]);
     return existing.bytes.equals(now) && bytes.equals(then) ? existing.bytes : undefined;
   }
+}
+
+function refuseUnsaved(path: string): void {
+  if (dirtyDocument(path)) throw new Error(`Not done: ${path} has unsaved changes. Ask the user to save it.`);
 }
 
 /** The editor saves in place, so the user's next save would carry the edit to the file's other names. */

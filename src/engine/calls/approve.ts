@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { fileDiff } from '../../changes/file-diff.js';
+import type { ChangeSet } from '../../changes/change-set.js';
 import { exactJson, LargeInteger, parseExactJson } from '../../models/exact-json.js';
 import { untilAborted } from '../../protocol/abort.js';
-import type { ApprovalRequest, Verdict } from '../../protocol/approval.js';
-import { writesOf } from '../../protocol/effects.js';
+import type { ApprovalRequest, Refused, Verdict } from '../../protocol/approval.js';
 import { messageOf } from '../../protocol/failure.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import type { Arguments } from './parse.js';
 import { prepareCall, type ReadyCall } from './prepare.js';
+
+export const EDIT_REJECTED = 'The edit was rejected, and was not made.';
 
 /** Puts the calls that need an answer before the approver, as one list. The promises never reject. */
 export function askAbout(calls: ReadyCall[], context: CallContext): Map<ReadyCall, Promise<Verdict>> {
@@ -17,38 +18,59 @@ export function askAbout(calls: ReadyCall[], context: CallContext): Map<ReadyCal
   for (const request of requests) announce(request, context);
   const answers = Promise.resolve().then(() => context.approver(requests, context.halt.interrupted));
   const verdictAt = async (index: number): Promise<Verdict> => (await (await answers)[index]) ?? { allow: false };
-  const refusal = (error: unknown): Verdict => ({ allow: false, reason: messageOf(error) });
   return new Map(
-    asked.map((call, index) => [call, untilAborted(verdictAt(index), context.halt.interrupted).catch(refusal)]),
+    asked.map((call, index) => [call, untilAborted(verdictAt(index), context.halt.interrupted).catch(refusalFor)]),
   );
 }
 
-/** The call as the verdict lets it run. Throws a refusal. */
-export async function applyVerdict(ready: ReadyCall, verdict: Verdict, context: CallContext): Promise<ReadyCall> {
+export function refusalFor(error: unknown): Refused {
+  return { allow: false, reason: messageOf(error) };
+}
+
+export function refusalText(refused: string, { reason }: Refused): string {
+  return `${refused} ${reason ? `Reason: ${reason}` : 'Do not try it another way.'}`;
+}
+
+export function usersNote(note: string): string {
+  return `The user adds: ${note}`;
+}
+
+/** What ends the result of a call that was allowed. */
+export function approvalNotes({ changed, approval }: ReadyCall): string {
+  // Only the names: a host may have put in a value that is not for the model.
+  const changes = changed ? `\n[The user changed ${changed.join(', ')} before this ran.]` : '';
+  return changes + (approval?.note ? `\n${usersNote(approval.note)}` : '');
+}
+
+/** The call as the verdict lets it run, after the `earlier` edits. Throws a refusal. */
+export async function applyVerdict<Ready extends ReadyCall>(
+  ready: Ready,
+  verdict: Verdict,
+  earlier: ChangeSet<unknown>,
+  context: CallContext,
+): Promise<Ready> {
   throwIfHalted(context);
   if (!verdict.allow) {
     if (verdict.interrupt) context.halt.interrupt();
-    const refused =
-      ready.tool.kind === 'edit' ? 'The edit was rejected, and the file is unchanged.' : 'Permission was denied.';
-    throw new CallEnded(
-      'denied',
-      `${refused} ${verdict.reason ? `Reason: ${verdict.reason}` : 'Do not try it another way.'}`,
-    );
+    throw new CallEnded('denied', refusalText('changes' in ready ? EDIT_REJECTED : 'Permission was denied.', verdict));
   }
-  const { input, finalTexts, remember } = verdict;
-  const approved = input ? await withInput(ready, input, context) : ready;
+  const { input, remember } = verdict;
+  // A tool prepares the same kind of call whatever its arguments.
+  const approved = input ? ((await withInput(ready, input, earlier, context)) as Ready) : ready;
   if (remember) await context.permissions.remember(approved.effects, remember === 'always' ? rulesOf(approved) : []);
-  const effects = approved.effects.map((effect) =>
-    effect.kind === 'write' ? { ...effect, after: finalTexts?.[effect.path] ?? effect.after } : effect,
-  );
-  return { ...approved, effects, approval: verdict };
+  return { ...approved, approval: verdict };
 }
 
-async function withInput(ready: ReadyCall, given: Arguments, context: CallContext): Promise<ReadyCall> {
+async function withInput(
+  ready: ReadyCall,
+  given: Arguments,
+  earlier: ChangeSet<unknown>,
+  context: CallContext,
+): Promise<ReadyCall> {
   if (isDeepStrictEqual(given, ready.input)) return ready;
   try {
     const call = { ...ready.call, arguments: exactJson(withDigitsOf(ready.input, given)) };
-    const approved = await prepareCall(call, new Map(), context);
+    const approved = await prepareCall(call, earlier, context);
     const names = Object.keys({ ...ready.input, ...approved.input });
     const changed = names.filter((name) => !isDeepStrictEqual(ready.input[name], approved.input[name]));
     return changed.length > 0 ? { ...approved, changed } : ready;
@@ -78,18 +100,11 @@ function toRequest(ready: ReadyCall): ApprovalRequest {
   return { callId: call.id, tool: call.name, input, subject, effects, reason, rules: rulesOf(ready) };
 }
 
-function rulesOf({ decision }: ReadyCall): string[] {
+export function rulesOf({ decision }: ReadyCall): string[] {
   return decision.action === 'ask' ? decision.rules : [];
 }
 
-function announce({ callId, subject, reason, effects }: ApprovalRequest, { workspace, emit }: CallContext): void {
-  const files = writesOf(effects).map((write) => fileDiff(workspace.folders, write));
-  const dialogue = effects.find((effect) => effect.kind === 'plan' || effect.kind === 'questions');
-  emit({
-    type: 'approval_wait',
-    callId,
-    subject,
-    reason,
-    detail: files.length > 0 ? { kind: 'diff', files } : dialogue,
-  });
+function announce({ callId, subject, reason, effects }: ApprovalRequest, { emit }: CallContext): void {
+  const detail = effects.find((effect) => effect.kind === 'plan' || effect.kind === 'questions');
+  emit({ type: 'approval_wait', callId, subject, reason, detail });
 }

@@ -1,8 +1,9 @@
 import type { Permissions } from '../../permissions/permissions.js';
 import type { Secrets } from '../../permissions/secrets/secrets.js';
-import type { Approver } from '../../protocol/approval.js';
-import type { Entry, Origin, ToolStatus } from '../../protocol/entries.js';
+import type { Approver, Reviewer } from '../../protocol/approval.js';
+import type { Entry, Origin, ToolCall, ToolResultEntry, ToolStatus } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';
+import { messageOf } from '../../protocol/failure.js';
 import type { SeenFiles } from '../../tools/support/seen-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Halt } from '../halt.js';
@@ -16,6 +17,7 @@ export interface CallContext {
   seen: SeenFiles;
   secrets: Secrets;
   approver: Approver;
+  reviewer?: Reviewer | undefined;
   interceptors: readonly Interceptor[];
   halt: Halt;
   permissions: Permissions;
@@ -36,4 +38,10 @@ export class CallEnded extends Error {
 
 export function throwIfHalted({ halt }: CallContext): void {
   if (halt.interrupted.aborted) throw new CallEnded('cancelled', 'Not run: the user stopped the turn.');
+}
+
+export function failed(call: ToolCall, error: unknown, { secrets, halt }: CallContext): ToolResultEntry {
+  const fault = halt.stopped.aborted ? 'cancelled' : 'error';
+  const status = error instanceof CallEnded ? error.status : fault;
+  return { type: 'tool_result', callId: call.id, tool: call.name, status, text: secrets.mask(messageOf(error)) };
 }

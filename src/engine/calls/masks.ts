@@ -39,7 +39,7 @@ export function refuseMaskToMatch(oldText: unknown, { secrets }: CallContext): v
 }
 
 function textOf(effect: Effect): string {
-  if (effect.kind === 'write') return effect.after;
+  if (effect.kind === 'write') return effect.after ?? '';
   if (effect.kind === 'command') return effect.command;
   return effect.kind === 'external' && !effect.readOnly ? JSON.stringify(effect.input ?? '') : '';
 }

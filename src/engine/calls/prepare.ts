@@ -1,8 +1,10 @@
+import { checkChange } from '../../changes/apply.js';
+import type { ChangeSet } from '../../changes/change-set.js';
 import type { Decision } from '../../permissions/decide.js';
 import type { Allowed } from '../../protocol/approval.js';
-import { type Effect, writesOf } from '../../protocol/effects.js';
+import { type Effect, endsOf } from '../../protocol/effects.js';
 import type { ToolCall } from '../../protocol/entries.js';
-import type { PreparedCall, Tool } from '../../tools/tool.js';
+import type { PreparedCall, PreparedEdit, Tool, ToolRun } from '../../tools/tool.js';
 import { absolutePath } from '../../workspace/paths.js';
 import { type CallContext, CallEnded } from './context.js';
 import { inputFor } from './input.js';
@@ -12,29 +14,39 @@ import { readArguments } from './parse.js';
 type Input = Record<string, unknown>;
 type Permitted = Exclude<Decision, { action: 'deny' }>;
 
-export interface ReadyCall extends PreparedCall {
+interface Decided {
   call: ToolCall;
   tool: Tool;
   input: Input;
+  effects: Effect[];
   decision: Permitted;
   approval?: Allowed;
   /** The arguments that the approver changed. */
   changed?: string[];
 }
 
-/** The text that the edits prepared so far would leave, by path. */
-export type Drafts = Map<string, string>;
+export type ReadyRun = Decided & Omit<PreparedCall, 'effects'>;
+export type ReadyEdit = Decided & PreparedEdit;
+export type ReadyCall = ReadyRun | ReadyEdit;
 
-/** Parse, prepare and decide. Throws if the call cannot or may not run. */
-export async function prepareCall(call: ToolCall, drafts: Drafts, context: CallContext): Promise<ReadyCall> {
+/** Parse, prepare and decide, on the files as the `earlier` edits would leave them. Throws if the call may not run. */
+export async function prepareCall(
+  call: ToolCall,
+  earlier: ChangeSet<unknown>,
+  context: CallContext,
+): Promise<ReadyCall> {
   const tool = context.toolbox.get(call.name);
   await permit(tool, {}, [], context);
   const input = inputFor(tool, readArguments(call.arguments));
-  const prepared = await prepareQuietly(tool, input, drafts, context);
-  const decision = await permit(tool, input, prepared.effects, context);
-  await refuseMasks(prepared.effects, context);
-  for (const { path, after } of writesOf(prepared.effects)) drafts.set(path, after);
-  return { ...prepared, call, tool, input, decision };
+  const prepared = await prepareQuietly(tool, input, earlier, context);
+  const effects = 'changes' in prepared ? prepared.changes.flatMap(endsOf) : prepared.effects;
+  const decision = await permit(tool, input, effects, context);
+  await refuseMasks('changes' in prepared ? prepared.changes : effects, context);
+  return { ...prepared, call, tool, input, effects, decision };
+}
+
+export function toolRunOf({ tool, call, input, effects }: ReadyCall, { halt }: CallContext): ToolRun {
+  return { tool, callId: call.id, input, effects, signal: halt.stopped };
 }
 
 /** Decides under the present policy, and throws a denial. */
@@ -63,16 +75,24 @@ function namedPath({ pathArgument }: Tool, input: Input, { workspace }: CallCont
 }
 
 /** An edit's error quotes the file, which must not be a way to read a guarded one unasked. */
-async function prepareQuietly(tool: Tool, input: Input, drafts: Drafts, context: CallContext): Promise<PreparedCall> {
+async function prepareQuietly(
+  tool: Tool,
+  input: Input,
+  earlier: ChangeSet<unknown>,
+  context: CallContext,
+): Promise<PreparedCall | PreparedEdit> {
   const { workspace, seen, permissions, secrets } = context;
   const reads: Effect[] = [];
-  const draftOf = async (path: string): Promise<string | null> => {
+  const textOf = async (path: string): Promise<string | null> => {
     reads.push({ kind: 'read', path });
-    return drafts.get(path) ?? workspace.files.read(path);
+    const text = earlier.textOf(path);
+    return text === undefined ? workspace.files.read(path) : text;
   };
   try {
     const isHidden = permissions.hiddenFrom(tool, namedPath(tool, input, context));
-    return await tool.prepare(input, { workspace, seen, draftOf, isHidden, sandbox: permissions.sandbox });
+    const prepared = await tool.prepare(input, { workspace, seen, textOf, isHidden, sandbox: permissions.sandbox });
+    for (const change of 'changes' in prepared ? prepared.changes : []) await checkChange(change, workspace);
+    return prepared;
   } catch (error) {
     await secrets.refresh(workspace, reads);
     if (tool.matchArgument) refuseMaskToMatch(input[tool.matchArgument], context);

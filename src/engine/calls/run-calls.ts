@@ -1,18 +1,17 @@
-// The path of every tool call: parse, prepare, decide, approve, recheck, run.
+// The path of every tool call: parse, prepare, decide, approve, run. Edits go on in run-edits.ts.
+import { ChangeSet } from '../../changes/change-set.js';
 import { untilAborted } from '../../protocol/abort.js';
 import type { Verdict } from '../../protocol/approval.js';
-import { writesOf } from '../../protocol/effects.js';
 import type { ToolCall, ToolResultEntry } from '../../protocol/entries.js';
-import { messageOf } from '../../protocol/failure.js';
 import { SandboxFailure } from '../../workspace/sandbox/confinement.js';
 import { runIntercepted } from '../interceptors.js';
-import { applyVerdict, askAbout } from './approve.js';
-import { type CallContext, CallEnded, throwIfHalted } from './context.js';
+import { applyVerdict, approvalNotes, askAbout } from './approve.js';
+import { type CallContext, failed, throwIfHalted } from './context.js';
 import { maskOutput } from './masks.js';
-import { type Drafts, permit, prepareCall, type ReadyCall } from './prepare.js';
-import { outlastingSaves, recheck } from './recheck.js';
+import { permit, prepareCall, type ReadyCall, type ReadyEdit, type ReadyRun, toolRunOf } from './prepare.js';
+import { runEdits } from './run-edits.js';
 
-type Step = ReadyCall | ToolResultEntry;
+type Step = ReadyRun | ToolResultEntry;
 type Verdicts = Map<ReadyCall, Promise<Verdict>>;
 
 const MAX_CALLS = 500;
@@ -21,36 +20,45 @@ const READS_AT_ONCE = 6;
 
 /** Records exactly one result for each call of a round. */
 export async function runCalls(calls: ToolCall[], context: CallContext): Promise<void> {
-  for (const { edits, group } of groupCalls(calls.slice(0, MAX_CALLS), context)) {
-    const steps = await prepareGroup(group, context);
-    const verdicts = askAbout(steps.filter(isReady), context);
-    await (edits ? runEdits : runSideBySide)(steps, verdicts, context);
+  for (const group of groupCalls(calls.slice(0, MAX_CALLS), context)) {
+    const changes = new ChangeSet<ToolCall>();
+    const steps = await prepareGroup(group, changes, context);
+    const isOfEdits = steps.some((step) => 'changes' in step);
+    const isRun = (step: Step | ReadyEdit): step is Step => 'run' in step || !(isOfEdits || 'changes' in step);
+    const edits = steps.filter((step): step is ReadyEdit | ToolResultEntry => !isRun(step));
+    await runEdits(edits, changes, context);
+    await runSideBySide(steps.filter(isRun), context);
   }
   const tooMany = `Not run: a reply may make at most ${MAX_CALLS} calls.`;
   for (const call of calls.slice(MAX_CALLS)) context.record(failed(call, tooMany, context));
 }
 
-function groupCalls(calls: ToolCall[], { toolbox }: CallContext): { edits: boolean; group: ToolCall[] }[] {
-  const groups: { edits: boolean; group: ToolCall[] }[] = [];
+function groupCalls(calls: ToolCall[], { toolbox }: CallContext): ToolCall[][] {
+  const groups: ToolCall[][] = [];
   let lastKind = 'act';
   for (const call of calls) {
     const kind = toolbox.kindOf(call);
-    if (kind === 'act' || kind !== lastKind) groups.push({ edits: kind === 'edit', group: [] });
-    groups.at(-1)?.group.push(call);
+    if (kind === 'act' || kind !== lastKind) groups.push([]);
+    groups.at(-1)?.push(call);
     lastKind = kind;
   }
   return groups;
 }
 
-async function prepareGroup(group: ToolCall[], context: CallContext): Promise<Step[]> {
-  const drafts: Drafts = new Map();
-  const steps: Step[] = [];
+async function prepareGroup(
+  group: ToolCall[],
+  changes: ChangeSet<ToolCall>,
+  context: CallContext,
+): Promise<(Step | ReadyEdit)[]> {
+  const steps: (Step | ReadyEdit)[] = [];
   for (const call of group) {
     try {
       throwIfHalted(context);
       // Preparing has no side effect, so a slow one, such as a rename's, can simply be left behind.
-      const preparing = untilAborted(prepareCall(call, drafts, context), context.halt.interrupted);
-      steps.push(await preparing.finally(() => throwIfHalted(context)));
+      const preparing = untilAborted(prepareCall(call, changes, context), context.halt.interrupted);
+      const ready = await preparing.finally(() => throwIfHalted(context));
+      if ('changes' in ready) changes.add(call, ready.changes);
+      steps.push(ready);
     } catch (error) {
       steps.push(failed(call, error, context));
     }
@@ -59,7 +67,8 @@ async function prepareGroup(group: ToolCall[], context: CallContext): Promise<St
 }
 
 /** A call takes its place in the queue once it is answered, so one that waits for the user holds up no other. */
-async function runSideBySide(steps: Step[], verdicts: Verdicts, context: CallContext): Promise<void> {
+async function runSideBySide(steps: Step[], context: CallContext): Promise<void> {
+  const verdicts = askAbout(steps.filter(isReady), context);
   const waiting: (() => void)[] = [];
   let free = READS_AT_ONCE;
   const results = steps.map(async (step) => {
@@ -73,28 +82,11 @@ async function runSideBySide(steps: Step[], verdicts: Verdicts, context: CallCon
   for (const result of results) context.record(await result);
 }
 
-/** Edits land one at a time, each as soon as it and the earlier edits of its files are answered. */
-async function runEdits(steps: Step[], verdicts: Verdicts, context: CallContext): Promise<void> {
-  const lastEditOf = new Map<string, Promise<void>>();
-  let writing = Promise.resolve();
-  const edits = steps.map((step) => {
-    const paths = isReady(step) ? writesOf(step.effects).map(({ path }) => path) : [];
-    const waits = [isReady(step) && verdicts.get(step), ...paths.map((path) => lastEditOf.get(path))];
-    const edit = Promise.all(waits).then(() => {
-      writing = writing.then(async () => context.record(await finish(step, verdicts, context)));
-      return writing;
-    });
-    for (const path of paths) lastEditOf.set(path, edit);
-    return edit;
-  });
-  await Promise.all(edits);
-}
-
 async function finish(step: Step, verdicts: Verdicts, context: CallContext): Promise<ToolResultEntry> {
   if (!isReady(step)) return step;
   try {
     const verdict = await verdicts.get(step);
-    return await run(verdict ? await applyVerdict(step, verdict, context) : step, context);
+    return await run(verdict ? await applyVerdict(step, verdict, new ChangeSet(), context) : step, context);
   } catch (error) {
     if (error instanceof SandboxFailure) {
       context.permissions.noteSandboxFailure(step.effects, error.message);
@@ -104,10 +96,10 @@ async function finish(step: Step, verdicts: Verdicts, context: CallContext): Pro
   }
 }
 
-async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEntry> {
+async function run(ready: ReadyRun, context: CallContext): Promise<ToolResultEntry> {
   const { call, tool, input, effects, approval } = ready;
   const { secrets, workspace, permissions, interceptors, emit } = context;
-  const toolRun = { tool, callId: call.id, input, effects, signal: context.halt.stopped };
+  const toolRun = toolRunOf(ready, context);
   for (const interceptor of interceptors) await interceptor.beforeTool?.(toolRun);
   // The mode may have changed while the call waited.
   const decision = await permit(tool, input, effects, context);
@@ -122,34 +114,22 @@ async function run(ready: ReadyCall, context: CallContext): Promise<ToolResultEn
   await secrets.refresh(workspace, effects);
   for (const { text, path } of await permissions.pastSecrets(effects, !!confinement)) secrets.learnFrom(text, path);
   const subject = secrets.mask(ready.subject);
-  const writes = await recheck(effects, workspace);
   throwIfHalted(context);
   emit({ type: 'tool_start', callId: call.id, subject });
   const showOutput = (output: string): void =>
     emit({ type: 'tool_output', callId: call.id, output: secrets.mask(output) });
   const notify = (text: string): void => context.record({ type: 'notice', text });
-  const written = new Map<string, string>();
-  const onWritten = (path: string, text: string): void => void written.set(path, text);
   const masking = secrets.masking(ready.decision.showsSecrets ? 'keys' : 'all');
-  const { status = 'ok', ...output } = await outlastingSaves(writes, workspace, (writes) =>
-    runIntercepted(interceptors, { ...toolRun, writes, written }, () =>
-      ready.run({ ...toolRun, writes, approval, confinement, masking, showOutput, notify, onWritten }),
-    ),
+  const { status = 'ok', ...output } = await runIntercepted(interceptors, toolRun, () =>
+    ready.run({ ...toolRun, approval, confinement, masking, showOutput, notify }),
   )
     // It may have made a secrets file, and printed it.
     .finally(() => (tool.kind === 'act' ? secrets.refresh(workspace, effects) : undefined));
-  // Only the names: a host may have put in a value that is not for the model.
-  if (ready.changed?.length) output.text += `\n[The user changed ${ready.changed.join(', ')} before this ran.]`;
+  output.text += approvalNotes(ready);
   const shown = await maskOutput(output, ready.decision.showsSecrets, secrets);
   return { type: 'tool_result', callId: call.id, tool: call.name, status, subject, ...shown };
 }
 
-function failed(call: ToolCall, error: unknown, { secrets, halt }: CallContext): ToolResultEntry {
-  const fault = halt.stopped.aborted ? 'cancelled' : 'error';
-  const status = error instanceof CallEnded ? error.status : fault;
-  return { type: 'tool_result', callId: call.id, tool: call.name, status, text: secrets.mask(messageOf(error)) };
-}
-
-function isReady(step: Step): step is ReadyCall {
+function isReady(step: Step): step is ReadyRun {
   return 'run' in step;
 }

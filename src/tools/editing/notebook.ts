@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../../models/json.js';
-import type { WriteEffect } from '../../protocol/effects.js';
+import type { FileChange } from '../../protocol/effects.js';
 import { clipLine } from '../../workspace/cut-text.js';
 import { type Replaced, type Replacement, replaceText } from './replace-text.js';
 
@@ -39,8 +39,8 @@ function cellsOf(json: string): Cell[] | undefined {
 }
 
 /** Refuses a write that would leave a notebook that cannot be opened. One that is broken may be mended in steps. */
-export function checkNotebook({ path, before, after }: WriteEffect): void {
-  if (!isNotebookPath(path)) return;
+export function checkNotebook({ path, before, after }: FileChange): void {
+  if (!isNotebookPath(path) || after === null) return;
   const loses = (holds: (json: string) => unknown): boolean => !holds(after) && (!before || Boolean(holds(before)));
   if (!loses(cellsOf) && !loses(opensInJupyter)) return;
   throw new Error(

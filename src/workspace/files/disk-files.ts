@@ -1,4 +1,15 @@
-import { accessSync, constants, createReadStream, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  createReadStream,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Image } from '../../protocol/entries.js';
@@ -14,9 +25,10 @@ import {
   MAX_WHOLE_BYTES,
   MAX_WHOLE_MB,
 } from './files.js';
+import { flushFolder } from './flush.js';
 import { imageOf, MAX_IMAGE_MB } from './image.js';
-import { nearestExisting, realPathOf } from './real-path.js';
-import { type ExistingFile, type HardLinks, safeWrite } from './safe-write.js';
+import { entryAt, nearestExisting, realPathOf } from './real-path.js';
+import { type ExistingFile, type HardLinks, safeWrite, takeTurn } from './safe-write.js';
 import { splice } from './splice.js';
 
 /** Up to this size a synchronous read is over sooner than a trip to the thread pool. */
@@ -71,6 +83,28 @@ export class DiskFiles implements Files {
       if (!existing?.bytes.equals(bytes)) await safeWrite(path, bytes, existing, this.hardLinks);
       this.encodings.remember(path, bytes, encoding);
       return existing && encoding.bomLength > 0 ? text : withoutBom(text);
+    });
+  }
+
+  remove(path: string, expected: string): Promise<void> {
+    return explained('delete', path, async () => {
+      const { existing } = await planWrite(path, expected, this.encodings, expected);
+      await takeTurn(path, () => {
+        if (!existing?.bytes.equals(readFileSync(path))) throw new ChangedMeanwhile(path);
+        unlinkSync(path);
+        flushFolder(dirname(path));
+      });
+    });
+  }
+
+  move(from: string, to: string): Promise<void> {
+    return explained('move', from, async () => {
+      mkdirSync(dirname(to), { recursive: true });
+      await takeTurn(to, () => {
+        if (entryAt(to)) throw new ChangedMeanwhile(to);
+        renameSync(from, to);
+        for (const folder of new Set([dirname(to), dirname(from)])) flushFolder(folder);
+      });
     });
   }
 

@@ -43,5 +43,9 @@ export interface Files {
    * if it no longer holds `expected`, which is what `read` gave.
    */
   write(path: string, text: string, expected?: string | null): Promise<string>;
+  /** Throws `ChangedMeanwhile` if the file no longer holds `expected`. */
+  remove(path: string, expected: string): Promise<void>;
+  /** Makes the folders that `to` needs. Throws `ChangedMeanwhile` if something has that name. */
+  move(from: string, to: string): Promise<void>;
   list(path: string): Promise<DirectoryEntry[]>;
 }

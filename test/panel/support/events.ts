@@ -40,12 +40,19 @@ export const fileDiff = (label) => ({
   hunks: [{ oldStart: 1, newStart: 1, lines: [' function sum(a, b) {', '-  return a - b;', '+  return a + b;'] }],
 });
 
-export const wait = (callId, subject = 'a.js', detail = { kind: 'diff', files: [fileDiff(subject)] }) => ({
+export const wait = (callId, subject = 'a.js', detail = undefined) => ({
   type: 'approval_wait',
   callId,
   subject,
   reason: 'It changes a file.',
-  detail,
+  ...(detail === undefined ? { files: [subject] } : { detail }),
+});
+export const waitingFile = (callId, label = 'a.js', place = 0) => ({
+  id: `file-${callId}`,
+  callIds: [callId],
+  place,
+  reason: 'It changes a file.',
+  diff: fileDiff(label),
 });
 
 export const changed = (label, more = {}) => ({

@@ -17,6 +17,7 @@ const STATUS = {
   queued: [],
   waitingFor: null,
   prompts: [],
+  review: [],
   commands: [
     { name: 'compact', description: 'Summarise the conversation' },
     { name: 'help', description: 'Show what Deckhand can do' },

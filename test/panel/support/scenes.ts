@@ -12,6 +12,7 @@ import {
   usage,
   user,
   wait,
+  waitingFile,
   within,
 } from './events.js';
 
@@ -119,7 +120,10 @@ export const SCENES = {
   },
   subagents: {
     running: true,
-    status: { queued: [{ id: 'q', text: 'And update the changelog when you are done' }] },
+    status: {
+      queued: [{ id: 'q', text: 'And update the changelog when you are done' }],
+      review: [waitingFile('b1', 'src/sum.js')],
+    },
     events: [
       user('Go.', 1),
       ...todoRound,
@@ -139,9 +143,14 @@ export const SCENES = {
       await panel.host({ type: 'mentions', query: 'su', chips: MENTIONS });
     },
   },
-  edit: { running: true, events: [user('Go.', 1), assistant('', [call('1')]), wait('1')] },
+  edit: {
+    running: true,
+    status: { review: [waitingFile('1')] },
+    events: [user('Go.', 1), assistant('', [call('1')]), wait('1')],
+  },
   review: {
     running: true,
+    status: { review: [waitingFile('1', changes[0].label), waitingFile('2', changes[1].label, 1)] },
     events: [
       user('Go.', 1),
       assistant('', [call('1'), call('2')]),

@@ -1,108 +1,112 @@
 import * as vscode from 'vscode';
-import type { ApprovalRequest, Verdict } from '../../../protocol/approval.js';
+import type { Chat } from '../../../app/chat.js';
+import type { FileRequest, FileVerdict } from '../../../protocol/approval.js';
 import { messageOf } from '../../../protocol/failure.js';
+import type { BoxText } from '../../../protocol/input.js';
 import { OneAtATime } from '../../../protocol/one-at-a-time.js';
 import { notificationText } from '../../notification-text.js';
 import type { TypingWatch } from '../typing-watch.js';
 import type { Waiting } from '../waiting.js';
-import { FileEdits } from './file-edits.js';
-import { FileReview } from './file-review.js';
-import { PendingCall } from './pending-call.js';
-import type { Proposal } from './proposal.js';
+import { AnswerButtons } from './answer-buttons.js';
+import { Proposal } from './proposal.js';
 import { PROPOSAL_SCHEME, ProposalFiles } from './proposal-files.js';
 import { closeProposalTabs } from './proposal-tabs.js';
 import { WhiteSpaceNotes } from './white-space-notes.js';
 
-/** The edits that wait for an answer, by file. One file at a time is shown as a diff. Closing that answers nothing. */
+interface ReviewServices {
+  typing: TypingWatch;
+  waiting: Waiting;
+  /** The id of the panel's chat. */
+  shownChat(): string;
+}
+
+/** The files that wait for an answer. One at a time is shown as a diff, and closing that answers nothing. */
 export class EditReview implements vscode.Disposable {
-  #reviews: FileReview[] = [];
+  readonly #boxSent = new vscode.EventEmitter<{ chatId: string; box: BoxText }>();
+  /** What was typed on a file's card has gone to the model. */
+  readonly onDidSendBox = this.#boxSent.event;
+  #proposals: Proposal[] = [];
+  #followedChat: string | undefined;
   readonly #files = new ProposalFiles();
   readonly #subscriptions = vscode.Disposable.from(
+    this.#boxSent,
     vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.#files, { isCaseSensitive: true }),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => this.at(document.uri)?.proposal.noteChange(document)),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.at(uri)?.proposal.store()),
-    new WhiteSpaceNotes((uri) => this.at(uri)?.proposal),
+    vscode.workspace.onDidChangeTextDocument(({ document }) =>
+      this.at(document.uri)?.noteChange(document, () => this.services.waiting.refresh()),
+    ),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.at(uri)?.store()),
+    new WhiteSpaceNotes((uri) => this.at(uri)),
+    new AnswerButtons(() => this.#visible()),
   );
-  // Tabs open and close one after the other, or one might open after its edit was answered.
+  // Tabs open and close one after the other, or one might open after its file was answered.
   readonly #tabWork = new OneAtATime();
 
-  constructor(
-    private readonly typing: TypingWatch,
-    private readonly waiting: Waiting,
-  ) {
+  constructor(private readonly services: ReviewServices) {
     // A reload brings back the tabs of questions that ended with it.
     void this.#withTabs(() => closeProposalTabs(() => true, this.#files));
   }
 
   /** Oldest first. */
-  get all(): readonly FileReview[] {
-    return this.#reviews;
+  get all(): readonly Proposal[] {
+    return this.#proposals;
   }
 
-  of(chatId: string): FileReview[] {
-    return this.#reviews.filter((review) => review.chatId === chatId);
+  of(chatId: string | undefined): Proposal[] {
+    return this.#proposals.filter(({ chat }) => chat.id === chatId);
   }
 
-  at(uri: vscode.Uri | undefined): FileReview | undefined {
-    return this.#reviews.find(({ proposal }) => proposal.owns(uri));
+  at(uri: vscode.Uri | undefined): Proposal | undefined {
+    return this.#proposals.find((proposal) => proposal.owns(uri));
   }
 
-  /** The requests of one round are one review. */
-  propose(chatId: string, requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdict>[] {
-    if (signal.aborted || requests.length === 0) return requests.map(async () => ({ allow: false }));
-    const calls = requests.map((request) => new PendingCall(request));
-    const reviews = byFile(calls).map(
-      (edits, index, { length }) =>
-        new FileReview(chatId, edits, length > 1 ? `${index + 1} of ${length}` : undefined, this.#files),
-    );
-    this.#reviews.push(...reviews);
+  propose(chat: Chat, requests: FileRequest[], signal: AbortSignal): Promise<FileVerdict>[] {
+    if (signal.aborted) return requests.map(async () => ({ allow: false }));
+    const round = requests.map((request, place) => new Proposal(chat, request, place, requests.length, this.#files));
+    this.#proposals.push(...round);
+    this.#followedChat = this.services.shownChat();
     this.#setContexts();
-    const withdraw = (): void => this.refuse(calls);
+    const withdraw = (): void => this.#settle(round, false, ({ review }) => review.reject());
     signal.addEventListener('abort', withdraw);
-    void Promise.all(calls.map(({ verdict }) => verdict)).then(() => signal.removeEventListener('abort', withdraw));
-    this.#offer(reviews, signal).catch(withdraw);
-    return calls.map((call) =>
-      this.waiting.during(call.verdict, { label: 'review the edit', show: () => this.show(this.#filesOf(call)[0]) }),
+    const verdicts = round.map((proposal) =>
+      this.services.waiting.during(proposal.review.verdict, {
+        label: 'review the edit',
+        show: () => this.show(proposal),
+      }),
     );
+    void Promise.all(verdicts).then(() => signal.removeEventListener('abort', withdraw));
+    this.#offer(chat.id, signal).catch(withdraw);
+    return verdicts;
   }
 
-  accept(call: PendingCall): void {
-    this.settle(() => {
-      for (const review of this.#filesOf(call)) review.accept(call);
-    });
-  }
-
-  refuse(calls: PendingCall[], reason?: string): void {
-    this.settle(() => {
-      for (const call of calls) call.refuse(reason);
-      for (const call of calls) for (const review of this.#filesOf(call)) review.reject(reason, call);
-    });
-  }
-
-  /** Runs an answer, and puts the next diff in the place of one that it ended. `inEditor`: the keyboard is there. */
-  settle(answer: () => void, inEditor = false): void {
-    const earlier = this.#reviews.map((review, index) => ({ review, index, proposal: review.proposal }));
-    answer();
-    this.#reviews = this.#reviews.filter(({ calls }) => calls.length > 0);
-    this.#setContexts();
-    const ended = earlier.filter(({ review, proposal }) => this.at(proposal.right) !== review);
-    void this.#withTabs(async () => {
-      const seen = ended.find(({ proposal }) => proposal.visibleIn);
-      const onward = [...earlier.slice(seen?.index).map(({ review }) => review), ...this.#reviews];
-      const open = onward.filter((review) => this.#reviews.includes(review));
-      const next = open.find(({ chatId }) => chatId === seen?.review.chatId) ?? open[0];
-      const group = seen?.proposal.visibleIn;
-      const hadKeyboard = inEditor && group?.isActive === true;
-      if (group && next) await this.#open(next, group.viewColumn, hadKeyboard);
-      for (const { proposal } of ended) await proposal.discard(hadKeyboard && proposal === seen?.proposal);
+  /** Every way to answer ends here, and takes along what is typed on the file's card. `inEditor`: the keyboard is there. */
+  answer(proposals: Proposal[], answer: 'accept' | 'reject', inEditor = false): void {
+    this.#settle(proposals, inEditor, ({ chat, review, place }) => {
+      const box = chat.boxes.find((box) => box.owner === review.request.callIds[0] && box.place === place);
+      if (box) {
+        chat.setUnsent({ boxes: chat.boxes.filter((other) => other !== box) });
+        this.#boxSent.fire({ chatId: chat.id, box });
+      }
+      review[answer](box?.text.trim() || undefined);
     });
   }
 
   /** At the user's wish. */
-  show(review: FileReview | undefined, takeFocus = true): Promise<unknown> {
+  show(proposal: Proposal | undefined, takeFocus = true): Promise<unknown> {
     return this.#withTabs(async () => {
-      const group = review?.proposal.tabs[0]?.group ?? this.#visible()?.visibleIn;
-      if (review && this.#reviews.includes(review)) await this.#open(review, group?.viewColumn, takeFocus);
+      const group = proposal?.tabs[0]?.group ?? this.#visible()?.visibleIn;
+      if (proposal?.review.isOpen) await this.#open(proposal, group?.viewColumn, takeFocus);
+    });
+  }
+
+  /** When the panel turns to another chat, so does the diff. */
+  followShownChat(): void {
+    if (this.#proposals.length === 0 || this.#followedChat === this.services.shownChat()) return;
+    this.#followedChat = this.services.shownChat();
+    void this.#withTabs(async () => {
+      const [visible, [first]] = [this.#visible(), this.of(this.#followedChat)];
+      if (visible?.chat.id === this.#followedChat) return;
+      if (first) await this.#open(first, visible?.visibleIn?.viewColumn, false);
+      else await closeProposalTabs(() => true, this.#files);
     });
   }
 
@@ -110,30 +114,47 @@ export class EditReview implements vscode.Disposable {
     this.#subscriptions.dispose();
   }
 
-  /** Never in the place of a diff that is being read, of an editor that is being typed in, or of a terminal. */
-  async #offer(reviews: FileReview[], signal: AbortSignal): Promise<void> {
-    if (this.typing.isInEditor) await this.typing.untilQuiet(signal);
-    await this.#withTabs(async () => {
-      const first = reviews.find((review) => this.#reviews.includes(review));
-      if (!first || this.#visible()) return;
-      const inTerminal = vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputTerminal;
-      await this.#open(first, this.typing.isInEditor || inTerminal ? vscode.ViewColumn.Beside : undefined, false);
+  /** Puts the chat's next diff in the place of one that the answer ended. */
+  #settle(proposals: Proposal[], inEditor: boolean, answer: (proposal: Proposal) => void): void {
+    const earlier = this.#proposals;
+    const ended = proposals.filter(({ review }) => review.isOpen);
+    for (const proposal of ended) answer(proposal);
+    this.#proposals = earlier.filter(({ review }) => review.isOpen);
+    this.#setContexts();
+    void this.#withTabs(async () => {
+      const seen = ended.find(({ visibleIn }) => visibleIn);
+      const onward = [...earlier.slice(seen && earlier.indexOf(seen)), ...this.#proposals];
+      const next =
+        onward.find(({ review, chat }) => review.isOpen && chat === seen?.chat) ?? this.of(this.#followedChat)[0];
+      const group = seen?.visibleIn;
+      const hadKeyboard = inEditor && group?.isActive === true;
+      if (group && next) await this.#open(next, group.viewColumn, hadKeyboard);
+      for (const proposal of ended) await proposal.discard(hadKeyboard && proposal === seen);
     });
   }
 
-  async #open(review: FileReview, viewColumn: vscode.ViewColumn | undefined, takeFocus: boolean): Promise<void> {
-    const { proposal } = review;
-    await proposal.open(review.title, { viewColumn, preserveFocus: !takeFocus });
-    if (review.proposal === proposal && proposal.visibleIn) review.shownAt ??= performance.now();
+  /** Never in the place of an editor that is being typed in, or of a terminal. Only the shown chat displaces a diff. */
+  async #offer(chatId: string, signal: AbortSignal): Promise<void> {
+    const { typing } = this.services;
+    if (typing.isInEditor) await typing.untilQuiet(signal);
+    await this.#withTabs(async () => {
+      const [visible, [first]] = [this.#visible(), this.of(chatId)];
+      if (!first || (visible && (visible.chat.id === chatId || chatId !== this.#followedChat))) return;
+      const inTerminal = vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputTerminal;
+      const column = typing.isInEditor || inTerminal ? vscode.ViewColumn.Beside : visible?.visibleIn?.viewColumn;
+      await this.#open(first, column, false);
+    });
+  }
+
+  async #open(proposal: Proposal, viewColumn: vscode.ViewColumn | undefined, takeFocus: boolean): Promise<void> {
+    const namesChat =
+      proposal.chat.id !== this.#followedChat || this.#proposals.some(({ chat }) => chat !== proposal.chat);
+    await proposal.open(namesChat, { viewColumn, preserveFocus: !takeFocus });
     await closeProposalTabs((uri) => !proposal.owns(uri), this.#files);
   }
 
   #visible(): Proposal | undefined {
-    return this.#reviews.find(({ proposal }) => proposal.visibleIn)?.proposal;
-  }
-
-  #filesOf(call: PendingCall): FileReview[] {
-    return this.#reviews.filter(({ calls }) => calls.includes(call));
+    return this.#proposals.find(({ visibleIn }) => visibleIn);
   }
 
   #withTabs(work: () => Promise<void>): Promise<unknown> {
@@ -143,19 +164,7 @@ export class EditReview implements vscode.Disposable {
   }
 
   #setContexts(): void {
-    void vscode.commands.executeCommand('setContext', 'deckhand.editPending', this.#reviews.length > 0);
-    void vscode.commands.executeCommand('setContext', 'deckhand.severalFilesPending', this.#reviews.length > 1);
+    void vscode.commands.executeCommand('setContext', 'deckhand.editPending', this.#proposals.length > 0);
+    void vscode.commands.executeCommand('setContext', 'deckhand.severalFilesPending', this.#proposals.length > 1);
   }
-}
-
-function byFile(calls: PendingCall[]): FileEdits[] {
-  const files = new Map<string, FileEdits>();
-  for (const call of calls) {
-    for (const write of call.writes) {
-      const edits = files.get(write.path);
-      if (edits) edits.add(call, write);
-      else files.set(write.path, new FileEdits(call, write));
-    }
-  }
-  return [...files.values()];
 }

@@ -1,32 +1,65 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { type Hunk, hunksOf, plainText, withExactLines } from '../../../changes/hunks.js';
-import { withoutBom } from '../../../workspace/files/encoding.js';
+import type { Chat } from '../../../app/chat.js';
+import { fileDiff } from '../../../changes/file-diff.js';
+import { FileReview } from '../../../changes/review.js';
+import type { FileRequest } from '../../../protocol/approval.js';
+import type { FileDiff } from '../../../protocol/details.js';
+import type { FileChange } from '../../../protocol/effects.js';
+import { EMPTY_INPUT } from '../../../protocol/input.js';
+import type { WaitingFile } from '../../../protocol/panel.js';
+import { oneLine, visibleText } from '../../../protocol/visible-text.js';
+import { headOf } from '../../../workspace/cut-text.js';
 import { type ProposalFiles, proposalUri } from './proposal-files.js';
 import { closeProposalTabs, proposalTabs } from './proposal-tabs.js';
 
-const CLEAN_AFTER_MS = 200;
+const PAUSE_MS = 200;
+const CHAT_NAME_CHARS = 30;
 
-/** A diff tab whose right side the user can change. */
+/** A file's review as a diff tab, whose right side the user can change, and as a card in its chat. */
 export class Proposal {
+  readonly id = randomUUID();
+  readonly review: FileReview;
   readonly left: vscode.Uri;
   readonly right: vscode.Uri;
-  readonly before: string;
-  readonly #after: string;
-  /** The right side. It outlasts the tab. */
-  #shown: string;
-  #cleaning: NodeJS.Timeout | undefined;
+  /** When the diff first came on the screen. */
+  shownAt: number | undefined;
+  readonly #diffs = new WeakMap<FileChange, FileDiff>();
+  #pause: NodeJS.Timeout | undefined;
 
+  /** `place` is its index among the `count` files of its round. */
   constructor(
-    path: string,
-    before: string,
-    readonly after: string,
+    readonly chat: Chat,
+    request: FileRequest,
+    readonly place: number,
+    private readonly count: number,
     private readonly files: ProposalFiles,
   ) {
-    this.left = proposalUri(path);
-    this.right = proposalUri(path);
-    this.before = withoutBom(before);
-    this.#after = withoutBom(after);
-    this.#shown = this.#after;
+    this.review = new FileReview(request, (typed) =>
+      chat.addToInput({
+        ...EMPTY_INPUT,
+        text: `I typed this in the proposal for ${this.label}, and it was not written:\n${typed}`,
+      }),
+    );
+    this.left = proposalUri(request.change.path);
+    this.right = proposalUri(request.change.path);
+  }
+
+  /** As the user has it now. */
+  get diff(): FileDiff {
+    const { change } = this.review;
+    const diff = this.#diffs.get(change) ?? fileDiff(this.chat.workspace.folders, change);
+    this.#diffs.set(change, diff);
+    return diff;
+  }
+
+  get label(): string {
+    return visibleText(this.diff.label);
+  }
+
+  get card(): WaitingFile {
+    const { callIds, reason } = this.review.request;
+    return { id: this.id, callIds, place: this.place, reason, diff: this.diff };
   }
 
   get tabs(): vscode.Tab[] {
@@ -38,10 +71,6 @@ export class Proposal {
     return this.tabs.find(({ isActive }) => isActive)?.group;
   }
 
-  get hunks(): Hunk[] {
-    return hunksOf(this.before, this.#shown);
-  }
-
   owns(uri: vscode.Uri | undefined): boolean {
     return uri !== undefined && [this.left.query, this.right.query].includes(uri.query);
   }
@@ -51,31 +80,27 @@ export class Proposal {
     return editors.find((editor) => editor?.document.uri.query === uri.query);
   }
 
-  /** The right side as the user has left it, with each line's own line end. */
-  text(): string {
-    const shown = this.#shown;
-    if (plainText(shown) === plainText(this.#after)) return this.after;
-    const bom = this.after.slice(0, this.after.length - this.#after.length);
-    if (plainText(shown) === plainText(this.before)) return bom + this.before;
-    return bom + withExactLines(shown, [this.before, this.#after]);
-  }
-
-  /** The right side does not stay unsaved, or an automatic save would trim and format it. */
-  noteChange(document: vscode.TextDocument): void {
+  /** Once the user pauses, the right side counts as saved, or an automatic save would trim and format it. */
+  noteChange(document: vscode.TextDocument, onPause: () => void): void {
     if (document.uri.query !== this.right.query) return;
-    this.#shown = document.getText();
-    clearTimeout(this.#cleaning);
-    this.#cleaning = setTimeout(() => document.isDirty && this.files.markClean(this.right), CLEAN_AFTER_MS);
+    this.review.shown = document.getText();
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => {
+      if (document.isDirty) void this.files.markClean(this.right);
+      onPause();
+    }, PAUSE_MS);
   }
 
   /** Gives the diff's files their texts, for the next time that VS Code reads them. */
   async store(): Promise<void> {
-    await Promise.all([this.files.put(this.left, this.before, false), this.files.put(this.right, this.#shown, true)]);
+    const { before, shown, isEditable } = this.review;
+    await Promise.all([this.files.put(this.left, before, false), this.files.put(this.right, shown, isEditable)]);
   }
 
-  async open(title: string, options: vscode.TextDocumentShowOptions): Promise<void> {
+  async open(namesChat: boolean, options: vscode.TextDocumentShowOptions): Promise<void> {
     if (this.tabs.length === 0) await this.store();
-    const line = this.hunks[0]?.right.start ?? 0;
+    const title = this.#title(namesChat);
+    const line = this.review.hunks[0]?.right.start ?? 0;
     const selection = this.tabs.length === 0 ? new vscode.Range(line, 0, line, 0) : undefined;
     // Without `override`, an SVG or a notebook opens in its own kind of editor, which shows no text.
     const all = { ...options, preview: false, selection, override: false };
@@ -90,12 +115,27 @@ export class Proposal {
         .then(resolve, reject)
         .finally(() => watch.dispose());
     });
+    if (this.visibleIn) this.shownAt ??= performance.now();
   }
 
   async discard(focusNext: boolean): Promise<void> {
-    clearTimeout(this.#cleaning);
+    clearTimeout(this.#pause);
     await closeProposalTabs((uri) => this.owns(uri), this.files, focusNext);
     this.files.remove(this.left);
     this.files.remove(this.right);
+  }
+
+  #title(namesChat: boolean): string {
+    const { created, deleted, movedFrom, whitespaceOnly } = this.diff;
+    const kind = created ? 'new file' : deleted ? 'proposed deletion' : 'proposed edit';
+    const prompt = this.chat.journal.records.find((record) => record.type === 'user')?.text ?? '';
+    const remarks = [
+      this.count > 1 ? `${kind} ${this.place + 1} of ${this.count}` : kind,
+      movedFrom && `moved from ${visibleText(movedFrom)}`,
+      whitespaceOnly && 'white space only',
+      this.review.request.guarded && 'guarded file',
+      namesChat && `chat “${oneLine(headOf(prompt, CHAT_NAME_CHARS))}”`,
+    ];
+    return `${this.label} (${remarks.filter(Boolean).join(', ')})`;
   }
 }

@@ -1,113 +1,96 @@
 import * as vscode from 'vscode';
-import type { PermissionMode } from '../../../protocol/modes.js';
+import type { Chat } from '../../../app/chat.js';
 import type { ApprovalMessage } from '../../../protocol/panel.js';
 import type { Commands } from '../../names.js';
 import { notificationText, plainLabel } from '../../notification-text.js';
 import type { EditReview } from './edit-review.js';
-import type { FileReview } from './file-review.js';
 import { goToEnd, rejectHunk, stepHunk } from './hunk-commands.js';
+import type { Proposal } from './proposal.js';
 import { proposalUriOf } from './proposal-tabs.js';
 import { RepeatGuard } from './repeat-guard.js';
 
-export interface ReviewChats {
-  isInSight(chatId: string): boolean;
-  setMode(chatId: string, mode: PermissionMode): void;
-}
-
-/** What the user can do in a review. A command's argument is a title button's URI, `editorKey` or `chatKey`. */
+/** What the user can do in a review. A command's argument is a button's URI, `editorKey` or `chatKey`. */
 export class ReviewActions {
   readonly #repeats = new RepeatGuard();
   readonly commands: Commands = {
-    acceptEdit: (from) => this.#answer(from, true, (review) => review.accept()),
-    rejectEdit: (from) => this.#answer(from, false, (review) => review.reject()),
-    acceptAllEdits: (from) => this.#answer(from, true, ({ chatId }) => this.#acceptAll(chatId, false)),
-    acceptEditsInChat: (from) => this.#answer(from, true, ({ chatId }) => this.#acceptAll(chatId, true)),
-    rejectAllEdits: (from) => this.#answer(from, false, ({ chatId }) => this.#rejectAll(chatId)),
-    rejectHunk: (from) => this.#inDiff(from, ({ proposal }) => rejectHunk(proposal)),
-    nextHunk: (from) => this.#inDiff(from, (review) => this.#step(review, 1)),
-    previousHunk: (from) => this.#inDiff(from, (review) => this.#step(review, -1)),
+    acceptEdit: (from) => this.#answer(from, 'accept', (proposal) => [proposal]),
+    rejectEdit: (from) => this.#answer(from, 'reject', (proposal) => [proposal]),
+    acceptAllEdits: (from) => this.#answer(from, 'accept', ({ chat }) => this.#unguarded(chat, false)),
+    acceptEditsInChat: (from) => this.#answer(from, 'accept', ({ chat }) => this.#unguarded(chat, true)),
+    rejectAllEdits: (from) => this.#answer(from, 'reject', ({ chat }) => this.review.of(chat.id)),
+    rejectHunk: (from) => this.#inDiff(from, rejectHunk),
+    nextHunk: (from) => this.#inDiff(from, (proposal) => this.#step(proposal, 1)),
+    previousHunk: (from) => this.#inDiff(from, (proposal) => this.#step(proposal, -1)),
     pickReviewFile: () => this.#pickFile(),
   };
 
   constructor(
-    private readonly reviews: EditReview,
-    private readonly chats: ReviewChats,
+    private readonly review: EditReview,
+    private readonly isInSight: (chatId: string) => boolean,
   ) {}
 
-  answer(chatId: string, message: ApprovalMessage): void {
-    if (message.type === 'acceptAllEdits') this.reviews.settle(() => this.#acceptAll(chatId, message.fromNowOn));
-    if (message.type === 'rejectAllEdits') this.#rejectAll(chatId, message.reason);
-    if (!('callId' in message)) return;
-    const files = this.reviews.of(chatId);
-    const call = files.flatMap(({ calls }) => calls).find(({ request }) => request.callId === message.callId);
-    if (!call) return;
-    if (message.type === 'acceptEdit') this.reviews.accept(call);
-    if (message.type === 'rejectEdit') this.reviews.refuse([call], message.reason);
-    if (message.type !== 'openDiff') return;
-    const ofCall = files.filter(({ calls }) => calls.includes(call));
-    void this.reviews.show(ofCall.find(({ edits }) => edits.path === message.path) ?? ofCall[0]);
+  answer(chat: Chat, message: ApprovalMessage): void {
+    const all = this.review.of(chat.id);
+    const named = all.filter(({ id }) => 'id' in message && id === message.id);
+    if (message.type === 'acceptEdit') this.review.answer(named, 'accept');
+    if (message.type === 'rejectEdit') this.review.answer(named, 'reject');
+    if (message.type === 'acceptAllEdits') this.review.answer(this.#unguarded(chat, message.fromNowOn), 'accept');
+    if (message.type === 'rejectAllEdits') this.review.answer(all, 'reject');
+    if (message.type === 'openDiff') void this.review.show(named[0]);
   }
 
-  /** An edit that the user has not seen is shown instead of answered. */
-  #answer(from: unknown, accepts: boolean, answer: (review: FileReview) => void): unknown {
-    const review = this.#meant(from);
-    const isRepeat = this.#repeats.isRepeat(typeof from === 'string' ? 'key' : 'click', review?.shownAt);
-    if (!review) return undefined;
+  /** A file that the user has not seen is shown instead of answered. */
+  #answer(from: unknown, answer: 'accept' | 'reject', scopeOf: (meant: Proposal) => Proposal[]): unknown {
+    const proposal = this.#meant(from);
+    const isRepeat = this.#repeats.isRepeat(typeof from === 'string' ? 'key' : 'click', proposal?.shownAt);
+    if (!proposal) return undefined;
     const inChat = from === 'chatKey';
-    const inSight = this.chats.isInSight(review.chatId);
-    const { proposal, shownAt } = review;
-    const isKnown = proposal.visibleIn || (inSight && (shownAt !== undefined || !accepts));
-    if (isKnown && !isRepeat) return this.reviews.settle(() => answer(review), !inChat);
-    return proposal.visibleIn ? undefined : this.reviews.show(review, !inChat);
+    const { visibleIn, shownAt, chat } = proposal;
+    const isKnown = visibleIn || (this.isInSight(chat.id) && (shownAt !== undefined || answer === 'reject'));
+    if (isKnown && !isRepeat) return this.review.answer(scopeOf(proposal), answer, !inChat);
+    return visibleIn ? undefined : this.review.show(proposal, !inChat);
   }
 
-  #inDiff(from: unknown, act: (review: FileReview) => unknown): unknown {
-    const review = this.#meant(from);
-    return review?.proposal.visibleIn ? act(review) : this.reviews.show(review);
+  #inDiff(from: unknown, act: (proposal: Proposal) => unknown): unknown {
+    const proposal = this.#meant(from);
+    return proposal?.visibleIn ? act(proposal) : this.review.show(proposal);
   }
 
-  #meant(from: unknown): FileReview | undefined {
-    const { all } = this.reviews;
-    const inSight = all.filter(({ chatId }) => this.chats.isInSight(chatId));
-    const visible = (some: readonly FileReview[]): FileReview | undefined =>
-      some.find(({ proposal }) => proposal.visibleIn);
+  #meant(from: unknown): Proposal | undefined {
+    const { all } = this.review;
+    const inSight = all.filter(({ chat }) => this.isInSight(chat.id));
+    const visible = (some: readonly Proposal[]): Proposal | undefined => some.find(({ visibleIn }) => visibleIn);
     if (from === 'chatKey') return visible(inSight) ?? inSight[0];
     const uri = from instanceof vscode.Uri ? from : proposalUriOf(vscode.window.tabGroups.activeTabGroup.activeTab);
-    return uri ? this.reviews.at(uri) : (visible(all) ?? inSight[0] ?? all[0]);
+    return uri ? this.review.at(uri) : (visible(all) ?? inSight[0] ?? all[0]);
   }
 
-  #acceptAll(chatId: string, fromNowOn: boolean): void {
-    if (fromNowOn) this.chats.setMode(chatId, 'auto-edit');
-    const files = this.reviews.of(chatId);
-    for (const review of files) if (!review.isGuarded) review.accept();
-    const reason = files.flatMap(({ calls }) => calls).find(({ isGuarded }) => isGuarded)?.request.reason;
+  /** The files that Accept All takes. It tells of those that it leaves. */
+  #unguarded(chat: Chat, fromNowOn: boolean): Proposal[] {
+    if (fromNowOn) chat.change({ mode: 'auto-edit' });
+    const all = this.review.of(chat.id);
+    const reason = all.map(({ review }) => review.request).find(({ guarded }) => guarded)?.reason;
     if (reason)
       void vscode.window.showWarningMessage(notificationText(`An edit needs an answer of its own. ${reason}`));
-  }
-
-  #rejectAll(chatId: string, reason?: string): void {
-    const calls = this.reviews.of(chatId).flatMap((review) => review.calls);
-    this.reviews.refuse([...new Set(calls)], reason);
+    return all.filter(({ review }) => !review.request.guarded);
   }
 
   /** Past a file's last hunk comes the next file of the review. */
-  async #step(review: FileReview, step: 1 | -1): Promise<void> {
-    if (stepHunk(review.proposal, step)) return;
-    const files = this.reviews.of(review.chatId);
-    const next = files.at((files.indexOf(review) + step) % files.length) ?? review;
-    if (next !== review) await this.reviews.show(next);
-    goToEnd(next.proposal, step === 1 ? 'first' : 'last');
+  async #step(proposal: Proposal, step: 1 | -1): Promise<void> {
+    if (stepHunk(proposal, step)) return;
+    const all = this.review.of(proposal.chat.id);
+    const next = all.at((all.indexOf(proposal) + step) % all.length) ?? proposal;
+    if (next !== proposal) await this.review.show(next);
+    goToEnd(next, step === 1 ? 'first' : 'last');
   }
 
   async #pickFile(): Promise<void> {
-    const items = this.reviews.all.map((review) => {
-      const { hunks } = review.proposal;
-      const count = (side: 'left' | 'right'): number =>
-        hunks.reduce((sum, hunk) => sum + hunk[side].end - hunk[side].start, 0);
-      const description = `+${count('right')} −${count('left')}${review.isGuarded ? ', guarded file' : ''}`;
-      return { label: plainLabel(review.label), description, review };
+    const items = this.review.all.map((proposal) => {
+      const { diff, label, review } = proposal;
+      const description = `+${diff.added} −${diff.removed}${review.request.guarded ? ', guarded file' : ''}`;
+      return { label: plainLabel(label), description, proposal };
     });
     const picked = await vscode.window.showQuickPick(items, { title: 'Deckhand: Files to Review' });
-    await this.reviews.show(picked?.review);
+    await this.review.show(picked?.proposal);
   }
 }

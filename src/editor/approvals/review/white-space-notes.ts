@@ -39,7 +39,7 @@ export class WhiteSpaceNotes implements vscode.Disposable {
     const { document } = editor;
     const proposal = this.proposalAt(document.uri);
     if (proposal?.right.query !== document.uri.query) return;
-    const notes = [...hiddenChanges(proposal.before, withoutBom(proposal.text()))];
+    const notes = [...hiddenChanges(proposal.review.before, withoutBom(proposal.review.change.after ?? ''))];
     // Each note with a text of its own costs the editor a style rule.
     const decorations = notes.map(([line, contentText], index) => ({
       range: document.validateRange(new vscode.Range(line, 0, line, Number.MAX_SAFE_INTEGER)),

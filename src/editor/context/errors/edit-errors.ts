@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../../app/chat.js';
+import type { FileWrite, Write } from '../../../changes/apply.js';
 import type { Additions, Interceptor, Moment } from '../../../engine/interceptors.js';
-import { type WriteEffect, writesOf } from '../../../protocol/effects.js';
-import type { ToolOutput, ToolRun } from '../../../tools/tool.js';
+import type { FileChange } from '../../../protocol/effects.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { documentAt, documentsInTabs, pathOf, readsAs } from '../../workspace/documents.js';
 import { waitUntil, within } from '../deadlines.js';
@@ -27,7 +27,7 @@ export class EditErrors implements Interceptor, vscode.Disposable {
   readonly #subscription = vscode.workspace.onDidChangeTextDocument((event) => this.#onChange(event));
   #unchecked: Edit[] = [];
   #editedAt = 0;
-  #writing: string[] = [];
+  #writing: string | undefined;
   #inTurn = false;
   #hadExtraRound = false;
 
@@ -40,24 +40,19 @@ export class EditErrors implements Interceptor, vscode.Disposable {
     this.#published = new PublishedCheck(languages);
   }
 
-  async beforeTool({ effects }: Pick<ToolRun, 'effects'>): Promise<void> {
-    for (const { path } of this.#followed(writesOf(effects))) {
-      const documents = await this.#affectedBy(path, await documentAt(path));
-      await within(ACTIVATION_MS, Promise.all([this.#typescript, this.#published].map((c) => c.beforeEdit(documents))));
-    }
+  async beforeWrite({ path }: FileChange): Promise<void> {
+    if (!isUnguarded(this.workspace.folders, path)) return;
+    const documents = await this.#affectedBy(path, await documentAt(path));
+    await within(ACTIVATION_MS, Promise.all([this.#typescript, this.#published].map((c) => c.beforeEdit(documents))));
   }
 
-  aroundTool({ writes }: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
-    if (writes.length === 0) return next();
-    this.#writing = writes.map(({ path }) => path);
-    return next().finally(() => {
-      this.#writing = [];
+  async aroundWrite({ change }: FileWrite, next: Write): Promise<string | null> {
+    this.#writing = change.path;
+    const text = await next().finally(() => {
+      this.#writing = undefined;
     });
-  }
-
-  async afterTool({ writes, written }: ToolRun, output: ToolOutput): Promise<ToolOutput> {
-    for (const write of this.#followed(writes)) await this.#noteEdit(write, written.get(write.path));
-    return output;
+    if (text !== null && isUnguarded(this.workspace.folders, change.path)) await this.#noteEdit(change, text);
+    return text;
   }
 
   beforeRequest(moment: Moment): Promise<Additions> {
@@ -106,12 +101,7 @@ export class EditErrors implements Interceptor, vscode.Disposable {
     await waitUntil(() => this.#typescript.isAnswered, Date.now() + GRACE_MS, signal);
   }
 
-  #followed(writes: readonly WriteEffect[]): WriteEffect[] {
-    return writes.filter(({ path }) => isUnguarded(this.workspace.folders, path));
-  }
-
-  async #noteEdit({ path, before: replaced }: WriteEffect, after: string | undefined): Promise<void> {
-    if (after === undefined) return;
+  async #noteEdit({ path, before: replaced }: FileChange, after: string): Promise<void> {
     const before = replaced ?? '';
     this.#edits.set(path, { path, before: this.#edits.get(path)?.before ?? before, after });
     this.#unchecked = [...this.#unchecked.filter((edit) => edit.path !== path), { path, before, after }];
@@ -135,7 +125,7 @@ export class EditErrors implements Interceptor, vscode.Disposable {
   #onChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (contentChanges.length === 0 || !this.#inTurn) return;
     const path = pathOf(document.uri);
-    if (path === undefined || this.#writing.includes(path)) return;
+    if (path === undefined || path === this.#writing) return;
     const edit = this.#edits.get(path);
     if (edit && !document.isDirty && readsAs(document, edit.after)) return;
     this.#typescript.noteTyping();

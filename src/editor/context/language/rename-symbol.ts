@@ -1,20 +1,10 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { mergeChanges } from '../../../changes/merge.js';
-import { recheck } from '../../../engine/calls/recheck.js';
-import type { FileDiff } from '../../../protocol/details.js';
-import type { WriteEffect } from '../../../protocol/effects.js';
+import type { FileChange } from '../../../protocol/effects.js';
 import { messageOf } from '../../../protocol/failure.js';
 import type { ToolDeclaration } from '../../../protocol/tools.js';
-import { prepareWrite } from '../../../tools/editing/prepare-write.js';
-import {
-  defineTool,
-  type PrepareContext,
-  type PreparedCall,
-  type RunContext,
-  type Tool,
-  type ToolOutput,
-} from '../../../tools/tool.js';
+import { defineTool, type PrepareContext, type Tool } from '../../../tools/tool.js';
 import { displayPath, resolvePath } from '../../../workspace/paths.js';
 import { documentAt, pathOf, readsAs } from '../../workspace/documents.js';
 import { replaceAll } from './source-text.js';
@@ -42,23 +32,19 @@ export function renameSymbolTool(symbols: Symbols): Tool {
       }
       const path = await resolvePath(context.workspace, file_path);
       // Reading it here puts the errors below under its guards.
-      await context.draftOf(path);
+      await context.textOf(path);
       const target = await symbols.find(path, symbol, line);
       await symbols.preload(await symbols.filesWith(target.name, path));
-      const calls = new Map<string, PreparedCall>();
+      const changes: FileChange[] = [];
       for (const [uri, edits] of await editsOf(target, new_name, line)) {
-        const write = await writeOf(uri, edits, context);
-        if (write.after !== write.before) calls.set(write.path, await prepareWrite(write, context));
+        const change = await changeOf(uri, edits, context);
+        if (change.after !== change.before) changes.push(change);
       }
-      if (calls.size === 0) throw new Error('This rename changes nothing.');
+      if (changes.length === 0) throw new Error('This rename changes nothing.');
       return {
         subject: `${target.name} to ${new_name}`,
-        effects: [...calls.values()].flatMap(({ effects }) => effects),
-        async run(runContext) {
-          const output = await land(calls, runContext, context);
-          const left = await symbols.filesWith(target.name).catch(() => []);
-          return { ...output, text: output.text + leftovers(target.name, left, context) };
-        },
+        changes,
+        note: async () => leftovers(target.name, await symbols.filesWith(target.name).catch(() => []), context),
       };
     },
   });
@@ -88,11 +74,11 @@ async function editsOf(
   throw new Error(`The language server cannot rename ${name}: ${refusal}`);
 }
 
-async function writeOf(uri: vscode.Uri, edits: vscode.TextEdit[], context: PrepareContext): Promise<WriteEffect> {
+async function changeOf(uri: vscode.Uri, edits: vscode.TextEdit[], context: PrepareContext): Promise<FileChange> {
   const { folders, files } = context.workspace;
   const path = pathOf(uri);
   if (!path) throw new Error('This rename reaches something that is not a saved file. Use edit.');
-  const [before, present, document] = [await context.draftOf(path), await files.read(path), await documentAt(path)];
+  const [before, present, document] = [await context.textOf(path), await files.read(path), await documentAt(path)];
   const label = displayPath(folders, path);
   const { text, removed } = replaceAll(present ?? '', edits);
   const fits = document && edits.every(({ range }, index) => document.getText(range) === removed[index]);
@@ -104,34 +90,9 @@ async function writeOf(uri: vscode.Uri, edits: vscode.TextEdit[], context: Prepa
   return { kind: 'write', path, before, after };
 }
 
-/** Goes on past a file that fails, and says exactly which files have the new name. */
-async function land(calls: Map<string, PreparedCall>, run: RunContext, context: PrepareContext): Promise<ToolOutput> {
-  const lines: string[] = [];
-  const files: FileDiff[] = [];
-  let failed = false;
-  for (const write of run.writes) {
-    if (write.after === write.before) {
-      lines.push(`The user left ${displayPath(context.workspace.folders, write.path)} unchanged.`);
-      continue;
-    }
-    try {
-      if (run.signal.aborted) throw new Error(`Stopped before ${displayPath(context.workspace.folders, write.path)}.`);
-      // Saving the earlier files took time, in which the user may have typed in this one.
-      const writes = await recheck([write], context.workspace);
-      const output = await calls.get(write.path)?.run({ ...run, writes });
-      if (output?.detail?.kind === 'diff') files.push(...output.detail.files);
-      if (output) lines.push(output.text);
-    } catch (error) {
-      failed = true;
-      lines.push(messageOf(error));
-    }
-  }
-  return { text: lines.join('\n'), detail: { kind: 'diff', files }, ...(failed && { status: 'error' }) };
-}
-
 function leftovers(name: string, paths: string[], { workspace, isHidden }: PrepareContext): string {
   const labels = paths.filter((path) => !isHidden?.(path)).map((path) => displayPath(workspace.folders, path));
   const more = labels.length > MAX_NAMED_LEFTOVERS ? ' and more' : '';
   const named = labels.slice(0, MAX_NAMED_LEFTOVERS).join(', ');
-  return named && `\nThe word ${name} still occurs in ${named}${more}.`;
+  return named && `The word ${name} still occurs in ${named}${more}.`;
 }

@@ -1,0 +1,114 @@
+import type { FileChange } from '../protocol/effects.js';
+import { mergeChanges } from './merge.js';
+
+/** One change, and who stated it. */
+export interface Step<Author> {
+  author: Author;
+  change: FileChange;
+}
+
+/** All that a set does to one file. */
+export interface FileSteps<Author> {
+  /** The steps as one change. */
+  change: FileChange;
+  steps: Step<Author>[];
+}
+
+/** Changes, gathered into one for each file. No two files share a path, so each can be applied or left by itself. */
+export class ChangeSet<Author> {
+  /** By the path at which each ends. */
+  #files = new Map<string, FileSteps<Author>>();
+  /** What each path held when a change first named it. */
+  #originals = new Map<string, string | null>();
+
+  get files(): FileSteps<Author>[] {
+    return [...this.#files.values()];
+  }
+
+  /** What the changes would leave at a path: null for no file, and undefined if the set knows nothing of it. */
+  textOf(path: string): string | null | undefined {
+    const file = this.#files.get(path);
+    if (file) return file.change.after;
+    return this.#isVacated(path) ? null : this.#originals.get(path);
+  }
+
+  /** A set with the same starting point, to which a choice of the changes can be added. */
+  emptied<Other>(): ChangeSet<Other> {
+    const set = new ChangeSet<Other>();
+    set.#originals = new Map(this.#originals);
+    return set;
+  }
+
+  /** Adds all of them or, if it throws, none. Each is for a file of its own. */
+  add(author: Author, changes: readonly FileChange[]): void {
+    const joined = changes.map((change) => ({ stated: change, file: this.#joined({ author, change }) }));
+    for (const { stated, file } of joined) {
+      const source = sourceOf(stated);
+      if (!this.#originals.has(source)) this.#originals.set(source, stated.before);
+      if (!this.#originals.has(stated.path)) this.#originals.set(stated.path, null);
+      if (source !== file.change.path) this.#files.delete(source);
+      this.#files.set(file.change.path, file);
+    }
+  }
+
+  #joined(step: Step<Author>): FileSteps<Author> {
+    const { change } = step;
+    if (this.#isVacated(change.path) || (change.movedFrom && this.#files.has(change.path))) {
+      throw new Error(`Not done: an earlier call of this reply frees ${change.path}. Use it in your next reply.`);
+    }
+    const earlier = this.#files.get(sourceOf(change));
+    const now = this.textOf(sourceOf(change));
+    const next = now === undefined ? change : rebase(change, now);
+    if (!next) throw new Error('Not done: it builds on an earlier edit that was rejected.');
+    return earlier
+      ? { change: compose(earlier.change, next), steps: [...earlier.steps, step] }
+      : { change: next, steps: [step] };
+  }
+
+  #isVacated(path: string): boolean {
+    return this.#originals.has(path) && this.files.some(({ change }) => change.movedFrom === path);
+  }
+}
+
+/** Where the file is before the change. */
+export function sourceOf({ movedFrom, path }: FileChange): string {
+  return movedFrom ?? path;
+}
+
+/** The same change, made to a file that holds `now`. Undefined if that would undo someone's work. */
+export function rebase(change: FileChange, now: string | null): FileChange | undefined {
+  const { before, after } = change;
+  if (now === before) return change;
+  const merged = now === null || before === null || after === null ? undefined : mergeChanges(before, now, after);
+  return merged === undefined ? undefined : { ...change, before: now, after: merged };
+}
+
+/**
+ * The file without the steps of which `text`, the user's version of it, has nothing left. It stays whole if the other
+ * steps cannot do without those, or if none would remain to carry the user's text.
+ */
+export function keptIn<Author>(file: FileSteps<Author>, text: string): FileSteps<Author> {
+  const lacks = (version: string | null, { before, after, movedFrom }: FileChange): boolean =>
+    !movedFrom &&
+    version !== null &&
+    before !== null &&
+    after !== null &&
+    mergeChanges(after, version, before) === version;
+  const steps = file.steps.filter(({ change }) => !lacks(text, change) || lacks(file.change.after, change));
+  if (steps.length === 0 || steps.length === file.steps.length) return file;
+  const { before } = file.change;
+  let change: FileChange = { kind: 'write', path: sourceOf(file.change), before, after: before };
+  for (const step of steps) {
+    const next = rebase(step.change, change.after);
+    if (!next) return file;
+    change = compose(change, next);
+  }
+  return { change, steps };
+}
+
+function compose(first: FileChange, { path, after }: FileChange): FileChange {
+  const { kind, before } = first;
+  const source = sourceOf(first);
+  if (after === null) return { kind, path: source, before, after };
+  return { kind, path, before, after, ...(before !== null && source !== path && { movedFrom: source }) };
+}

@@ -1,0 +1,139 @@
+// The edits of a round: gathered into one change for each file, which is then asked about once and written once.
+import type { ChangeSet, FileSteps } from '../../changes/change-set.js';
+import { untilAborted } from '../../protocol/abort.js';
+import type { FileRequest, FileVerdict, Reviewer } from '../../protocol/approval.js';
+import type { ToolResultEntry } from '../../protocol/entries.js';
+import { OneAtATime } from '../../protocol/one-at-a-time.js';
+import { displayPath } from '../../workspace/paths.js';
+import { applyVerdict, askAbout, refusalFor } from './approve.js';
+import { type CallContext, failed, throwIfHalted } from './context.js';
+import { EditCall } from './edit-call.js';
+import { landFile } from './land-file.js';
+import { type ReadyEdit, toolRunOf } from './prepare.js';
+
+type File = FileSteps<EditCall>;
+
+interface Review {
+  verdict: Promise<FileVerdict>;
+  end(isWritten: boolean): void;
+}
+
+/** `steps` are in the order of the calls, and `prepared` holds their changes. */
+export async function runEdits(
+  steps: (ReadyEdit | ToolResultEntry)[],
+  prepared: ChangeSet<unknown>,
+  context: CallContext,
+): Promise<void> {
+  const unrecorded = new Set(steps.map((step) => ('changes' in step ? new EditCall(step, context) : step)));
+  const recordFinished = async (): Promise<void> => {
+    for (const step of unrecorded) {
+      if (step instanceof EditCall && step.pending.size > 0) {
+        if (step.isInReview) continue;
+        return;
+      }
+      unrecorded.delete(step);
+      if (!(step instanceof EditCall)) context.record(step);
+      else context.record(await step.result().catch((error) => failed(step.ready.call, error, context)));
+    }
+  };
+  const writes = new OneAtATime();
+  // A file that was allowed by a mode that has since been narrowed is left for the next pass, which asks.
+  while (unrecorded.size > 0) {
+    const edits = [...unrecorded].filter((step) => step instanceof EditCall).filter(({ pending }) => pending.size > 0);
+    const set = prepared.emptied<EditCall>();
+    const endsTurn = await gather(edits, set, context);
+    for (const { change, steps } of set.files) {
+      for (const step of steps)
+        step.author.labels.set(step.change, displayPath(context.workspace.folders, change.path));
+    }
+    const reviews = context.reviewer && review(set.files, context.reviewer, context);
+    await recordFinished();
+    const land = async (file: File): Promise<void> => {
+      const review = reviews?.get(file);
+      const verdict = await review?.verdict;
+      await writes.run(async () => {
+        const isWritten = await landFile(file, verdict, context);
+        review?.end(isWritten);
+        await recordFinished();
+      });
+    };
+    await Promise.all(set.files.map(land));
+    if (endsTurn) context.halt.interrupt();
+  }
+}
+
+/**
+ * Adds the changes that may go on to the set. A host that reviews no files is first asked about each call. Resolves to
+ * whether an answer ends the turn, which it does once the edits that were allowed before it have landed.
+ */
+async function gather(edits: EditCall[], set: ChangeSet<EditCall>, context: CallContext): Promise<boolean> {
+  const unanswered = edits.map(({ ready }) => ready).filter(({ approval }) => !approval && !context.reviewer);
+  const verdicts = askAbout(unanswered, context);
+  for (const edit of edits) {
+    const verdict = await verdicts.get(edit.ready);
+    const endsTurn = verdict?.allow === false && verdict.interrupt === true;
+    try {
+      throwIfHalted(context);
+      if (verdict) {
+        const ready = await applyVerdict(
+          edit.ready,
+          endsTurn ? { ...verdict, interrupt: false } : verdict,
+          set,
+          context,
+        );
+        if (ready.changed) edit.become(ready);
+        else edit.ready = ready;
+      }
+      for (const interceptor of context.interceptors) await interceptor.beforeTool?.(toolRunOf(edit.ready, context));
+      set.add(edit, [...edit.pending]);
+    } catch (error) {
+      edit.fail(error);
+    }
+    if (endsTurn) return true;
+  }
+  return false;
+}
+
+/** Puts the files that need an answer before the reviewer, as one list. The verdicts never reject. */
+function review(files: File[], reviewer: Reviewer, context: CallContext): Map<File, Review> {
+  const { interrupted } = context.halt;
+  const asked = files.flatMap((file) => {
+    let end: Review['end'] = () => {};
+    const request = requestFor(file, new Promise((resolve) => (end = resolve)));
+    return request ? [{ file, request, end }] : [];
+  });
+  if (asked.length === 0 || interrupted.aborted) return new Map();
+  for (const { file, request } of asked) {
+    for (const { author } of file.steps.filter(({ author }) => !author.isInReview)) {
+      author.isInReview = true;
+      const { call, subject } = author.ready;
+      context.emit({ type: 'approval_wait', callId: call.id, subject, reason: request.reason, files: author.files });
+    }
+  }
+  const requests = asked.map(({ request }) => request);
+  const answers = Promise.resolve().then(() => reviewer(requests, interrupted));
+  const verdictAt = async (index: number): Promise<FileVerdict> => (await (await answers)[index]) ?? { allow: false };
+  return new Map(
+    asked.map(({ file, end }, index) => [
+      file,
+      { verdict: untilAborted(verdictAt(index), interrupted).catch(refusalFor), end },
+    ]),
+  );
+}
+
+/** Undefined if none of the file's calls needs an answer. */
+function requestFor({ change, steps }: File, written: Promise<boolean>): FileRequest | undefined {
+  const calls = steps.map(({ author }) => author.ready);
+  const questions = calls.map(({ decision }) => decision).filter((decision) => decision.action === 'ask');
+  if (questions.length === 0) return undefined;
+  return {
+    change,
+    callIds: calls.map(({ call }) => call.id),
+    reason: [...new Set(questions.map(({ reason }) => reason))].join(' '),
+    guarded: questions.some(({ guarded }) => guarded),
+    rules: questions.every(({ rules }) => rules.length > 0)
+      ? [...new Set(questions.flatMap(({ rules }) => rules))]
+      : [],
+    written,
+  };
+}

@@ -1,0 +1,192 @@
+// Creating, editing, deleting and moving, from a tool's statement to the disk and back by undo.
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { defineTool } from '../../src/tools/tool.js';
+import { resolvePath } from '../../src/workspace/paths.js';
+import { call, modelServer, say, together } from '../support/model-server.js';
+import { scratchFolder } from '../support/scratch.js';
+import { openSession } from '../support/session.js';
+
+const relocate = defineTool({
+  name: 'relocate',
+  description: 'Moves files, or deletes those that have nowhere to go.',
+  kind: 'edit',
+  schema: z.object({ files: z.array(z.object({ from: z.string(), to: z.string().optional() })) }),
+  async prepare({ files }, { workspace, textOf }) {
+    const changes = [];
+    for (const { from, to } of files) {
+      const source = await resolvePath(workspace, from);
+      const before = await textOf(source);
+      const end = to ? { path: await resolvePath(workspace, to), movedFrom: source, after: before } : { path: source };
+      changes.push({ kind: 'write', before, after: null, ...end });
+    }
+    return { subject: 'files', changes };
+  },
+});
+
+const LINES = 'one\ntwo\nthree\nfour\nfive\n';
+const edit = (file_path, old_string, new_string) => call('edit', { file_path, old_string, new_string });
+const write = (file_path, content) => call('write_file', { file_path, content });
+const move = (from, to) => call('relocate', { files: [{ from, to }] });
+const remove = (...names) => call('relocate', { files: names.map((from) => ({ from })) });
+
+/** Plays one round. `answer` is given each file that is asked about, and `save` to change one meanwhile. */
+async function round(initial, calls, answer = () => ({ allow: true }), options = {}) {
+  const cwd = scratchFolder(initial);
+  const server = await modelServer(together(...calls), say('Done.'));
+  const [asked, writes] = [[], []];
+  const save = (name, text) => fs.writeFileSync(join(cwd, name), text);
+  const nameOf = ({ path }) => path.slice(cwd.length + 1).replaceAll('\\', '/');
+  const host = openSession(server, cwd, {
+    checkpoints: true,
+    moreTools: () => [relocate],
+    interceptors: [{ aroundWrite: ({ change }, next) => writes.push(nameOf(change)) && next() }],
+    reviewer: (files) =>
+      files.map(async (file) => {
+        asked.push({ ...file, name: nameOf(file.change) });
+        return answer(asked.at(-1), save);
+      }),
+    ...options,
+  });
+  await host.send('Go.');
+  const disk = (encoding = 'utf8') => {
+    const names = fs.readdirSync(cwd, { recursive: true }).filter((name) => fs.statSync(join(cwd, name)).isFile());
+    return Object.fromEntries(
+      names.map((name) => [name.replaceAll('\\', '/'), fs.readFileSync(join(cwd, name), encoding)]),
+    );
+  };
+  return { ...host, cwd, asked, writes, disk, told: server.toolResults() };
+}
+
+test.each(['default', 'auto-edit'])('ten edits in three files are three writes and three diffs: %s', async (mode) => {
+  const words = ['one', 'two', 'three', 'four'];
+  const calls = words
+    .flatMap((word) => ['a', 'b', 'c'].map((name) => edit(name, word, word.toUpperCase())))
+    .slice(0, 10);
+  const { asked, writes, told, disk, ofType } = await round({ a: LINES, b: LINES, c: LINES }, calls, undefined, {
+    mode,
+  });
+  expect(asked.map(({ callIds }) => callIds.length)).toEqual(mode === 'default' ? [4, 3, 3] : []);
+  expect(writes).toEqual(['a', 'b', 'c']);
+  expect(told).toEqual([...'abcabcabca'].map((name) => `Changed ${name}.`));
+  expect(
+    ofType('tool_result')
+      .flatMap(({ detail }) => detail?.files[0].added ?? [])
+      .sort(),
+  ).toEqual([3, 3, 4]);
+  expect(disk().a).toBe('ONE\nTWO\nTHREE\nFOUR\nfive\n');
+});
+
+test('all four kinds are reviewed, made, undone and redone, byte for byte', async () => {
+  const utf16 = Buffer.from('\ufeffé\r\n', 'utf16le');
+  const calls = [write('made', 'new\n'), edit('a', 'one', '1'), remove('b'), move('c', 'deep/d')];
+  const { asked, told, disk, session, cwd } = await round({ a: LINES, b: 'b\n', c: utf16 }, calls);
+  expect(asked.map(({ name }) => name)).toEqual(['made', 'a', 'b', 'deep/d']);
+  expect(told).toEqual(['Created made.', 'Changed a.', 'Deleted b.', 'Moved c to deep/d.']);
+  const after = { made: 'new\n', a: LINES.replace('one', '1'), 'deep/d': utf16.toString('latin1') };
+  expect(disk('latin1')).toEqual(after);
+  expect((await session.undo()).conflicts).toEqual([]);
+  expect(disk('latin1')).toEqual({ a: LINES, b: 'b\n', c: utf16.toString('latin1') });
+  expect(fs.existsSync(join(cwd, 'deep'))).toBe(false);
+  await session.redo();
+  expect(disk('latin1')).toEqual(after);
+});
+
+test('a file that is edited, moved and edited again is one change', async () => {
+  const calls = [edit('a', 'one', '1'), move('a', 'b'), edit('b', 'two', '2'), write('a', 'again')];
+  const { asked, writes, told, disk, session } = await round({ a: LINES }, calls);
+  expect([asked.length, writes, disk()]).toEqual([1, ['b'], { b: '1\n2\nthree\nfour\nfive\n' }]);
+  expect(told).toEqual(['Changed a.', 'Moved a to b.', 'Changed b.', expect.stringContaining('next reply')]);
+  await session.undo();
+  expect(disk()).toEqual({ a: LINES });
+});
+
+test.each([
+  ['from', move('.vscode/tasks.json', 'b')],
+  ['to', move('a', '.vscode/launch.json')],
+  ['a deletion', remove('.vscode/tasks.json')],
+])('a guard asks in auto-edit, and a refusal changes nothing: %s', async (_, step) => {
+  const files = { a: '{}', '.vscode/tasks.json': '{}' };
+  const { asked, disk } = await round(files, [step], () => ({ allow: false }), { mode: 'auto-edit' });
+  expect([asked.map(({ guarded }) => guarded), disk()]).toEqual([[true], files]);
+});
+
+test.each(['Edit(a)', 'Edit(b)', 'Read(a)'])('the exclusion %s stops a move', async (rule) => {
+  const { told, disk } = await round({ a: 'a' }, [move('a', 'b')], undefined, {
+    mode: 'yolo',
+    rules: { exclude: [rule] },
+  });
+  expect([told, disk()]).toEqual([[expect.stringContaining('excluded')], { a: 'a' }]);
+});
+
+test('a file for which no rule can be written is not taken for a guarded one', async () => {
+  const { asked } = await round({}, [write('{id}.txt', 'x')]);
+  expect(asked).toMatchObject([{ guarded: false, rules: [] }]);
+});
+
+test.each([
+  ['is not deleted', remove('a'), 'a', { a: 'mine' }],
+  ['is not moved over', move('a', 'b'), 'b', { a: 'a', b: 'mine' }],
+  ['moves along', move('a', 'b'), 'a', { b: 'mine' }],
+])('what the user saves during the review %s', async (_, step, name, expected) => {
+  const { disk } = await round({ a: 'a' }, [step], (_, save) => save(name, 'mine') ?? { allow: true });
+  expect(disk()).toEqual(expected);
+});
+
+test('a call of several files has one result, which names the file that was left', async () => {
+  const answer = ({ name }) => (name === 'a' ? { allow: true } : { allow: false, reason: 'In use.' });
+  const { told, disk } = await round({ a: 'a', b: 'b' }, [remove('a', 'b')], answer);
+  expect([told, disk()]).toEqual([[expect.stringMatching(/^Deleted a\.\nb: .*rejected.*In use\.$/)], { b: 'b' }]);
+});
+
+test('an answer acts at once while another file waits, and results keep the order of the calls', async () => {
+  let other: Promise<boolean>;
+  async function answer({ name, written }) {
+    if (name === 'b') other = written;
+    else await Promise.resolve().then(() => other);
+    return name === 'b' ? { allow: true } : { allow: false, reason: 'Keep it.' };
+  }
+  const { told, disk } = await round({ a: 'x', b: 'x' }, [edit('a', 'x', 'y'), edit('b', 'x', 'z')], answer);
+  expect(disk()).toEqual({ a: 'x', b: 'z' });
+  expect(told).toEqual([expect.stringContaining('Keep it.'), 'Changed b.']);
+});
+
+test.each([
+  ['beside the edit', '1\ntwo\nthree\nmine\nfive\n', 'one\ntwo\nthree\nmine\nfive\n', '-four\n+mine', 0],
+  ['on its line', 'I\ntwo\nthree\nfour\nfive\n', 'I\ntwo\nthree\nfour\nfive\n', '-1\n+I', 1],
+])('what the user typed %s is written and told, and undo keeps it', async (_, text, undone, diff, conflicts) => {
+  const { told, disk, session } = await round({ a: LINES }, [edit('a', 'one', '1')], () => ({ allow: true, text }));
+  expect([disk().a, told[0]]).toEqual([text, expect.stringContaining(diff)]);
+  expect((await session.undo()).conflicts).toHaveLength(conflicts);
+  expect(disk().a).toBe(undone);
+});
+
+test.each([
+  ['builds on a denied one is not made', [false, true, true], 'one\ntwo\n3\nfour\nfive\n', ['denied', 'error', 'ok']],
+  [
+    'was allowed before the turn was ended is made',
+    [true, 'end'],
+    LINES.replace('one', '1'),
+    ['ok', 'denied', 'cancelled'],
+  ],
+])('where each call is asked about, an edit that %s', async (_, answers, text, statuses) => {
+  const approver = (requests) =>
+    requests.map(async (_, index) => ({ allow: answers[index] === true, interrupt: answers[index] === 'end' }));
+  const calls = [edit('a', 'one', '1'), edit('a', '1', 'I'), edit('a', 'three', '3')];
+  const { disk, writes, ofType } = await round({ a: LINES }, calls, undefined, { reviewer: undefined, approver });
+  expect([disk().a, writes, ofType('tool_result').map(({ status }) => status)]).toEqual([text, ['a'], statuses]);
+});
+
+test('arguments that an approver changed are prepared on the edits before them', async () => {
+  const approver = (requests) =>
+    requests.map(async ({ input }, index) => ({
+      allow: true,
+      input: index ? { ...input, new_string: 'mine' } : input,
+    }));
+  const calls = [write('a', 'one\n'), edit('a', 'one', 'two')];
+  const { disk, writes, told } = await round({}, calls, undefined, { reviewer: undefined, approver });
+  expect([disk(), writes]).toEqual([{ a: 'mine\n' }, ['a']]);
+  expect(told[1]).toContain('The user changed new_string');
+});
