@@ -58,7 +58,7 @@ export class ChatState {
       writeChatSettings(this.options.journalPath, shared);
       this.#storedSettings = JSON.stringify(shared);
     } catch (error) {
-      this.options.report(`This chat's mode would not outlast a reload. ${messageOf(error)}`);
+      this.options.report(`This chat's mode and model would not outlast a reload. ${messageOf(error)}`);
     }
   }
 

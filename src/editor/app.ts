@@ -29,7 +29,7 @@ export class App {
     const log = this.#log;
     const home = homeFolder(process.env);
     const report = (error: unknown): void => this.#report(error);
-    const models = new Models(context, home);
+    const models: Models = new Models(context, home, () => chats.shown);
     const typing = new TypingWatch();
     const unsaved = new UnsavedEdits();
     const changesView = new ChangesView();

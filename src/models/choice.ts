@@ -44,11 +44,7 @@ function chooseSource(
   saved: Saved,
   env: NodeJS.ProcessEnv,
 ): Choice | undefined {
-  if (baseUrl !== undefined) {
-    const known = Object.values(saved.profiles).find((profile) => isSameAddress(profile.baseUrl, baseUrl));
-    const found = withKey({ ...known, baseUrl, format: format ?? known?.format }, env);
-    return { ...found, source: 'address', model: modelFromEnv(env, found.endpoint.format) ?? known?.model };
-  }
+  if (baseUrl !== undefined) return fromAddress(baseUrl, format, saved.profiles, env);
   if (profile !== undefined) return fromProfile(profile, saved.profiles, env);
   const offers = (format ? [format] : (['openai-chat', 'anthropic'] as const)).flatMap(
     (format) => fromEnvironment(env, format) ?? [],
@@ -59,6 +55,45 @@ function chooseSource(
   if (meant || saved.defaultProfile === undefined) return meant ?? offers[0];
   const choice = fromProfile(saved.defaultProfile, saved.profiles, env);
   return { ...choice, model: modelFromEnv(env, choice.endpoint.format) ?? choice.model };
+}
+
+/** What a chat stores to keep its model. It holds no key, so that is found anew by the address. */
+export interface PinnedModel {
+  endpoint: { profile: string } | { baseUrl: string; format: WireFormat; fromEnvironment: boolean };
+  model: string | undefined;
+  effort: Effort | undefined;
+}
+
+export function pinOf({ source, profile, endpoint, model, effort }: Choice): PinnedModel {
+  const { baseUrl, format = 'openai-chat' } = endpoint;
+  const fromEnvironment = source === 'environment';
+  return { endpoint: profile === undefined ? { baseUrl, format, fromEnvironment } : { profile }, model, effort };
+}
+
+/** No other endpoint stands in for one that is gone, as it would be sent the whole chat. */
+export function choosePinned({ endpoint, model, effort }: PinnedModel, saved: Saved, env: NodeJS.ProcessEnv): Choice {
+  if ('profile' in endpoint) {
+    if (findName(Object.keys(saved.profiles), endpoint.profile) === undefined) {
+      const gone = `This chat's profile, "${endpoint.profile}", is no longer saved.`;
+      throw new ModelError('not_configured', `${gone} Choose another model for it, or set one up.`);
+    }
+    return { ...fromProfile(endpoint.profile, saved.profiles, env), model, effort };
+  }
+  const { baseUrl, format } = endpoint;
+  const offered = endpoint.fromEnvironment ? fromEnvironment(env, format) : undefined;
+  const isSame = offered && isSameAddress(offered.endpoint.baseUrl, baseUrl);
+  return { ...(isSame ? offered : fromAddress(baseUrl, format, saved.profiles, env)), model, effort };
+}
+
+function fromAddress(
+  baseUrl: string,
+  format: WireFormat | undefined,
+  profiles: Profiles,
+  env: NodeJS.ProcessEnv,
+): Choice {
+  const known = Object.values(profiles).find((profile) => isSameAddress(profile.baseUrl, baseUrl));
+  const found = withKey({ ...known, baseUrl, format: format ?? known?.format }, env);
+  return { ...found, source: 'address', model: modelFromEnv(env, found.endpoint.format) ?? known?.model };
 }
 
 export function fromEnvironment(env: NodeJS.ProcessEnv, format: WireFormat): Choice | undefined {

@@ -2,21 +2,32 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import type { PinnedModel } from '../models/choice.js';
+import { WIRE_FORMATS } from '../models/endpoint.js';
 import { parseJson } from '../models/json.js';
+import { EFFORTS } from '../models/model.js';
 import { PERMISSION_MODES, type PermissionMode } from '../protocol/modes.js';
 
-export interface ChatSettings {
+/** Without an endpoint or a model, the chat has the host's default. */
+export interface ChatSettings extends Partial<PinnedModel> {
   mode: PermissionMode;
   sandbox: boolean;
-  /** If absent, the host's default. */
-  model?: string;
 }
 
 /** A file that cannot be understood gives the mode that can do no harm. */
 export function readChatSettings(journalPath: string): Partial<ChatSettings> {
   const path = `${journalPath}.settings`;
   if (!existsSync(path)) return {};
-  const schema = z.object({ mode: z.enum(PERMISSION_MODES), sandbox: z.boolean(), model: z.string() }).partial();
+  const address = { baseUrl: z.string(), format: z.enum(WIRE_FORMATS), fromEnvironment: z.boolean() };
+  const schema = z
+    .object({
+      mode: z.enum(PERMISSION_MODES),
+      sandbox: z.boolean(),
+      endpoint: z.union([z.object({ profile: z.string() }), z.object(address)]),
+      model: z.string(),
+      effort: z.enum(EFFORTS),
+    })
+    .partial();
   return schema.safeParse(parseJson(readFileSync(path, 'utf8'))).data ?? { mode: 'plan' };
 }
 

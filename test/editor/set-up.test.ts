@@ -74,6 +74,21 @@ async function exchange(server, answer) {
   return server.requests.at(-1);
 }
 
+/** The prompt becomes the chat's title. */
+async function begin(server, prompt) {
+  server.script(say('Begun.'));
+  await bench.ask(prompt);
+  await bench.answered('Begun.');
+  return server.requests.at(-1);
+}
+
+async function resume(title) {
+  await bench.editor.runCommand('Deckhand: Chat History');
+  await pickExactly(title);
+  await bench.log.getByText(title).first().waitFor();
+  await bench.chatFocused();
+}
+
 test('a first run gets past no endpoint, a dead server and a wrong key, and the prompt is still there', async () => {
   const redirect = { 'deckhand.baseUrl': decoy.url, 'deckhand.model': 'theirs', 'deckhand.profile': 'vscode.lm' };
   await bench.openChat({ '.vscode/settings.json': JSON.stringify(redirect), 'note.txt': 'tide high\n' });
@@ -147,7 +162,9 @@ test('Check Model passes, says what to fix, and can be cancelled', async () => {
   await bench.sees(output).toMatch(/ok +Tool call/);
   await bench.editor.screenshot('check-model');
 
-  await useName('unlisted');
+  await bench.ask('/model unlisted');
+  await bench.answerModal('Use Anyway');
+  await bench.sees(modelButton()).toContain('unlisted');
   bench.server.script(refuse(404, { message: 'No such model' }));
   await bench.editor.runCommand('Deckhand: Check Model');
   await bench.sees(bench.toasts).toContain('The server lists scripted, scripted-large.');
@@ -164,6 +181,59 @@ test('Check Model passes, says what to fix, and can be cancelled', async () => {
   await bench.editor.runCommand('Notifications: Clear All Notifications');
 });
 
+test('a name that is no profile and no listed model is questioned, and nothing is saved', async () => {
+  const before = saved();
+  await bench.ask('/model rellay typo');
+  await bench.sees(bench.modal).toContain('Use "rellay typo" as the model?');
+  await bench.answerModal('Cancel');
+  expect(await exchange(bench.server, 'As before.')).toMatchObject({ model: 'scripted-large' });
+  expect(saved()).toEqual(before);
+});
+
+test('a chat keeps its endpoint, model and effort, whatever another chat is given, also after a reload', async () => {
+  await bench.restart();
+  await useName('scripted');
+  await openPicker();
+  await bench.pick('Reasoning effort');
+  await pickExactly('low');
+  await expect.poll(() => saved().profiles[host()].effort).toBe('low');
+  await begin(bench.server, 'Given a model.');
+  await bench.restart();
+  expect(await begin(bench.server, 'Began with it.')).toMatchObject({ model: 'scripted', reasoning_effort: 'low' });
+  await bench.restart();
+  await choose('second');
+  await begin(anthropic, 'At the second.');
+
+  await bench.editor.reload();
+  await bench.openChat();
+  await resume('What is a bowline?');
+  await bench.sees(modelButton()).toContain('scripted-large');
+  expect(await exchange(bench.server, 'Kept.')).toMatchObject({ model: 'scripted-large', reasoning_effort: 'high' });
+  await resume('Began with it.');
+  expect(await exchange(bench.server, 'Kept too.')).toMatchObject({ model: 'scripted', reasoning_effort: 'low' });
+
+  // A choice at this chat's endpoint takes new chats there too.
+  await useName('scripted-large');
+  await bench.restart();
+  expect(await begin(bench.server, 'A new one.')).toMatchObject({ model: 'scripted-large' });
+  await resume('At the second.');
+  await exchange(anthropic, 'Still at the second.');
+});
+
+test("a chat whose profile is gone goes to no other endpoint until the user's choice", async () => {
+  change(savedPath(), ({ profiles }) => delete profiles.second);
+  await bench.ask('Anyone?');
+  await bench.answered('This chat\'s profile, "second", is no longer saved.');
+  await bench.sees(modelButton()).toContain('No model');
+  expect(bench.server.requests).toEqual([]);
+  await modelButton().click();
+  await pickExactly(host());
+  await bench.sees(modelButton()).toContain('scripted-large');
+  bench.server.script(say('Here instead.'));
+  await bench.button('Retry').click();
+  await bench.answered('Here instead.');
+});
+
 // The provider extension's API came with VS Code 1.104.
 describe.skipIf(/^4\.10[0-3]\./.test(process.env.DECKHAND_CODE_SERVER_VERSION))('beside a provider', () => {
   test('deckhand.baseUrl and deckhand.model win until the next choice, and get no key of another address', async () => {
@@ -173,6 +243,10 @@ describe.skipIf(/^4\.10[0-3]\./.test(process.env.DECKHAND_CODE_SERVER_VERSION))(
     await bench.ask('Who is there?');
     await bench.answered('The API key was refused');
     await bench.editor.screenshot('chat-wrong-key');
+    await resume('Given a model.');
+    expect(await exchange(bench.server, 'Not moved.')).toMatchObject({ model: 'scripted' });
+    await resume('At the second.');
+    await bench.sees(modelButton()).toContain('mine');
 
     await choose(host());
     await bench.sees(modelButton()).toContain('scripted-large');

@@ -21,17 +21,6 @@ import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
 const KEYS = `Type \`@\` to add a file, a folder, a symbol, the problems, the git diff or the terminal's last output. \
 Shift+Enter starts a new line, and the up arrow recalls a prompt. A message sent during work reaches the model at its next step.`;
 
-const MODEL_COMMAND: SlashCommand = {
-  name: 'model',
-  description: 'Choose the model',
-  async run(name) {
-    const chosen = vscode.commands.executeCommand('deckhand.pickModel', name);
-    // The next message waits for a named model, but not for a list that may be left open.
-    if (name) await chosen;
-    return undefined;
-  },
-};
-
 export interface ChatServices {
   log: Log;
   models: Models;
@@ -55,15 +44,25 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       if (effects.some(({ kind }) => kind === 'command')) await approvals.offerToSave(id, signal);
     },
   };
+  const modelCommand: SlashCommand = {
+    name: 'model',
+    description: 'Choose the model',
+    async run(name) {
+      const chosen = models.pick(chat, name.trim()).catch((error) => chat.emit('problem', error));
+      // The next message waits for a named model, but not for a list that may be left open.
+      if (name) await chosen;
+      return undefined;
+    },
+  };
   const chat: Chat = openChat({
     project,
     id,
-    models,
+    models: { get: (name) => models.get(chat, name), commandEnv: models.commandEnv },
     workspace,
     restricted: !project.trusted,
     interactive: {
       defaults: defaultSettings(),
-      commands: [MODEL_COMMAND],
+      commands: [modelCommand],
       keys: KEYS,
       attach: (chips) => editorContext.attachmentsOf(chips),
       isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,

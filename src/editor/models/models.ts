@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { type Models as ChatModels, commandEnv } from '../../app/models.js';
+import type { Chat } from '../../app/chat.js';
+import { commandEnv } from '../../app/models.js';
 import type { Subject } from '../../models/check/check-model.js';
 import type { Choice } from '../../models/choice.js';
 import { KeptModels } from '../../models/kept-models.js';
@@ -10,23 +11,26 @@ import { StatedModel } from '../../models/stated-model.js';
 import type { Settings } from '../../store/settings.js';
 import type { Commands } from '../names.js';
 import { ModelCheck } from './check.js';
-import { Connection } from './connection.js';
+import { Connection, pin, type Selection } from './connection.js';
 import { Keys } from './keys.js';
 import { pickModel, removeProfile, useName } from './picker.js';
 import { setUp } from './set-up.js';
 import { VsCodeModels } from './vscode-models.js';
 
-/** The model of this window, and the commands that choose and check it. */
-export class Models implements ChatModels, vscode.Disposable {
-  /** Fires when `name` would give something else. */
+/** The models of this window's chats, and the commands that choose and check them. */
+export class Models implements vscode.Disposable {
+  /** Fires when the default or a profile has changed. A chat tells of its own model. */
   readonly onDidChange: vscode.Event<void>;
   /** For commands and MCP servers. Hand on the object itself: a variable leaves it once a profile names it. */
   readonly commandEnv = commandEnv(process.env, []);
   readonly commands: Commands = {
-    setUp: () => this.setUp(),
-    pickModel: (name) =>
-      typeof name === 'string' && name.trim() ? useName(this.#connection, name.trim()) : pickModel(this.#connection),
-    checkModel: () => this.#check.run(() => this.#subject(new KeptModels())),
+    setUp: () => this.setUp(this.shownChat()),
+    pickModel: (name) => this.pick(this.shownChat(), typeof name === 'string' ? name.trim() : ''),
+    checkModel: () =>
+      this.#check.run(async () => {
+        const saved = await this.#saved();
+        return this.#subject(new KeptModels(), saved, this.#connection.select(saved, this.shownChat()));
+      }),
     removeProfile: () => removeProfile(this.#connection),
   };
   readonly #connection: Connection;
@@ -36,45 +40,59 @@ export class Models implements ChatModels, vscode.Disposable {
   readonly #parts: vscode.Disposable;
   #hiddenFor: Settings | undefined;
 
-  constructor(context: vscode.ExtensionContext, home: string) {
+  constructor(
+    context: vscode.ExtensionContext,
+    home: string,
+    private readonly shownChat: () => Chat,
+  ) {
     const keys = new Keys(context.secrets);
-    this.#connection = new Connection(home, keys);
+    this.#connection = new Connection(home, keys, shownChat);
     this.onDidChange = this.#connection.onDidChange;
     this.#parts = vscode.Disposable.from(keys, this.#connection, this.#provided, this.#check);
   }
 
-  /** Null until a model is set up. */
-  name(): Promise<string | null> {
+  /** Null until a model is set up, and if the chat's profile is gone. */
+  name(chat: Chat): Promise<string | null> {
     return this.#saved().then(
-      (saved) => this.#connection.selectIfValid(saved)?.model ?? null,
+      (saved) => this.#connection.selectIfValid(saved, chat)?.model ?? null,
       () => null,
     );
   }
 
-  /** The chosen model, or another at its endpoint. Throws what to do if there is none. */
-  async get(name?: string): Promise<Model> {
-    return (await this.#subject(this.#kept, name)).model;
+  /** The chat's model, which it keeps from now on, or another at its endpoint. Throws what to do if there is none. */
+  async get(chat: Chat, name?: string): Promise<Model> {
+    // Told apart now, as a switch that is under way changes the endpoint and the model together.
+    const other = name === chat.settings.model ? undefined : name;
+    const saved = await this.#saved();
+    const selection = this.#connection.select(saved, chat);
+    if (selection?.model && !chat.settings.endpoint) chat.change(pin(selection));
+    return (await this.#subject(this.#kept, saved, selection, other)).model;
   }
 
   /** Takes the keys that are known by now out of `commandEnv`. Throws if the profiles cannot be read. */
   async hideKeys(): Promise<void> {
     const saved = await this.#saved();
-    const selection = this.#connection.selectIfValid(saved);
-    if (selection && selection.source !== 'vscode') await this.#withKey(selection, saved);
+    for (const chat of [undefined, this.shownChat()]) {
+      const selection = this.#connection.selectIfValid(saved, chat);
+      if (selection && selection.source !== 'vscode') await this.#withKey(selection, saved);
+    }
   }
 
   /** Resolves to whether a model was set up. */
-  setUp(): Promise<boolean> {
-    return setUp(this.#connection);
+  setUp(chat: Chat): Promise<boolean> {
+    return setUp(this.#connection, chat);
+  }
+
+  /** Without the name of a profile or a model, it opens the list. */
+  pick(chat: Chat, name: string): Promise<void> {
+    return name ? useName(this.#connection, chat, name) : pickModel(this.#connection, chat);
   }
 
   dispose(): void {
     this.#parts.dispose();
   }
 
-  async #subject(kept: KeptModels, name?: string): Promise<Subject> {
-    const saved = await this.#saved();
-    const selection = this.#connection.select(saved);
+  async #subject(kept: KeptModels, saved: Settings, selection: Selection | undefined, name?: string): Promise<Subject> {
     if (!selection) throw new ModelError('not_configured', 'No endpoint is set up yet. Run "Deckhand: Set Up Model".');
     const id = name ?? selection.model;
     if (!id) throw new ModelError('not_configured', 'No model is chosen yet. Run "Deckhand: Set Up Model".');

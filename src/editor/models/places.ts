@@ -1,5 +1,6 @@
 // The first step of the set-up: where a model may run.
 
+import type { Chat } from '../../app/chat.js';
 import { type Choice, fromEnvironment } from '../../models/choice.js';
 import { findLocalServers } from '../../models/local-servers.js';
 import { PRESETS, type Preset } from '../../models/presets.js';
@@ -19,9 +20,9 @@ const OTHERS = [
   { label: 'Another Anthropic-compatible server…', format: 'anthropic' },
 ] as const;
 
-export async function placeOptions(connection: Connection): Promise<Option<Place | 'vscode'>[]> {
+export async function placeOptions(connection: Connection, chat: Chat): Promise<Option<Place | 'vscode'>[]> {
   const [saved, servers] = await Promise.all([connection.saved(), findLocalServers(process.env)]);
-  const selection = connection.selectIfValid(saved);
+  const selection = connection.selectIfValid(saved, chat);
   const current = selection && selection.source !== 'vscode' ? [selection] : [];
   const isNew = ({ baseUrl }: { baseUrl: string }): boolean =>
     !current.some(({ endpoint }) => isSameAddress(endpoint.baseUrl, baseUrl));

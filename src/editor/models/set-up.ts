@@ -1,5 +1,7 @@
 // The guided set-up: endpoint, key, model. Nothing is saved until the last step.
+
 import * as vscode from 'vscode';
+import type { Chat } from '../../app/chat.js';
 import { tryListing } from '../../models/check/check-model.js';
 import { withKey } from '../../models/choice.js';
 import { normalizeKey } from '../../models/endpoint.js';
@@ -21,16 +23,16 @@ interface Reached {
 }
 
 /** Resolves to whether a model was set up. */
-export async function setUp(connection: Connection): Promise<boolean> {
-  const items = await placeOptions(connection);
+export async function setUp(connection: Connection, chat: Chat): Promise<boolean> {
+  const items = await placeOptions(connection, chat);
   const { value: place } = await pickFrom({ ...step(1), placeholder: 'Where does your model run?', items });
-  if (place === 'vscode') return setUpProvided(connection);
+  if (place === 'vscode') return setUpProvided(connection, chat);
   const reached = place && (await reach(connection, place));
   const model = reached && (await askModel(place, reached.models));
   if (!reached || !model) return false;
   const { name, profile, newKey } = reached;
   if (newKey) await connection.keys.save(profile.baseUrl, newKey);
-  await connection.add(name, { ...profile, model });
+  await connection.add(chat, name, { ...profile, model });
   return true;
 }
 
@@ -112,13 +114,13 @@ async function askModel(place: Place, models: string[] | ModelError): Promise<st
   return value === '' ? askName({ ...step(3), value: typed }) : value;
 }
 
-async function setUpProvided(connection: Connection): Promise<boolean> {
+async function setUpProvided(connection: Connection, chat: Chat): Promise<boolean> {
   const models = await withCancel('Asking VS Code for its models…', providedModels);
   if (models?.length === 0) void vscode.window.showWarningMessage(NONE_PROVIDED);
   if (!models?.length) return false;
   const items = models.map(({ id, name }) => ({ label: plainLabel(name), description: plainLabel(id), value: id }));
   const { value } = await pickFrom({ ...step(3), placeholder: 'VS Code may ask for your consent on first use', items });
-  if (value) await connection.useVsCode(value);
+  if (value) await connection.useVsCode(chat, value);
   return value !== undefined;
 }
 

@@ -32,6 +32,7 @@ export class Feed implements vscode.Disposable {
   #following: { chat: Chat; changes: ChangeList; stop(): void } | undefined;
   /** The journal's branch that the panel was sent. */
   #records: unknown;
+  #modelFetchedFor: string | undefined;
   #started = false;
 
   constructor(
@@ -44,17 +45,15 @@ export class Feed implements vscode.Disposable {
       approvals.onDidChange(() => this.#postStatus()),
       approvals.onDidSendBox(({ chatId, box }) => chatId === chats.shown.id && link.post({ type: 'boxSent', box })),
       editorContext.onDidChangeActiveChip(() => this.#postStatus()),
-      models.onDidChange(() => {
-        void this.#fetch('model', models.name());
-        void this.#fetch('windowTokens', Promise.resolve(null));
-      }),
+      models.onDidChange(() => void this.#fetchModel()),
     );
   }
 
   /** The first status waits for the model's name, or the panel would offer a set-up for a moment. */
   async start(): Promise<void> {
+    const fetched = this.#fetchModel();
     this.#follow();
-    await this.#fetch('model', this.services.models.name());
+    await fetched;
     this.#started = true;
     this.#postStatus();
   }
@@ -83,11 +82,7 @@ export class Feed implements vscode.Disposable {
         if (this.#records !== chat.journal.records && event.type !== 'turn_end') this.#postTranscript(chat);
         else this.link.postEvent(event);
         this.#postStatusIf(changes.follow(event));
-        if (event.type === 'assistant')
-          void this.#fetch(
-            'windowTokens',
-            this.#windowTokens().catch(() => null),
-          );
+        if (event.type === 'assistant') this.#fetchWindow(chat);
       };
       const onInput = (input: ChatInput): void => this.link.post({ type: 'addToInput', input });
       const onAside = (markdown: string): void => this.link.post({ type: 'aside', markdown });
@@ -98,6 +93,7 @@ export class Feed implements vscode.Disposable {
       this.#postStatusIf(changes.count());
       this.refreshCommands();
     }
+    if (this.#modelFetchedFor !== modelKeyOf(chat)) void this.#fetchModel();
     this.#postStatus();
   }
 
@@ -115,9 +111,23 @@ export class Feed implements vscode.Disposable {
     });
   }
 
-  async #windowTokens(): Promise<number | null> {
-    const model = await this.services.models.get();
-    return (await model.contextWindow?.(AbortSignal.timeout(WINDOW_TIMEOUT_MS))) ?? null;
+  #fetchModel(): Promise<void> {
+    const chat = this.services.chats.shown;
+    this.#modelFetchedFor = modelKeyOf(chat);
+    this.#fetchWindow(chat);
+    return this.#fetch('model', this.services.models.name(chat));
+  }
+
+  /** Not for a chat that has no model of its own yet, as asking would give it one. */
+  #fetchWindow(chat: Chat): void {
+    const tokens = async (): Promise<number | null> => {
+      const model = chat.settings.endpoint && (await this.services.models.get(chat));
+      return (await model?.contextWindow?.(AbortSignal.timeout(WINDOW_TIMEOUT_MS))) ?? null;
+    };
+    void this.#fetch(
+      'windowTokens',
+      tokens().catch(() => null),
+    );
   }
 
   /** An answer that a later question has overtaken is dropped. */
@@ -154,4 +164,8 @@ export class Feed implements vscode.Disposable {
       review: approvals.filesOf(id),
     });
   }
+}
+
+function modelKeyOf({ id, settings }: Chat): string {
+  return JSON.stringify([id, settings.endpoint, settings.model]);
 }

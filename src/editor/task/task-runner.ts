@@ -81,7 +81,7 @@ export class TaskRunner {
   async #conclude(chatId: string, prompt: Prompt, report: TaskReport, end: TurnEndEntry): Promise<void> {
     const { chats, models, panel } = this.services;
     const choice = await showEnd(end, report);
-    const again = choice === RETRY || (choice === SET_UP && (await models.setUp()));
+    const again = choice === RETRY || (choice === SET_UP && (await models.setUp(chats.open(chatId))));
     // By its id, as a chat at rest may have been closed meanwhile.
     if (choice === CONTINUE) await panel.reveal(chats.open(chatId));
     else if (again && chats.open(chatId).queue.idle) await this.#attempt(chats.open(chatId), prompt, report);
