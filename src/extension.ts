@@ -5,43 +5,29 @@ import { offerQuickFix } from './editor/context/quick-fix.js';
 import { tapTerminals } from './editor/context/terminal-tap.js';
 import { CHANGES_TITLE, CHAT_VIEW } from './editor/names.js';
 
-let loading: Promise<App> | undefined;
-
-interface Contributions {
-  commands: { command: string }[];
-  menus: { commandPalette: { command: string; when: string }[] };
-}
+let loaded: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const { commands, menus }: Contributions = context.extension.packageJSON.contributes;
-  // These are offered only while an approval waits. Each costs a message to the window, so they come with the app.
-  const later = menus.commandPalette.filter(({ when }) => when.startsWith('deckhand.'));
-  const now = commands.filter(({ command }) => !later.some((other) => other.command === command));
-  const register = ({ command }: { command: string }): vscode.Disposable =>
-    vscode.commands.registerCommand(command, async (...args) => (await app()).run(command, args));
-  const app = (): Promise<App> => {
-    if (!loading) context.subscriptions.push(...later.map(register));
-    loading ??= loadApp(context);
-    return loading;
-  };
+  const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
+  const app = (): App => (loaded ??= loadApp(context));
 
   // A reload brings back the tabs of reviews that ended with it, and the app closes them.
-  if (vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(isOurTab))) void app();
+  if (vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(isOurTab))) app();
   context.subscriptions.push(
     offerQuickFix(),
     tapTerminals(),
     vscode.window.registerWebviewViewProvider(
       CHAT_VIEW,
-      { resolveWebviewView: async (view) => (await app()).panel.attach(view) },
+      { resolveWebviewView: (view) => app().panel.attach(view) },
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
-    ...now.map(register),
+    ...commands.map(({ command }) => vscode.commands.registerCommand(command, (...args) => app().run(command, args))),
   );
 }
 
-async function loadApp(context: vscode.ExtensionContext): Promise<App> {
-  const { loadWithCodeCache } = await import('./editor/code-cache.js');
-  const editor = (await loadWithCodeCache(context.asAbsolutePath('dist/editor.cjs'))) as { App: typeof App };
+/** From a file of its own, so that a window in which Deckhand is not used never compiles it. */
+function loadApp(context: vscode.ExtensionContext): App {
+  const editor: { App: typeof App } = require(context.asAbsolutePath('dist/editor.cjs'));
   return new editor.App(context);
 }
 
@@ -52,5 +38,5 @@ function isOurTab({ input, label }: vscode.Tab): boolean {
 }
 
 export async function deactivate(): Promise<void> {
-  await (await loading)?.close();
+  await loaded?.close();
 }

@@ -1,8 +1,8 @@
 export type { CLIMcpServerConfig, McpServerConfig, SDKMcpServerConfig } from './mcp/config-types.js';
 export { PERMISSION_MODES, type PermissionMode } from './protocol/modes.js';
 export type { UncoveredPath, UndoOptions, UndoResult } from './protocol/undo.js';
-export { AbortError, isAbortError } from './sdk/abort-error.js';
 export * from './sdk/guards.js';
+export { SdkLogger } from './sdk/log.js';
 export type * from './sdk/messages.js';
 export type {
   AuthType,
@@ -15,7 +15,6 @@ export type {
   SubagentConfig,
   ToolInput,
 } from './sdk/options.js';
-export { Query, query } from './sdk/query.js';
+export { AbortError, isAbortError, Query, query } from './sdk/query.js';
 export * from './sdk/robota/index.js';
-export { SdkLogger } from './sdk/sdk-logger.js';
 export * from './sdk/sdk-mcp.js';

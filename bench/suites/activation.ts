@@ -9,7 +9,6 @@ import { startEditor, startModelServer } from '../support/test-rigs.js';
 import { median } from '../support/timing.js';
 
 const WINDOWS = 7;
-const CODE_CACHE_SAVED_MS = 3000;
 const PROBE = fileURLToPath(new URL('../support/probe', import.meta.url));
 const QUIET = { forMs: 500, busyMs: 5, tries: 120 };
 
@@ -65,7 +64,6 @@ export const run: Suite = async (scratch) => {
       await panel.getByLabel('Message').press('Enter');
       await panel.locator('main[data-phase=idle]', { hasText: 'Ahoy.' }).waitFor();
       messages.push((await readOnceQuiet(socket)).busyMs - opened.busyMs);
-      if (window === 0) await setTimeout(CODE_CACHE_SAVED_MS);
     }
   } finally {
     await editor.close();
@@ -75,7 +73,6 @@ export const run: Suite = async (scratch) => {
     { name: 'activation at start-up, ms', value: median(startUps), atMost: 10 },
     { name: 'of that, VS Code loading the stub, ms', value: median(loads) },
     { name: 'more on first use, ms', value: median(firstUses), atMost: 100 },
-    { name: 'the same in the first window, with no code cache, ms', value: firstUses[0] ?? Number.NaN },
     { name: 'extension host busy to open the chat after that, ms', value: median(openings) },
     { name: 'extension host busy for the first message and its answer, ms', value: median(messages) },
   ];

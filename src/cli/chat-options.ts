@@ -8,6 +8,7 @@ import { checkRule } from '../permissions/rules.js';
 import { builtinDeclarations } from '../tools/builtin.js';
 import type { Endpoint } from './endpoint.js';
 import type { Flags } from './flags.js';
+import { readMcpConfig } from './mcp-config.js';
 
 // Nobody stands behind the executable to choose this, and tools such as builds take minutes.
 const MCP_REQUEST_MS = 600_000;
@@ -27,7 +28,7 @@ export async function optionsFrom(flags: Flags): Promise<FlagOptions> {
   const append = flags['append-system-prompt'];
   const more = [...(flags['include-directories'] ?? []), ...(flags['add-dir'] ?? [])];
   const project = Project.at(process.cwd(), process.env, { more });
-  const servers = mcpConfig === undefined ? {} : await (await import('./mcp-config.js')).readMcpConfig(mcpConfig);
+  const servers = mcpConfig === undefined ? {} : await readMcpConfig(mcpConfig);
   const resume = flags.continue ? await latestChat(project) : flags.resume;
   return {
     project,

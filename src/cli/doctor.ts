@@ -2,10 +2,9 @@ import { CHECK_COST, checkModel, type Finding } from '../models/check/check-mode
 import { findingLine, firstFailure, summaryLine } from '../models/check/report.js';
 import { jsonLine } from '../sdk/json-line.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
-import { EXIT } from './exit-codes.js';
+import { EXIT, whenStopped } from './exit.js';
 import { parseFlags } from './flags.js';
 import { print, tell } from './stdio.js';
-import { whenStopped } from './stop-signals.js';
 
 const OPTIONS = ['profile', 'model', 'effort', 'auth-type', 'openai-base-url', 'openai-api-key', 'output-format'];
 const USAGE = `"deckhand doctor" takes ${OPTIONS.map((name) => `--${name}`).join(', ')} (text or json).`;

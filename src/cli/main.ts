@@ -1,9 +1,14 @@
 #!/usr/bin/env node
 import manifest from '../../package.json' with { type: 'json' };
+import { Project } from '../app/project.js';
 import { messageOf } from '../protocol/failure.js';
-import { EXIT } from './exit-codes.js';
+import { doctor } from './doctor.js';
+import { EXIT } from './exit.js';
 import { flagHelp, inFlagTerms, parseFlags } from './flags.js';
-import { tell } from './stdio.js';
+import { runTask } from './run-task.js';
+import { serve } from './server/serve.js';
+import { print, tell } from './stdio.js';
+import { reverse } from './undo.js';
 
 interface Subcommand {
   help: string;
@@ -13,34 +18,22 @@ interface Subcommand {
 }
 
 const SUBCOMMANDS = new Map<string, Subcommand>([
-  [
-    'chats',
-    {
-      help: "List this folder's chats, the latest first",
-      run: async (args) => (await import('./chats.js')).showChats(args),
-    },
-  ],
+  ['chats', { help: "List this folder's chats, the latest first", run: showChats }],
   [
     'undo',
     {
       help: 'Take back the last changes of the latest chat, or of the given one; --all: uncertain ones too',
-      run: async (args) => (await import('./undo.js')).reverse('undo', args),
+      run: (args) => reverse('undo', args),
     },
   ],
-  ['redo', { help: 'Take back that undo', run: async (args) => (await import('./undo.js')).reverse('redo', args) }],
-  [
-    'rules',
-    {
-      help: 'List this folder\'s saved rules; "rules remove <rule>" removes one',
-      run: async (args) => (await import('./rules.js')).manageRules(args),
-    },
-  ],
+  ['redo', { help: 'Take back that undo', run: (args) => reverse('redo', args) }],
+  ['rules', { help: 'List this folder\'s saved rules; "rules remove <rule>" removes one', run: manageRules }],
   [
     'doctor',
     {
       help: 'Check the endpoint, key and model, and say how to fix what fails',
       hasOwnHelp: true,
-      run: async (args) => (await import('./doctor.js')).doctor(args),
+      run: doctor,
     },
   ],
 ]);
@@ -74,8 +67,37 @@ async function main(args: string[]): Promise<number> {
   const [word = '', ...more] = words;
   if (SUBCOMMANDS.has(word) && more.length === 0 && flags.prompt === undefined)
     throw new Error(`Put "${word}" before the options. If it is a task, give it with --prompt.`);
-  if (flags['input-format'] === 'stream-json') return (await import('./server/serve.js')).serve(flags, words);
-  return (await import('./run-task.js')).runTask(flags, words);
+  if (flags['input-format'] === 'stream-json') return serve(flags, words);
+  return runTask(flags, words);
+}
+
+async function showChats(args: string[]): Promise<number> {
+  if (args.length > 0) throw new Error('"deckhand chats" takes no arguments. If this is a task, put it in quotes.');
+  const chats = await Project.at(process.cwd(), process.env).chats();
+  if (chats.length === 0) tell('This folder has no chats.');
+  for (const { id, updatedAt, title } of chats) {
+    // Swedish writes local time as ISO 8601 does.
+    const time = new Date(updatedAt).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
+    print(`${id}  ${time}  ${title}`);
+  }
+  return EXIT.done;
+}
+
+/** Lists this folder's "always allow" rules, or removes one. */
+async function manageRules([action, rule, ...more]: string[]): Promise<number> {
+  const store = Project.at(process.cwd(), process.env).rules;
+  const saved = (await store?.read()) ?? [];
+  if (action === undefined) {
+    if (saved.length === 0) tell('This folder has no saved rules.');
+    for (const text of saved) print(text);
+  } else if (action !== 'remove' || rule === undefined || more.length > 0) {
+    throw new Error(`Use "deckhand rules" or "deckhand rules remove '<rule>'". If this is a task, put it in quotes.`);
+  } else if (saved.includes(rule)) {
+    await store?.remove(rule);
+  } else {
+    throw new Error(`This folder has no saved rule ${rule}.`);
+  }
+  return EXIT.done;
 }
 
 // Unheard, these would end the process before its commands have been ended.

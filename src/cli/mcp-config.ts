@@ -6,7 +6,7 @@ import type { McpServerConfig } from '../mcp/config-types.js';
 import { parseMcpFile } from '../mcp/project-config.js';
 import { expandAll } from '../mcp/variables.js';
 import { messageOf } from '../protocol/failure.js';
-import { decodeText } from './decode-text.js';
+import { decodeText } from './stdio.js';
 
 const MAX_FILE_MB = 10;
 

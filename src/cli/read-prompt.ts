@@ -1,8 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { decodeText } from './decode-text.js';
 import type { Flags } from './flags.js';
-import { tell } from './stdio.js';
+import { decodeText, tell } from './stdio.js';
 
 const MAX_INPUT_MB = 10;
 const PATIENCE_MS = 2000;

@@ -3,13 +3,12 @@ import type { SDKResultMessage } from '../sdk/messages.js';
 import { DEFAULT_TIMEOUT_MS } from '../sdk/options.js';
 import { chatOptionsOf, optionsFrom } from './chat-options.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
-import { EXIT } from './exit-codes.js';
+import { EXIT, whenStopped } from './exit.js';
 import type { Flags } from './flags.js';
 import { outputFor } from './output.js';
 import { progressReporter } from './progress.js';
 import { readPrompt } from './read-prompt.js';
 import { tell } from './stdio.js';
-import { whenStopped } from './stop-signals.js';
 import { terminalApprover } from './terminal/approver.js';
 import { hasKeyboard } from './terminal/keyboard.js';
 

@@ -4,7 +4,7 @@ import { Project } from '../app/project.js';
 import { UNCOVERED, type UndoResult } from '../protocol/undo.js';
 import { oneLine } from '../protocol/visible-text.js';
 import { displayPath } from '../workspace/paths.js';
-import { EXIT } from './exit-codes.js';
+import { EXIT } from './exit.js';
 import { print, tell } from './stdio.js';
 
 /** Takes back a chat's last changes, or that undo. */

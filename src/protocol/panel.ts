@@ -165,10 +165,13 @@ type MessageOf<Fields extends Record<string, z.ZodRawShape>> = {
 export type PanelMessage = MessageOf<typeof FIELDS> & { chatId?: string };
 export type ApprovalMessage = MessageOf<typeof APPROVAL_FIELDS>;
 
-/** Undefined if it is no such message. Only the schema of its type is built, as the union of all would slow the opening. */
-export function parsePanelMessage(data: { type?: unknown } | undefined): PanelMessage | undefined {
-  const [type, fields] = Object.entries(FIELDS).find(([name]) => name === data?.type) ?? [];
-  const parsed =
-    fields && z.object({ ...fields, chatId: z.string().optional() }).safeParse(data, { jitless: true }).data;
-  return parsed && ({ ...parsed, type } as PanelMessage);
+const messageSchema = z.union(
+  Object.entries(FIELDS).map(([type, fields]) =>
+    z.object({ type: z.literal(type), ...fields, chatId: z.string().optional() }),
+  ),
+);
+
+/** Undefined if it is no such message. */
+export function parsePanelMessage(data: unknown): PanelMessage | undefined {
+  return messageSchema.safeParse(data).data as PanelMessage | undefined;
 }

@@ -10,54 +10,43 @@ import { AUTH_TYPES, NO_QWEN_OAUTH, type QueryOptions, type SubagentConfig, type
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TURNS = 'expected a whole number above 0, or -1 for no limit';
 
-const SCHEMAS: { [Option in keyof Required<QueryOptions>]: () => z.ZodType<QueryOptions[Option]> } = {
-  cwd: () => z.string().min(1),
-  includeDirectories: () => z.array(z.string().min(1)),
-  model: name,
-  authType: () => z.enum(AUTH_TYPES, { error: ({ input }) => (input === 'qwen-oauth' ? NO_QWEN_OAUTH : undefined) }),
-  effort: () => z.enum(EFFORTS),
-  systemPrompt,
+const SCHEMAS: { [Option in keyof Required<QueryOptions>]: z.ZodType<QueryOptions[Option]> } = {
+  cwd: z.string().min(1),
+  includeDirectories: z.array(z.string().min(1)),
+  model: name(),
+  authType: z.enum(AUTH_TYPES, { error: ({ input }) => (input === 'qwen-oauth' ? NO_QWEN_OAUTH : undefined) }),
+  effort: z.enum(EFFORTS),
+  systemPrompt: systemPrompt(),
   // process.env itself is no plain object.
-  env: () =>
-    z.preprocess((env) => (env === process.env ? { ...env } : env), z.record(z.string(), z.string().optional())),
-  pathToQwenExecutable: () => z.string().min(1),
-  permissionMode: () => z.enum(PERMISSION_MODES),
-  canUseTool: callback,
-  allowedTools: rules,
-  excludeTools: rules,
-  coreTools: () => z.array(name()),
-  sandbox: z.boolean,
-  checkpoints: z.boolean,
-  mcpServers: () => z.record(z.string().min(1), mcpServerSchema),
-  agents: () => z.array(subagent()).refine(haveOwnNames, 'two agents have the same name'),
-  sessionId: z.string,
-  resume: z.string,
-  forkSession: z.boolean,
-  maxSessionTurns: () => z.int(TURNS).refine((turns) => turns > 0 || turns === -1, TURNS),
-  abortController: () =>
-    z.custom<AbortController>(
-      (value) => (value as AbortController | null)?.signal instanceof AbortSignal,
-      'expected an AbortController',
-    ),
-  timeout: timeouts,
-  includePartialMessages: z.boolean,
-  debug: z.boolean,
-  logLevel: () => z.enum(LOG_LEVELS),
-  stderr: callback,
+  env: z.preprocess((env) => (env === process.env ? { ...env } : env), z.record(z.string(), z.string().optional())),
+  pathToQwenExecutable: z.string().min(1),
+  permissionMode: z.enum(PERMISSION_MODES),
+  canUseTool: callback(),
+  allowedTools: rules(),
+  excludeTools: rules(),
+  coreTools: z.array(name()),
+  sandbox: z.boolean(),
+  checkpoints: z.boolean(),
+  mcpServers: z.record(z.string().min(1), mcpServerSchema),
+  agents: z.array(subagent()).refine(haveOwnNames, 'two agents have the same name'),
+  sessionId: z.string(),
+  resume: z.string(),
+  forkSession: z.boolean(),
+  maxSessionTurns: z.int(TURNS).refine((turns) => turns > 0 || turns === -1, TURNS),
+  abortController: z.custom<AbortController>(
+    (value) => (value as AbortController | null)?.signal instanceof AbortSignal,
+    'expected an AbortController',
+  ),
+  timeout: timeouts(),
+  includePartialMessages: z.boolean(),
+  debug: z.boolean(),
+  logLevel: z.enum(LOG_LEVELS),
+  stderr: callback(),
 };
 
 /** Throws an error that names the option at fault. */
 export function checkOptions(given: unknown): QueryOptions {
-  const absent = z.undefined().optional();
-  const fields = Object.entries(SCHEMAS).map(([option, schema]) => [
-    option,
-    Object(given)[option] === undefined ? absent : schema(),
-  ]);
-  const options: QueryOptions = parseOptions(
-    z.strictObject(Object.fromEntries(fields)),
-    given,
-    'Invalid QueryOptions:',
-  );
+  const options: QueryOptions = parseOptions(z.strictObject(SCHEMAS).partial(), given, 'Invalid QueryOptions:');
   checkIds(options);
   return options;
 }

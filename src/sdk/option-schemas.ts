@@ -1,4 +1,4 @@
-// What the checks of both APIs' options share. Schemas are built when used, as importing the library must stay quick.
+// What the checks of both APIs' options share.
 
 import * as z from 'zod';
 import { checkRule } from '../permissions/rules.js';
@@ -26,8 +26,7 @@ export function rules(): z.ZodType<string[]> {
 
 /** Throws one line that starts with `lead` and names each option at fault. */
 export function parseOptions<Options>(schema: z.ZodType<Options>, given: unknown, lead = 'Invalid'): Options {
-  // Compiling a schema that is used once takes longer than it saves.
-  const result = schema.safeParse(given, { jitless: true });
+  const result = schema.safeParse(given);
   if (result.success) return result.data;
   throw new Error(`${lead} ${result.error.issues.flatMap(describe).join('; ')}`);
 }

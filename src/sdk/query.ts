@@ -3,7 +3,6 @@ import type { Log } from '../app/log-line.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
 import type { UndoOptions, UndoResult } from '../protocol/undo.js';
-import { AbortError } from './abort-error.js';
 import { chatOptionsOf } from './chat-options.js';
 import { checkOptions } from './check-options.js';
 import { ChildRunner } from './child/child-runner.js';
@@ -16,6 +15,19 @@ import type { SDKMessage, SDKUserMessage } from './messages.js';
 import { type QueryOptions, timeoutOf } from './options.js';
 import { PromptFeed } from './prompt-feed.js';
 import type { Runner, RunnerListener } from './runner.js';
+
+/** What a Query's iterator throws after its `abortController` has fired. */
+export class AbortError extends Error {
+  override readonly name = 'AbortError';
+
+  constructor(message = 'Operation aborted') {
+    super(message);
+  }
+}
+
+export function isAbortError(error: unknown): error is AbortError {
+  return typeof error === 'object' && error !== null && 'name' in error && error.name === 'AbortError';
+}
 
 type Prompt = string | AsyncIterable<SDKUserMessage>;
 

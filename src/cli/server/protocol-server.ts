@@ -1,6 +1,11 @@
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { ChatOptions } from '../../app/options.js';
+import type { SDKMcpServerConfig } from '../../mcp/config-types.js';
 import { checkJsonLimits } from '../../models/exact-json.js';
 import type { Effort } from '../../models/model.js';
+import { messageOf } from '../../protocol/failure.js';
+import type { Ask } from '../../sdk/callback-approver.js';
 import { callbackApprover } from '../../sdk/callback-approver.js';
 import { toSubagent } from '../../sdk/chat-options.js';
 import { checkOptions } from '../../sdk/check-options.js';
@@ -9,12 +14,11 @@ import { ControlChannel } from '../../sdk/control-channel.js';
 import { jsonLine, parseJsonLine } from '../../sdk/json-line.js';
 import { LocalRunner } from '../../sdk/local-runner.js';
 import type { SDKMessage } from '../../sdk/messages.js';
+import type { PermissionResult } from '../../sdk/options.js';
 import { type QueryOptions, timeoutOf } from '../../sdk/options.js';
-import { PromptFeed } from '../../sdk/prompt-feed.js';
-import { promptText } from '../../sdk/prompt-text.js';
+import { PromptFeed, promptText } from '../../sdk/prompt-feed.js';
 import { chatOptionsOf, type FlagOptions } from '../chat-options.js';
 import type { Endpoint } from '../endpoint.js';
-import { askClient, clientServer } from './client-features.js';
 
 const CAPABILITIES = {
   can_handle_can_use_tool: true,
@@ -134,4 +138,38 @@ export class ProtocolServer {
 
 function write(line: object): void {
   process.stdout.write(jsonLine(line));
+}
+
+// What a client of the stream-json protocol does for the session: it approves calls, and hosts MCP servers.
+
+const INTERNAL_ERROR = -32603;
+
+function askClient(channel: ControlChannel): Ask {
+  return async (tool_name, input, { signal, suggestions, toolUseId }) => {
+    const question = {
+      tool_name,
+      tool_use_id: toolUseId,
+      input,
+      permission_suggestions: suggestions,
+      blocked_path: null,
+    };
+    return (await channel.request({ subtype: 'can_use_tool', ...question }, signal)) as PermissionResult;
+  };
+}
+
+/** Stands in here for a server that lives in the client's process. */
+function clientServer(name: string, channel: ControlChannel): SDKMcpServerConfig {
+  async function relay(message: JSONRPCMessage, transport: Transport): Promise<void> {
+    const reply = await channel.request({ subtype: 'mcp_message', server_name: name, message }).then(
+      (response) => response?.mcp_response,
+      (error) => ({ jsonrpc: '2.0', error: { code: INTERNAL_ERROR, message: messageOf(error) } }),
+    );
+    // The reply to a notification is a dummy.
+    if ('id' in message && 'method' in message) await transport.send({ ...(reply as JSONRPCMessage), id: message.id });
+  }
+  async function connect(transport: Transport): Promise<void> {
+    transport.onmessage = (message): void => void relay(message, transport);
+    await transport.start();
+  }
+  return { type: 'sdk', name, instance: { connect } };
 }

@@ -2,10 +2,9 @@ import { messageOf } from '../../protocol/failure.js';
 import { readLines } from '../../sdk/json-line.js';
 import { optionsFrom } from '../chat-options.js';
 import { chooseEndpoint } from '../endpoint.js';
-import { EXIT } from '../exit-codes.js';
+import { EXIT, whenStopped } from '../exit.js';
 import type { Flags } from '../flags.js';
 import { tell } from '../stdio.js';
-import { whenStopped } from '../stop-signals.js';
 import { ProtocolServer } from './protocol-server.js';
 
 const MAX_LINE_MB = 32;

@@ -1,6 +1,6 @@
+import { createRequire } from 'node:module';
 import * as z from 'zod';
 import { messageOf } from '../../protocol/failure.js';
-import { fromJsonSchema } from './from-json-schema.js';
 import type { IToolSchema } from './provider-types.js';
 
 export interface IToolResult {
@@ -68,4 +68,9 @@ function checkedTool<Args>(schema: IToolSchema, checker: z.ZodType, run: ToolFun
       return { success: true, data: await run(data as Args, context) };
     },
   };
+}
+
+/** It needs all of zod, where the rest of the library needs half. So it loads a copy of its own, on first use. */
+function fromJsonSchema(schema: Record<string, unknown>): z.ZodType {
+  return createRequire(import.meta.url)('zod/v4').fromJSONSchema(schema);
 }

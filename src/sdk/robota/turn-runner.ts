@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Chat, Sent } from '../../app/chat.js';
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
-import { contextAfter } from './context-state.js';
 import type { Listeners } from './listeners.js';
 import { tokenUsage } from './messages.js';
 import type { IContextWindowState, IExecutionResult, ITurnHandle } from './session-types.js';
@@ -127,4 +126,18 @@ export class TurnRunner {
     listeners.emit(end.outcome === 'done' ? 'complete' : 'interrupted', result);
     return result;
   }
+}
+
+/** Returns `state` itself if the event says nothing of the context. */
+function contextAfter(state: IContextWindowState, event: SessionEvent): IContextWindowState {
+  if (event.parentCallId !== undefined) return state;
+  if (event.type === 'context') return stateOf(event.usedTokens, event.windowTokens);
+  if (event.type !== 'assistant') return state;
+  return stateOf(event.usage.inputTokens + event.usage.outputTokens, state.maxTokens);
+}
+
+function stateOf(usedTokens: number, maxTokens: number | undefined): IContextWindowState {
+  if (!maxTokens) return { usedTokens };
+  const usedPercentage = Math.min(100, (100 * usedTokens) / maxTokens);
+  return { usedTokens, maxTokens, usedPercentage, remainingPercentage: 100 - usedPercentage };
 }
