@@ -1,5 +1,12 @@
-import { node, shared, shellParser } from './shared.mjs';
+import { node, replacing, shared, shellParser } from './shared.mjs';
 import { useVendorFiles } from './vendor.mjs';
+
+// Every module uses the banner's `vscode`. Otherwise each would require the API anew, and copy its several hundred names.
+const oneVsCodeImport = replacing(
+  /[\\/]src[\\/](editor[\\/].*|extension)\.ts$/,
+  "import * as vscode from 'vscode';",
+  '',
+);
 
 // The stub loads the editor by its file's name, so that activation loads the stub alone.
 export const extension = {
@@ -8,9 +15,8 @@ export const extension = {
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   minify: true,
-  banner: { js: `'use strict';` },
-  external: ['vscode'],
-  plugins: [useVendorFiles, shellParser],
+  banner: { js: `'use strict'; const vscode = require('vscode');` },
+  plugins: [oneVsCodeImport, useVendorFiles, shellParser],
   // Every import() becomes a require(), which is where VS Code hands out its API and its modules that obey proxies.
   supported: { 'dynamic-import': false },
 };

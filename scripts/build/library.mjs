@@ -2,7 +2,7 @@
 // sooner than the same code in ES chunks, each of which it has to resolve, read and link.
 import { readFile, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { node, shellParser } from './shared.mjs';
+import { node, replacing, shellParser } from './shared.mjs';
 import { useVendorFiles } from './vendor.mjs';
 
 const REQUIRE = `import { createRequire } from 'node:module';\n\nconst require = createRequire(import.meta.url);\n`;
@@ -30,15 +30,11 @@ async function exportsOf(entry) {
 }
 
 // An ES module can load a package late and at once only through createRequire, which esbuild does not follow.
-const followCreateRequire = {
-  name: 'follow-create-require',
-  setup(bundler) {
-    bundler.onLoad({ filter: /[\\/](sdk-server|function-tool)\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace('createRequire(import.meta.url)', 'require'),
-      loader: 'ts',
-    }));
-  },
-};
+const followCreateRequire = replacing(
+  /[\\/](sdk-server|function-tool)\.ts$/,
+  'createRequire(import.meta.url)',
+  'require',
+);
 
 // The rest of the manifest is the extension's.
 const nameAndVersion = {

@@ -1,4 +1,4 @@
-import { copyFile, mkdir } from 'node:fs/promises';
+import { copyFile, mkdir, readFile } from 'node:fs/promises';
 
 export const shared = { bundle: true, outdir: 'dist', logLevel: 'warning', metafile: true };
 export const node = { ...shared, platform: 'node', target: 'node20.19', mainFields: ['module', 'main'] };
@@ -25,3 +25,14 @@ export const shellParser = {
     });
   },
 };
+
+/** A plugin that makes one replacement in each TypeScript file whose path matches `filter`. */
+export const replacing = (filter, text, replacement) => ({
+  name: 'replace-in-source',
+  setup(bundler) {
+    bundler.onLoad({ filter }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(text, replacement),
+      loader: 'ts',
+    }));
+  },
+});
