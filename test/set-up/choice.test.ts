@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { chooseModel } from '../../src/models/choice.js';
+import { chooseModel, choosePinned, pinOf } from '../../src/models/choice.js';
 import { ANTHROPIC_URL, normalizeBaseUrl, OPENAI_URL } from '../../src/models/endpoint.js';
 import { PRESETS, presetAddress } from '../../src/models/presets.js';
 import { profileNameFor, withoutProfileKeys } from '../../src/models/profiles.js';
@@ -109,5 +109,18 @@ describe('settings.json', () => {
     expect(await file.recent()).toBe(await file.recent());
     writeFileSync(file.path, '{}');
     expect((await file.recent()).profiles).toEqual({});
+  });
+});
+
+test("a chat's stored address gets the environment's key only while the environment names that address", () => {
+  const none = { profiles: {} };
+  const env = { OPENAI_BASE_URL: 'http://one.test/v1', OPENAI_API_KEY: 'key-of-one', OPENAI_MODEL: 'first' };
+  const stored = JSON.stringify(pinOf(chooseModel({}, none, env)));
+  expect(stored).not.toContain('key-of-one');
+  const later = (more) => choosePinned(JSON.parse(stored), none, { ...env, OPENAI_MODEL: 'second', ...more });
+  expect(later({})).toMatchObject({ model: 'first', endpoint: { apiKey: 'key-of-one' } });
+  expect(later({ OPENAI_BASE_URL: 'http://two.test/v1', OPENAI_API_KEY: 'key-of-two' })).toMatchObject({
+    model: 'first',
+    endpoint: { baseUrl: 'http://one.test/v1', apiKey: undefined },
   });
 });

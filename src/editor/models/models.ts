@@ -65,8 +65,9 @@ export class Models implements vscode.Disposable {
     const other = name === chat.settings.model ? undefined : name;
     const saved = await this.#saved();
     const selection = this.#connection.select(saved, chat);
-    if (selection?.model && !chat.settings.endpoint) chat.change(pin(selection));
-    return (await this.#subject(this.#kept, saved, selection, other)).model;
+    const { model } = await this.#subject(this.#kept, saved, selection, other);
+    if (selection && !chat.settings.endpoint) chat.change(pin(selection));
+    return model;
   }
 
   /** Takes the keys that are known by now out of `commandEnv`. Throws if the profiles cannot be read. */
