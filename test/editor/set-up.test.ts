@@ -190,7 +190,7 @@ test('a name that is no profile and no listed model is questioned, and nothing i
   expect(saved()).toEqual(before);
 });
 
-test('a chat keeps its endpoint, model and effort, whatever another chat is given, also after a reload', async () => {
+test('a new chat begins with the model and the effort that were chosen last', async () => {
   await bench.restart();
   await useName('scripted');
   await openPicker();
@@ -200,10 +200,12 @@ test('a chat keeps its endpoint, model and effort, whatever another chat is give
   await begin(bench.server, 'Given a model.');
   await bench.restart();
   expect(await begin(bench.server, 'Began with it.')).toMatchObject({ model: 'scripted', reasoning_effort: 'low' });
+});
+
+test('a chat keeps its endpoint, model and effort, whatever another chat is given, also after a reload', async () => {
   await bench.restart();
   await choose('second');
   await begin(anthropic, 'At the second.');
-
   await bench.editor.reload();
   await bench.openChat();
   await resume('What is a bowline?');
@@ -211,8 +213,9 @@ test('a chat keeps its endpoint, model and effort, whatever another chat is give
   expect(await exchange(bench.server, 'Kept.')).toMatchObject({ model: 'scripted-large', reasoning_effort: 'high' });
   await resume('Began with it.');
   expect(await exchange(bench.server, 'Kept too.')).toMatchObject({ model: 'scripted', reasoning_effort: 'low' });
+});
 
-  // A choice at this chat's endpoint takes new chats there too.
+test("a model chosen at a chat's endpoint takes new chats there, and no other chat", async () => {
   await useName('scripted-large');
   await bench.restart();
   expect(await begin(bench.server, 'A new one.')).toMatchObject({ model: 'scripted-large' });
