@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readMarkup } from '../../src/models/reply/call-markup.js';
 import { call, say, stall, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { runTask } from '../support/task.js';
@@ -56,6 +57,7 @@ const CALLS = [
   [FENCED, '', [READ]],
   [`${FENCED}\n\n${FENCED}`, '', [READ, READ]],
   [`I'll read it.\n\n${FENCED}\nIt is empty.`, "I'll read it.\n\n", [READ]],
+  [`I would like to read it.\n${FENCED}`, 'I would like to read it.\n', [READ]],
   [`I will read it: ${JSON_CALL}`, 'I will read it: ', [READ]],
   [`${JSON_CALL}\n${JSON_CALL}\nResult: empty`, '', [READ, READ]],
   ['{"tool": "read_file", "file_path": "a"}', '', [READ]],
@@ -90,6 +92,14 @@ const TALK = [
   '```python\nread_file("a")\n```',
   'read_file() reads a file.',
   '<tool_call> is the tag.',
+  'Qwen wraps a call in <tool_call>...</tool_call> tags.',
+  'Qwen 使用 <tool_call> 标签。',
+  'The tag is **</think>** here.',
+  '结束标签是</think>，之后是答案。',
+  'The closing tag is:\n</think>\nThat is all.',
+  'It takes `read_file(file_path="a")` and gives the text.',
+  'I used read_file to see that it has "limit": 3.',
+  '```python\ndef main():\n    read_file(file_path="a")\n```',
   '[a link](x) and 1 < 2 <tool',
 ];
 
@@ -102,6 +112,20 @@ const DOUBTFUL = [
   `${QWEN} is Qwen's form.`,
   `${JSON_CALL}\nAll tests passed.`,
   '{"name":"read_file"}',
+  `Let me see what it looks like:\n${JSON_CALL}`,
+  `I'll read it to see what could be wrong.\n${FENCED}`,
+  `I'll be brief. The log has this entry:\n${FENCED}\nIts path was wrong.`,
+  `I will never send:\n${TAGGED}`,
+  `1. Read it:\n    ${FENCED.replaceAll('\n', '\n    ')}`,
+  `Let me read it: \`${JSON_CALL}\``,
+  `**Tool call:** ${JSON_CALL}`,
+  `[TOOL_REQUEST]${JSON_CALL}[END_TOOL_REQUEST]`,
+  'Action: read_file\nAction Input: {"file_path": "a"}',
+  '<｜tool▁call▁begin｜>read_file<｜tool▁sep｜>{"file_path":"a"}<｜tool▁call▁end｜>',
+  '<|channel|>commentary to=functions.read_file <|constrain|>json<|message|>{"file_path":"a"}',
+  '<|tool_call_start|>[read_file(file_path="a")]<|tool_call_end|>',
+  '```tool_code\nprint(default_api.read_file(file_path="a"))\n```',
+  '{"read_file": {"file_path": "a"}}',
   '<tool_call>read_file a</tool_call>',
   'I will read it.\n<tool_call>\n{"na',
 ];
@@ -229,4 +253,15 @@ test.each(FORMATS)('by %s, a call that came as text goes back as text, and a par
   expect(sent.split(JSON.stringify(written))).toHaveLength(2);
   expect(sent).toContain(JSON.stringify('<tool_response>\nfirst\n</tool_response>'));
   expect(sent).toContain('"second"');
+});
+
+test.each(['{"name": "glob", "version": "10.0.0"}', '{"action": "edit", "id": 4}'])('%j is data', (text) => {
+  const tools = ['glob', 'edit'].map((name) => ({ name, parameters: { properties: { path: {} } } }));
+  expect(readMarkup(text, tools)).toBeUndefined();
+});
+
+test('rows of comma-separated values may repeat', async () => {
+  const text = '1,John Q Public\n'.repeat(900);
+  const { chat } = await start([say(text)]);
+  expect((await chat.ask()).text).toBe(text);
 });

@@ -32,6 +32,7 @@ export const TAGS = ['<tool_call', '<function=', '<function_call', '<invoke', '<
 export const FENCE_OPENER = /^(`{3,}|~{3,})[\w-]*\s*/;
 const WRAPPER = /^(?:(?:<(?:tool|function)_calls?>|<\|python_tag\|>|\[TOOL_CALLS\])\s*)+/;
 const WRAPPER_END = /^(?:\s*<\/(?:tool|function)_calls?>)*\s*/;
+const WORDS_AFTER_TAG = /^\S+ +[a-z]|^[^>\]]*[>\]] *(\.\.\.|\P{ASCII})/u;
 const NAME_FIELDS = ['name', 'tool', 'tool_name', 'function', 'action'];
 const ARGUMENT_FIELDS = ['arguments', 'parameters', 'args', 'params', 'input', 'tool_input', 'action_input'];
 const NAMED = new RegExp(`\\b(?:${NAME_FIELDS.join('|')})["']?\\s*:\\s*["']([\\w.-]+)`);
@@ -71,7 +72,9 @@ function readUnfenced(text: string, tools: Tools): Markup | undefined {
   const inner = text.replace(WRAPPER, '');
   const read = readElement(inner, tools) ?? readInvocation(inner, tools, tagged) ?? readObject(inner, tools, tagged);
   if (read && !read.broken) return { ...read, rest: read.rest.replace(WRAPPER_END, ''), tagged, fenced: false };
-  const onlyNamesTag = /^\S+ +[a-z]/.test(text) && !/<\/(tool|function)_call/.test(text.split('\n', 1)[0] ?? '');
+  const line = text.split('\n', 1)[0] ?? '';
+  const onlyNamesTag =
+    WORDS_AFTER_TAG.test(line) && (/>(\.\.\.|…)</.test(line) || !/<\/(tool|function)_call/.test(line));
   if (!read && (!tagged || onlyNamesTag)) return undefined;
   const close = text.lastIndexOf('</tool_call>');
   const written = close < 0 ? text : text.slice(0, close + '</tool_call>'.length);
@@ -107,7 +110,14 @@ function readObject(text: string, tools: Tools, tagged: boolean): Read | undefin
     return { calls, rest, faint: !tagged && !calls.some((call) => toolNamed(call.name, tools)) };
   }
   const isDefinition = /["']description["']\s*:/.test(head);
-  return tagged || (offered && !isDefinition) ? { calls: [], rest } : undefined;
+  // A plain word, such as `glob` or `edit`, also names a package or an action in ordinary data.
+  const keys = [...(list[0]?.fields?.keys() ?? [])];
+  const isArgument = (key: string): boolean => ARGUMENT_FIELDS.includes(key) || key in parametersOf(name ?? '', tools);
+  const isData =
+    /^[a-z]+$/i.test(name ?? '') &&
+    keys.length > 1 &&
+    !keys.some((key) => isArgument(key) || /^(function|tool_calls)$/.test(key));
+  return tagged || (offered && !isDefinition && !isData) ? { calls: [], rest } : undefined;
 }
 
 function callIn(item: Literal, tools: Tools, tagged: boolean): WrittenCall | undefined {

@@ -5,7 +5,8 @@ const KEPT_CHARS = 2000;
 export class MarkdownPlace {
   /** The line so far, or the end of a very long one. */
   line = '';
-  #lineBefore = '';
+  /** The last one that was not blank. */
+  lineBefore = '';
   #fence = '';
 
   /** In a fence, a code span, an indented block or a quotation. */
@@ -13,6 +14,10 @@ export class MarkdownPlace {
     const { line } = this;
     if (this.#fence || /^( {4}|\t|\s*>)/.test(line) || FENCE.test(line)) return true;
     return line.replace(/(`+)[^`]+\1/g, '').includes('`');
+  }
+
+  get isFenced(): boolean {
+    return this.#fence !== '';
   }
 
   get startsLine(): boolean {
@@ -25,7 +30,7 @@ export class MarkdownPlace {
 
   /** The last line that has any words. */
   get lead(): string {
-    return (this.startsLine ? this.#lineBefore : this.line).trim();
+    return (this.startsLine ? this.lineBefore : this.line).trim();
   }
 
   pass(text: string): void {
@@ -39,7 +44,7 @@ export class MarkdownPlace {
   }
 
   #endLine(line: string): void {
-    if (line.trim() !== '') this.#lineBefore = line;
+    if (line.trim() !== '') this.lineBefore = line;
     const [, marks, after = ''] = FENCE.exec(line) ?? [];
     if (this.#fence) {
       if (marks?.startsWith(this.#fence) && after.trim() === '') this.#fence = '';

@@ -6,7 +6,7 @@ const MAX_CALLS = 1000;
 const WINDOW = 8000;
 const LONGEST_PASSAGE = 2000;
 const WORDS = /\p{L}[ ,]* \p{L}+[ ,]* \p{L}|\p{L}[。！？]/u;
-const TABLE_ROW = /[|\t]/;
+const TABLE_ROW = /[|\t]|\S[,;]\S/;
 
 export const REPEATS =
   'The model kept writing the same words, so its reply was cut short and dropped. Try again, or choose another model.';

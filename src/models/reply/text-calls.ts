@@ -2,6 +2,7 @@ import type { ToolSpec } from '../model.js';
 import { intentOf } from './call-intent.js';
 import { FENCE_OPENER, HEAD_CHARS, readMarkup, TAGS, type WrittenCall } from './call-markup.js';
 import { MarkdownPlace } from './markdown-place.js';
+import { hasStrayCall } from './stray-call.js';
 
 const MAX_FALSE_STARTS = 50;
 // Held text is read again only when it has grown by this factor, so that the work stays linear.
@@ -16,6 +17,8 @@ export class TextCalls {
   readonly #place = new MarkdownPlace();
   readonly #starts: string[];
   #held = '';
+  /** The text that was passed on, less the calls that it quotes. */
+  #unread = '';
   #rereadAt = 0;
   #falseStarts = 0;
 
@@ -44,46 +47,48 @@ export class TextCalls {
 
   finish(): void {
     if (this.calls.length === 0) this.#read(true);
+    if (this.calls.length === 0) this.hasDoubtfulCall ||= hasStrayCall(this.#unread, this.tools);
   }
 
   #read(ended: boolean): void {
     let text = '';
     this.#rereadAt = 0;
     while (this.#held !== '' && this.calls.length === 0) {
-      const length = this.#textLength(ended);
+      const { length, isMarkup } = this.#nextText(ended);
       if (length === 0) break;
       const piece = this.#held.slice(0, length);
       this.#held = this.#held.slice(length);
       this.#place.pass(piece);
+      if (!isMarkup) this.#unread += piece;
       text += piece;
     }
     this.onText(text);
   }
 
   /** How much of what is held is surely text. */
-  #textLength(ended: boolean): number {
+  #nextText(ended: boolean): { length: number; isMarkup?: boolean } {
     const held = this.#held;
-    if (this.tools.length === 0) return held.length;
+    if (this.tools.length === 0) return { length: held.length };
     const space = /^\s+/.exec(held)?.[0];
-    if (space) return space.length;
+    if (space) return { length: space.length };
     const start = this.#start(held.slice(0, HEAD_CHARS));
-    if (start === 'perhaps' && !ended) return 0;
-    if (start !== 'yes') return held.slice(1).search(/[<{[\n]/) + 1 || held.length;
+    if (start === 'perhaps' && !ended) return { length: 0 };
+    if (start !== 'yes') return { length: held.slice(1).search(/[<{[\n]/) + 1 || held.length };
     const markup = readMarkup(held, this.tools);
     const undecided = markup ? markup.broken || markup.rest.trim().length < HEAD_CHARS : held.length < HEAD_CHARS;
     if (undecided && !ended) {
       this.#rereadAt = held.length * REREAD_GROWTH;
-      return 0;
+      return { length: 0 };
     }
-    if (!markup) return 1;
+    if (!markup) return { length: 1 };
     const intent = intentOf(markup, this.#place);
     if (intent === 'call') {
       this.calls = markup.calls;
-      return 0;
+      return { length: 0 };
     }
     this.hasDoubtfulCall ||= intent === 'doubt';
-    if (!markup.broken) return held.length - markup.rest.length;
-    return ++this.#falseStarts < MAX_FALSE_STARTS ? 1 : held.length;
+    if (!markup.broken) return { length: held.length - markup.rest.length, isMarkup: true };
+    return { length: ++this.#falseStarts < MAX_FALSE_STARTS ? 1 : held.length };
   }
 
   #start(head: string): 'yes' | 'perhaps' | 'no' {
@@ -94,7 +99,9 @@ export class TextCalls {
     const bare = head.replace(FENCE_OPENER, '').replace(/(?<=[{[])\s+/g, '');
     const whole = this.#starts.some((start) => bare.startsWith(start));
     const partial = /^(`+|~+)$/.test(head) || this.#starts.some((start) => start.startsWith(bare));
-    if (!(whole || (partial && head.length < HEAD_CHARS)) || place.isQuoted) return 'no';
+    // A fence in a list is indented.
+    const opensFence = /^[`~]/.test(head) && place.startsLine && !place.isFenced;
+    if (!(whole || (partial && head.length < HEAD_CHARS)) || (place.isQuoted && !opensFence)) return 'no';
     return whole ? 'yes' : 'perhaps';
   }
 }

@@ -3,6 +3,8 @@ import { MarkdownPlace } from './markdown-place.js';
 const OPEN = '<think>';
 const CLOSE = '</think>';
 const MAX_LEADING_SPACE = 200;
+/** Chinese and Japanese put no space before a word. */
+const LEADS_TO_MENTION = /([ (（「“]|\s["'*_]+|[\p{sc=Han}\p{sc=Hiragana}])$/u;
 
 interface Listener {
   thinking(text: string): void;
@@ -66,7 +68,8 @@ export class ThinkTags {
       this.#pass(text.slice(from, index));
       from = index;
       const place = this.#place;
-      const isMentioned = place.isQuoted || (!place.startsSentence && /([ (]|\s["'])$/.test(place.line));
+      const isMentioned =
+        place.isQuoted || (!place.startsSentence && LEADS_TO_MENTION.test(place.line)) || /[:：]$/.test(place.lead);
       if (tag === OPEN || this.isInCall()) return void this.#enter('answer', text.slice(index));
       if (isMentioned) continue;
       this.listener.rethink(this.#unsure);
