@@ -8,6 +8,9 @@ import { defineTool, type ToolOutput } from './tool.js';
 const DEFAULT_LINES = 100;
 const MAX_LINES = 1000;
 const NO_MATCHES = 'No matches. To search an ignored folder or a secrets file, give it as path.';
+/** As plain grep would take it: `a\|b` for either, and `run(x)` for that text. */
+const MISTAKABLE = /\\\||\w\([^|?]*\)/;
+const SYNTAX = 'In pattern, | means "or" and ( ) is a group; \\| \\( \\) are text.';
 
 export const grepSearchTool = defineTool({
   name: 'grep_search',
@@ -53,7 +56,7 @@ export const grepSearchTool = defineTool({
         unlessStopped(signal, async () => {
           const { folders, files } = workspace;
           const query = { roots, folders, files, pattern, glob, limit, isHidden, signal };
-          return report(folders, await workspace.search.grep(query));
+          return report(folders, await workspace.search.grep(query), pattern);
         }),
     };
   },
@@ -68,7 +71,7 @@ function caseFlag(ignoresCase: boolean): ArgumentMapping {
 }
 
 /** Names each file once, above its lines. */
-function report(folders: readonly string[], { matches, more, ...coverage }: FoundMatches): ToolOutput {
+function report(folders: readonly string[], { matches, more, ...coverage }: FoundMatches, pattern: string): ToolOutput {
   const entries = fitting(
     matches.map(({ path, line, text }, index) => {
       const heading = path === matches[index - 1]?.path ? '' : `${displayPath(folders, path)}\n`;
@@ -80,8 +83,9 @@ function report(folders: readonly string[], { matches, more, ...coverage }: Foun
   const cut = more || count < matches.length;
   if (cut)
     entries.push(`[More than ${count} lines match. Narrow pattern, path or glob${full ? '' : ', or raise limit'}.]`);
+  const none = MISTAKABLE.test(pattern) ? `${NO_MATCHES} ${SYNTAX}` : NO_MATCHES;
   return {
-    text: [entries.join('\n') || NO_MATCHES, ...coverageNotes(folders, coverage)].join('\n'),
+    text: [entries.join('\n') || none, ...coverageNotes(folders, coverage)].join('\n'),
     detail: { kind: 'summary', summary: `${count}${cut ? '+' : ''} ${count === 1 && !cut ? 'match' : 'matches'}` },
   };
 }

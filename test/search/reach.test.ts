@@ -1,4 +1,5 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { globTool } from '../../src/tools/glob.js';
@@ -112,3 +113,28 @@ describe('links', () => {
     expect(results).toEqual([expected, expected]);
   });
 });
+
+test('a file that git tracks is searched, though a rule ignores it', async () => {
+  const names = ['a.ts', 'made.gen.ts', 'src/lib/b.ts'];
+  const others = hits('src/lib/gone.ts', 'src/lib/.env', 'src/lib/moved/c.ts');
+  const folder = scratchFolder({ '.gitignore': 'lib/\n*.gen.ts', ...hits(...names, 'new.gen.ts'), ...others });
+  for (const args of [['init'], ['add', '--force', ...names, ...Object.keys(others)]]) {
+    execFileSync('git', args, { cwd: folder, stdio: 'pipe' });
+  }
+  for (const name of ['gone.ts', 'moved']) rmSync(join(folder, 'src/lib', name), { recursive: true });
+  symlinkSync(scratchFolder(hits('c.ts')), join(folder, 'src/lib/moved'), 'junction');
+  expect([await grep(folder, {}), await glob(folder, '*.ts')]).toEqual([names, names]);
+  expect(withoutNotes(await grep(folder, { path: 'src' }))).toEqual(['src/lib/b.ts']);
+});
+
+test.each(['*.ts,*.tsx', '*.ts *.tsx', 'src/*.ts, *.tsx'])('%j is a list of patterns', async (pattern) => {
+  const folder = scratchFolder(hits('src/a.ts', 'src/b.tsx', 'src/c.js'));
+  expect(await grep(folder, { glob: pattern })).toEqual(['src/a.ts', 'src/b.tsx']);
+});
+
+test.each(['one\\|two', 'run(one)'])(
+  "%j, in plain grep's syntax, is not just said to match nothing",
+  async (pattern) => {
+    expect((await grep(scratchFolder({ a: 'run(one)' }), { pattern }))[0]).toContain('| means "or" and ( ) is a group');
+  },
+);

@@ -25,7 +25,8 @@ const PLAIN_NAME = /(?:^|\/)([\w.*-]+)$/;
 const EXTENSIONS = /\.(?:(\w+)|\{(\w+(?:,\w+)*)\})$/;
 
 /** A pattern with no slash matches names at any depth. Letter case is ignored, and a leading `!` negates. */
-export async function compileFilePattern(pattern: string): Promise<FilePattern> {
+export async function compileFilePattern(written: string): Promise<FilePattern> {
+  const pattern = asOnePattern(written);
   const type = TYPE_ALONE.exec(pattern);
   if (type) {
     const extensions = (type[1] ?? type[2])?.replaceAll(',', '|');
@@ -53,6 +54,13 @@ export async function compileFilePattern(pattern: string): Promise<FilePattern> 
     folderArgs: narrows ? otherFoldersOut(glob) : [],
     nameArgs: narrows ? otherNamesOut(glob) : [],
   };
+}
+
+/** `*.ts,*.tsx` and `*.ts *.tsx` are lists. A name may hold a comma or a space too, but not with a wildcard in each part. */
+function asOnePattern(written: string): string {
+  const parts = written.trim().split(/[ ,]+/);
+  if (parts.length < 2 || !parts.every((part) => /^[^!{}]*\*\.\w[^{}]*$/.test(part))) return written;
+  return `{${parts.map((part) => (part.includes('/') ? part : `**/${part}`)).join(',')}}`;
 }
 
 /** For `src/**`, leaves out what departs from `src/` at each of its characters: `[!s]*`, `s[!r]*` and so on. */

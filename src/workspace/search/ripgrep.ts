@@ -25,6 +25,7 @@ export class Ripgrep {
     readonly folder: string,
     /** Set if one file of that folder is searched. */
     readonly file?: string,
+    private readonly targets = [file ?? ''],
   ) {}
 
   static async on(root: string, program: string, signal: AbortSignal): Promise<Ripgrep> {
@@ -35,6 +36,11 @@ export class Ripgrep {
     if (stats.isDirectory()) return new Ripgrep(program, signal, root);
     if (stats.isFile()) return new Ripgrep(program, signal, dirname(root), basename(root));
     throw new Error(`${root} is a pipe, socket or device, which cannot be searched.`);
+  }
+
+  /** Searches these files of the folder alone, whatever the ignore rules say. */
+  among(routes: string[]): Ripgrep {
+    return new Ripgrep(this.program, this.signal, this.folder, undefined, routes);
   }
 
   /** For `args` that make ripgrep print names alone. They come in no fixed order. */
@@ -66,8 +72,8 @@ export class Ripgrep {
     consume: (chunk: string) => boolean,
   ): Promise<void> {
     const { program, folder, signal } = this;
-    const target = text === undefined ? `./${this.file ?? ''}` : '-';
-    const argv = [...COMMON, ...ignoreArguments(folder), '--path-separator=/', ...args, '--', target];
+    const targets = text === undefined ? this.targets.map((route) => `./${route}`) : ['-'];
+    const argv = [...COMMON, ...ignoreArguments(folder), '--path-separator=/', ...args, '--', ...targets];
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const child = spawn(program, argv, { cwd: folder, signal, windowsHide: true });

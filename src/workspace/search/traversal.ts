@@ -3,6 +3,7 @@ import { isInside } from '../paths.js';
 import { type FilePattern, otherFoldersOut } from './file-pattern.js';
 import { linksBelow } from './links.js';
 import { Ripgrep } from './ripgrep.js';
+import { trackedButIgnored } from './tracked.js';
 import type { Omission, Results, Walk } from './walk.js';
 
 export interface TraversalQuery {
@@ -34,6 +35,8 @@ interface Place {
 }
 
 interface Pass {
+  /** In place of all that the rules let through. */
+  routes?: string[];
   args?: string[];
   signal?: AbortSignal;
   omitted?: Coverage['omitted'];
@@ -64,7 +67,7 @@ export class Traversal<Item extends { path: string }> {
     const { query, filter, found } = this;
     const { roots, folders } = query;
     const places = roots.map((root): Place => ({ path: root, root, route: '' }));
-    for (const place of places) this.take(await this.walk(place));
+    for (const place of places) await this.addProjectFiles(place);
     if (!folders) return found;
 
     // A search of the whole workspace that has an answer needs no more: what lies behind a link has a name of its own.
@@ -101,11 +104,12 @@ export class Traversal<Item extends { path: string }> {
 
   private async walk(
     place: Place,
-    { args = [], signal = this.query.signal, omitted }: Pass = {},
+    { routes, args = [], signal = this.query.signal, omitted }: Pass = {},
   ): Promise<Results<Item>> {
     const { filter, paths } = this;
     const { isHidden } = this.query;
-    const ripgrep = await Ripgrep.on(place.path, this.program, signal);
+    const whole = await Ripgrep.on(place.path, this.program, signal);
+    const ripgrep = routes ? whole.among(routes) : whole;
     const { folder, file } = ripgrep;
     place.isFile = file !== undefined;
     const link = place.route ? join(place.root, place.route) : undefined;
@@ -122,6 +126,17 @@ export class Traversal<Item extends { path: string }> {
     const finds = await this.find({ ripgrep, args: [...filterArgs, ...args], link, admits, omit });
     for (const route of ripgrep.unreadable) omit('unreadable', route);
     return finds;
+  }
+
+  /** Those that no rule ignores, and those that git tracks in spite of one. */
+  private async addProjectFiles(place: Place): Promise<void> {
+    const wants = (route: string): boolean => this.filter.matches(route);
+    const tracked = trackedButIgnored(place.path, wants);
+    this.take(await this.walk(place));
+    if (place.isFile) return;
+    const batches = await tracked;
+    if (!batches) this.omit('slow', place.path);
+    for (const routes of batches ?? []) this.take(await this.walk(place, { routes }));
   }
 
   /** Searches behind the links that stay in the workspace, and adds each to `places`. */
