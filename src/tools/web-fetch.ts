@@ -29,13 +29,13 @@ export const webFetchTool = defineTool({
     required: ['url'],
   },
   otherArguments: { uri: 'url', start_index: 'offset' },
-  async prepare({ url: written, offset = 0, format }) {
+  async prepare({ url: written, offset = 0, format }, { workspace }) {
     const url = addressOf(written);
     return {
       subject: url.href,
       effects: [{ kind: 'fetch', url: url.href }],
       async run({ signal }) {
-        const page = await download(url, format === 'html', signal);
+        const page = await download(url, format === 'html', signal, workspace.shell.env);
         if ('movedTo' in page) {
           const text = `Redirected to another site, and not followed. To go on, call web_fetch with ${page.movedTo}`;
           return { text, detail: { kind: 'summary', summary: `Redirects to ${page.movedTo.host}` } };

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { markdownOf } from '../../src/tools/support/web-markdown.js';
@@ -24,8 +24,8 @@ const page = (body, type = 'text/html', status = 200) =>
   site((response) => response.writeHead(status, type ? { 'content-type': type } : {}).end(body));
 const redirect = (response, location) => response.writeHead(302, { location }).end();
 
-async function get(url, input = {}, signal = new AbortController().signal) {
-  return (await webFetchTool.prepare({ url, ...input })).run({ signal });
+async function get(url, input = {}, signal = new AbortController().signal, env = {}) {
+  return (await webFetchTool.prepare({ url, ...input }, { workspace: { shell: { env } } })).run({ signal });
 }
 
 test('gives Markdown with whole links, and without scripts, styles, menus or inline pictures', async () => {
@@ -98,11 +98,20 @@ test('limits the size after decompression', async () => {
   await expect(get(url)).rejects.toThrow('larger than 10 MB');
 });
 
+test('goes through the proxy that the variables name, but not to this computer', async () => {
+  const proxy = await site((response) =>
+    response.writeHead(200, { 'content-encoding': 'br' }).end(brotliCompressSync('Far')),
+  );
+  const textOf = async (url) => (await get(url, {}, undefined, { HTTP_PROXY: proxy.url })).text;
+  expect([await textOf('http://docs.test/a'), await textOf((await page('Near')).url)]).toEqual(['Far', 'Near']);
+  expect(proxy.paths).toEqual(['http://docs.test/a']);
+});
+
 test('names a failure', async () => {
   const { url } = await page('<p>No such page', 'text/html', 404);
   expect(await get(url)).toEqual({ text: 'HTTP 404 Not Found\nNo such page', status: 'error' });
   await expect(get((await page('', 'image/png', 404)).url)).rejects.toThrow('HTTP 404');
-  await expect(get((await site((response) => response.destroy())).url)).rejects.toThrow('other side closed');
+  await expect(get((await site((response) => response.destroy())).url)).rejects.toThrow('socket hang up');
 });
 
 test('follows redirects within the host, but not for ever', async () => {

@@ -74,7 +74,7 @@ export class Transport {
   }
 }
 
-async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent> {
+export async function agentFor(url: URL, Direct: typeof Agent, env: NodeJS.ProcessEnv): Promise<Agent> {
   const proxy = proxyFor(url, env);
   if (!proxy) {
     const agent = directAgents[url.protocol] ?? new Direct(KEEP_ALIVE);

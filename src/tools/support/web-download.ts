@@ -1,3 +1,6 @@
+import http, { type IncomingMessage, type RequestOptions } from 'node:http';
+import { pipeline, type Readable } from 'node:stream';
+import { agentFor } from '../../models/http/transport.js';
 import { messageOf } from '../../protocol/failure.js';
 
 const MAX_BYTES = 10 * 2 ** 20;
@@ -17,18 +20,24 @@ export interface Download {
 }
 
 /** Follows redirects within the host that was approved. Any other is only reported. */
-export async function download(url: URL, wantsHtml: boolean, stop: AbortSignal): Promise<Download | { movedTo: URL }> {
+export async function download(
+  url: URL,
+  wantsHtml: boolean,
+  stop: AbortSignal,
+  env: NodeJS.ProcessEnv,
+): Promise<Download | { movedTo: URL }> {
   stop.throwIfAborted();
   const request = new AbortController();
   const timer = setTimeout(() => request.abort(new Error(`it took over ${TIME_LIMIT_MS / 1000} s`)), TIME_LIMIT_MS);
   const onStop = (): void => request.abort(new Error('it was stopped'));
   stop.addEventListener('abort', onStop);
   const accept = `${wantsHtml ? 'text/html' : 'text/markdown, text/html;q=0.9'}, */*;q=0.8`;
+  const headers = { accept, 'accept-encoding': 'gzip, br', 'user-agent': 'Deckhand' };
   try {
-    return await follow(url, { headers: { accept, 'user-agent': 'Deckhand' }, signal: request.signal });
+    return await follow(url, (address) => get(address, { headers, signal: request.signal }, env));
   } catch (error) {
-    const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
-    throw new Error(`Could not fetch ${url}: ${cause?.message || cause?.code || messageOf(error)}.`);
+    const cause = request.signal.aborted ? request.signal.reason : error;
+    throw new Error(`Could not fetch ${url}: ${(messageOf(cause) || cause.code).replace(/\.$/, '')}.`);
   } finally {
     clearTimeout(timer);
     stop.removeEventListener('abort', onStop);
@@ -36,13 +45,30 @@ export async function download(url: URL, wantsHtml: boolean, stop: AbortSignal):
   }
 }
 
-async function follow(start: URL, init: RequestInit): Promise<Download | { movedTo: URL }> {
+/** Node's fetch reads no proxy variable. */
+async function get(url: URL, { signal, headers }: RequestOptions, env: NodeJS.ProcessEnv): Promise<IncomingMessage> {
+  const client = url.protocol === 'https:' ? (await import('node:https')).default : http;
+  const agent = await agentFor(url, client.Agent, env);
+  signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const request = client.get(url, { headers, agent }, resolve).on('error', reject);
+    const stop = (): void => {
+      request.destroy();
+      // While a proxy is silent, there is no socket whose end would be reported.
+      reject(signal?.reason);
+    };
+    signal?.addEventListener('abort', stop);
+    request.once('close', () => signal?.removeEventListener('abort', stop));
+  });
+}
+
+async function follow(start: URL, send: (url: URL) => Promise<IncomingMessage>): Promise<Download | { movedTo: URL }> {
   let url = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await fetch(url, { ...init, redirect: 'manual' });
-    const location = response.headers.get('location');
-    if (location === null || !REDIRECTS.includes(response.status)) return read(url, response);
-    await response.body?.cancel();
+    const response = await send(url);
+    const { location } = response.headers;
+    if (location === undefined || !REDIRECTS.includes(response.statusCode ?? 0)) return read(url, response);
+    response.destroy();
     // Header values arrive as Latin-1, and browsers read this one as UTF-8.
     const next = new URL(Buffer.from(location, 'latin1').toString(), url);
     if (!/^https?:$/.test(next.protocol) || next.href.length > MAX_ADDRESS_CHARS) {
@@ -55,17 +81,26 @@ async function follow(start: URL, init: RequestInit): Promise<Download | { moved
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-async function read(url: URL, response: Response): Promise<Download> {
-  const contentType = response.headers.get('content-type') ?? '';
-  const failure = response.ok ? undefined : `HTTP ${response.status} ${response.statusText}`.trim();
+async function read(url: URL, response: IncomingMessage): Promise<Download> {
+  const { statusCode = 0, statusMessage = '' } = response;
+  const contentType = response.headers['content-type'] ?? '';
+  const failure = statusCode < 300 ? undefined : `HTTP ${statusCode} ${statusMessage}`.trim();
   if (BINARY_TYPE.test(contentType)) throw new Error(failure ?? `it is ${contentType}, not text`);
   const chunks: Uint8Array[] = [];
   let size = 0;
   // Counted after decompression, which no header tells.
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of await unpacked(response)) {
     size += chunk.length;
     if (size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
     chunks.push(chunk);
   }
   return { url, contentType, bytes: Buffer.concat(chunks), failure };
+}
+
+async function unpacked(response: IncomingMessage): Promise<Readable> {
+  const encoding = response.headers['content-encoding'] ?? '';
+  if (!/gzip|deflate|br/i.test(encoding)) return response;
+  const { createBrotliDecompress, createUnzip } = await import('node:zlib');
+  // Whoever reads the result gets the error.
+  return pipeline(response, /br/i.test(encoding) ? createBrotliDecompress() : createUnzip(), () => undefined);
 }
