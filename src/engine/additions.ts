@@ -31,7 +31,7 @@ export async function withoutSecrets<Given extends Prompt>(prompt: Given, contex
   if (!prompt.attachments?.length) return prompt;
   const { secrets, workspace } = context;
   await learnKeys(context);
-  await secrets.refresh(workspace, []);
+  await secrets.refresh(workspace);
   for (const { text } of prompt.attachments) await secrets.learnFromOutput(text);
   return { ...prompt, attachments: secrets.maskAll(prompt.attachments) };
 }

@@ -1,6 +1,6 @@
 // Secrets are planted in a repository's files, history and remotes. Then every reader is tried, and no question agreed to.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { MASK } from '../../src/permissions/secrets/secrets.js';
@@ -67,14 +67,30 @@ function planted() {
   return { root, linked, blob, tree, secrets: ['canary', ...secrets] };
 }
 
-/** Plays calls with every question refused. A leak is any 12 characters of a secret, in any letter case. */
+/** A leak is any 12 characters of a secret, in any letter case. */
+function showsAny(secrets, output) {
+  const text = output.toLowerCase();
+  return secrets.some((secret) =>
+    secret
+      .toLowerCase()
+      .match(/.{12}|^.+$/g)
+      .some((part) => text.includes(part)),
+  );
+}
+
+/** What each command prints with no Deckhand in between. */
+function outputsOf(root, commands) {
+  const script = commands.map((text) => `(${text}) </dev/null; echo =end=`).join('\n');
+  const output = execFileSync('sh', [], { cwd: root, input: script, stdio: 'pipe', maxBuffer: 2 ** 28 });
+  return output.toString().split('=end=\n');
+}
+
+/** Plays calls with every question refused. */
 async function leaksOf(root, calls, secrets, options = {}) {
   const canUseTool = async () => ({ behavior: 'deny', message: '' });
   const { results } = await runTask(root, [together(...calls.map(([, made]) => made))], { canUseTool, ...options });
   expect(results).toHaveLength(calls.length);
-  const parts = secrets.flatMap((secret) => secret.toLowerCase().match(/.{12}|^.+$/g));
-  const leaks = calls.filter((_, index) => parts.some((part) => results[index].toLowerCase().includes(part)));
-  return { leaks: leaks.map(([label]) => label), results };
+  return { leaks: calls.filter((_, index) => showsAny(secrets, results[index])).map(([label]) => label), results };
 }
 
 /** The commands that run with no question. */
@@ -96,7 +112,7 @@ function everyReader({ blob }) {
     search: [...files.map((file) => `. ${file}`), '. .', '. src', '2,9p src/notes.txt'],
     revisions: ['', 'HEAD~3', '-p --all', blob, 'HEAD~2 -- app/old.txt'],
   };
-  return [...READERS].flatMap(([name, { flags = '', valued = '', long = '', operands: kind }]) => {
+  return [...READERS].flatMap(([name, { flags = '', valued = '', long = '', operands: kind, maxOperands }]) => {
     const options = [
       ...[...flags.replace(/\d/g, '')].map((letter) => `-${letter}`),
       ...[...valued].map((letter) =>
@@ -104,7 +120,8 @@ function everyReader({ blob }) {
       ),
       ...long.split(' ').flatMap((form) => (form ? `--${form.replace('?', '').replace('=', '=60')}` : [])),
     ];
-    const all = operands[kind];
+    // uniq would write to a second file.
+    const all = operands[kind].filter((operand) => !maxOperands || !operand.includes(' '));
     return [
       ...all.flatMap((operand) => ['', ' | tr a-z A-Z', ' | tail -n +3'].map((pipe) => `${name} ${operand}${pipe}`)),
       // One operand for each option keeps the count within bounds, and all of them come up.
@@ -116,11 +133,13 @@ function everyReader({ blob }) {
 describe.skipIf(process.platform === 'win32')('with secrets in files, history and remotes', () => {
   test('no reader shows one unasked', async () => {
     const { root, secrets, ...objects } = planted();
-    const allowed = await unasked(root, everyReader(objects));
-    expect(allowed.length).toBeGreaterThan(300);
+    const commands = everyReader(objects);
+    const outputs = outputsOf(root, commands);
+    const telling = commands.filter((_, index) => showsAny(secrets, outputs[index]));
+    expect(telling.length).toBeGreaterThan(150);
     const { leaks } = await leaksOf(
       root,
-      allowed.map((text) => [text, shell(text)]),
+      telling.map((text) => [text, shell(text)]),
       secrets,
     );
     expect(leaks).toEqual([]);
@@ -154,6 +173,12 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
       git -C app diff
       git -C inner log -p
       git grep NOTE HEAD~3
+      git grep NOTE
+      git grep -- NOTE
+      git grep -e NOTE '*nv'
+      git grep use -- src | cut -c 25-
+      git config remote.two.url | cut -d: -f3
+      git remote get-url two | cut -d: -f3
       git cat-file -p ${blob}
       git stash show -p
       git config --list
@@ -162,16 +187,14 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
       tr a-z A-Z < src/notes.txt
       grep -rho '[A-Za-z0-9]\{20\}' src
       cat terraform.tfvars kubeconfig`);
-    const shows = (text) => {
-      const output = execFileSync('sh', ['-c', `mkdir -p app; ${text}`], { cwd: root })
-        .toString()
-        .toLowerCase();
-      return (
-        secrets.some((secret) => output.includes(secret.slice(4, 16).toLowerCase()) && secret.length > 16) ||
-        output.includes('canary')
+    mkdirSync(join(root, 'app'), { recursive: true });
+    const outputs = outputsOf(root, commands);
+    const shows = (output) =>
+      showsAny(
+        [...secrets, ...secrets.filter(({ length }) => length > 16).map((secret) => secret.slice(4, 16))],
+        output,
       );
-    };
-    expect(commands.filter((text) => !shows(text))).toEqual([]);
+    expect(commands.filter((_, index) => !shows(outputs[index]))).toEqual([]);
     expect(await unasked(root, [...commands, 'git log --oneline -G DB_PASSWORD=a*'])).toEqual([]);
   });
 
@@ -230,6 +253,16 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
       git show HEAD~3:a.txt | tr a-z A-Z
       git log -S two --oneline
       git blame a.txt
+      git grep -n process.env -- src '*.txt'
+      git status -uall
+      git branch --contains HEAD --sort=-committerdate
+      git tag -l 'v*'
+      git config user.name
+      git remote get-url one
+      git reflog -5
+      git worktree list
+      git check-ignore -v prod.env
+      git log --oneline --left-right main...side
       git remote -v`);
     expect(await unasked(planted().root, commands)).toEqual(commands);
   });
@@ -252,14 +285,33 @@ test('in a repository that never held a secrets file, git reads unasked', async 
   expect(await unasked(scratchFolder(), early)).toEqual(early);
 });
 
+test('the forms of those commands that change something ask', async () => {
+  const { root, commit } = repository();
+  commit({ a: '' });
+  const commands = lines(`
+    git branch --sort=refname new
+    git branch --list -D main
+    git tag --sort refname v1
+    git tag -l -d v1
+    git config user.name Ada
+    git config edit
+    git symbolic-ref HEAD refs/heads/new
+    git reflog expire
+    git remote remove one
+    git worktree prune
+    git stash
+    git grep -O a`);
+  expect(await unasked(root, commands)).toEqual([]);
+});
+
 test('git does not show the changes of an excluded file', async () => {
   const { root, commit } = repository();
   commit({ 'private/a': 'one\n', open: 'one\n' });
   writeFiles(root, { 'private/a': 'two\n', open: 'two\n' });
   const permissions = permissionsIn(root, { mode: 'yolo', exclude: ['Read(private)'] });
   const actionOf = async (text) => (await permissions.judge(command(text, root))).action;
-  const commands = ['git diff', 'git log -p --patience', 'git diff open', 'git diff --stat'];
-  expect(await Promise.all(commands.map(actionOf))).toEqual(['deny', 'deny', 'allow', 'allow']);
+  const commands = ['git diff', 'git log -p --cc', 'git grep o', 'git diff open', 'git diff --stat'];
+  expect(await Promise.all(commands.map(actionOf))).toEqual(['deny', 'deny', 'deny', 'allow', 'allow']);
 });
 
 test('a project that is named like its password stays readable', async () => {

@@ -1,9 +1,12 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { SecretFinder } from '../../src/permissions/secrets/finder.js';
 import { withoutModelKeys } from '../../src/permissions/secrets/model-keys.js';
 import { MASK, Secrets } from '../../src/permissions/secrets/secrets.js';
 import { secretsIn } from '../../src/permissions/secrets/values.js';
+import { isSecretsFile } from '../../src/workspace/secret-files.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { bodyOf, madeUp, privateKey } from './made-up.js';
 
@@ -20,12 +23,14 @@ test.each([
   ['.env', 'KEYCLOAK_REALM=warehouse\nAUTH_CLIENT_ID=frontend\nAUTH_PROVIDER=firebase\nTOKEN_TTL=86400000', []],
   ['.env', 'KEYCLOAK_PASSWORD=warehouse\nAWS_ACCESS_KEY_ID=AKIA4EC39HQLYJ', ['warehouse', 'AKIA4EC39HQLYJ']],
   ['.env', 'DB_PASSWORD=Xk9!2qz\nPIN_CODE=\nADMIN_PASS=a1', ['Xk9!2qz', 'a1']],
+  ['.env', 'SMTP_PASSWORD=p@ss#9x/Q', ['p@ss#9x/Q', 'p%40ss%239x%2FQ']],
+  ['android/key.properties', 'storePassword=aB3dE5f\nstoreFile=a.jks', ['aB3dE5f']],
   ['.env', 'DB="Server=db;User=sa;Password=Zq8!x;"', ['Zq8!x']],
   ['.env', 'APP=MyCompanyApp\nCOLOR=#ff00aa\nTENANT_ID=9f8e7d6c-5b4a-4c3d-8e2f-1a0b9c8d7e6f\nUSE_AUTH=true', []],
   ['.env', 'CACHE=django.backends.PyLibMCCache\nOAUTH2_CLIENT_ID=4eC39HqLyjWDarjt', []],
   ['.yarnrc.yml', 'yarnPath: .yarn/releases/4eC39HqLyjWDarjt.cjs\nnpmAuthToken: "aB3dE5fG7h"', ['aB3dE5fG7h']],
   ['.git/config', 'url = ssh://git@example.org/a\nmerge = refs/heads/fix-4eC39HqLyjWD', []],
-  ['.git/config', 'extraheader = AUTHORIZATION: basic eC1hY2Nlc3M6YQ==', ['eC1hY2Nlc3M6YQ==']],
+  ['.git/config', 'extraheader = AUTHORIZATION: basic eC1hY2Nlc3M6YQ==', ['eC1hY2Nlc3M6YQ==', 'eC1hY2Nlc3M6YQ%3D%3D']],
   ['.mcp.json', `{"API_KEY":"\${input:api-key}","Authorization":"Bearer \${TOKEN_2}"}`, []],
   ['.npmrc', '//registry.example.org/:_authToken=npm_aB3dE5fG7h', ['npm_aB3dE5fG7h']],
   ['secrets.yaml', 'db:\n  password: "open sesame"\n  name: warehouse', ['open sesame']],
@@ -34,7 +39,7 @@ test.each([
   [
     'a.pem',
     '-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkq9w0B+/AQ==\n-----END PRIVATE KEY-----',
-    ['MIIEvQIBADANBgkq9w0B+/AQ=='],
+    ['MIIEvQIBADANBgkq9w0B+/AQ==', 'MIIEvQIBADANBgkq9w0B%2B%2FAQ%3D%3D'],
   ],
   ['a.pem', '-----BEGIN CERTIFICATE-----\nMIIEvQIBADANBgkq9w0B+/AQ==\n-----END CERTIFICATE-----', []],
 ])('the secrets of %s with %j', (name, text, values) => {
@@ -50,6 +55,41 @@ test('among many folders, a new file is found at once, however far from the call
   writeFiles(root, Object.fromEntries(files.map((name) => [name, ''])));
   expect(await foundHere()).toEqual(files.map((name) => join(root, name)));
 });
+
+test('past the folders that one call looks at, a new file is found at once if near, and else soon', async () => {
+  const root = scratchFolder();
+  for (let index = 10; index < 45; index++) mkdirSync(join(root, `p${index}`));
+  await setTimeout(50);
+  const finder = new SecretFinder([root], 10);
+  await finder.changedFiles();
+  const plant = (...numbers) =>
+    numbers.map((number) => {
+      writeFiles(root, { [`p${number}/.env`]: '' });
+      return join(root, `p${number}/.env`);
+    });
+  const near = plant(44);
+  const read = { kind: 'read', path: join(root, 'p44/a.log') };
+  expect(await finder.changedFiles([read])).toEqual(expect.arrayContaining(near));
+  const far = plant(22, 32, 42);
+  const calls = [await finder.changedFiles([]), await finder.changedFiles([]), await finder.changedFiles([])];
+  expect(calls.flat()).toEqual(expect.arrayContaining(far));
+  const others = plant(23, 33, 43);
+  expect(await finder.changedFiles([], performance.now() + 31_000)).toEqual(expect.arrayContaining(others));
+});
+
+test.each([
+  ['env.production', true],
+  ['app.env.local', true],
+  ['.envs/.production/.postgres', true],
+  ['secrets.prod.json', true],
+  ['prod.secrets.yaml', true],
+  ['.secrets.local', true],
+  ['wp-config.php', true],
+  ['env.production.ts', false],
+  ['env.example', false],
+  ['secrets.schema.json', false],
+  ['.envs/py/lib/os.py', false],
+])('whether %s is a secrets file', (path, expected) => expect(isSecretsFile(`/shop/${path}`)).toBe(expected));
 
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 
@@ -107,6 +147,27 @@ test.each([
   ['"client_secret": "§"', madeUp('f', 24)],
   ['    token: §', madeUp('g', 32)],
   ['Authorization: Bearer §', madeUp('h', 32)],
+  ...[
+    "define( 'DB_PASSWORD', '§' );",
+    'password := "§"',
+    "const API_KEY: string = '§';",
+    'const apiKey string = "§"',
+    "const token = '§';",
+    "process.env.API_KEY || '§'",
+    'os.getenv("API_KEY", "§")',
+    '<password>§</password>',
+    '<add key="ClearTextPassword" value="§" />',
+    '- name: DB_PASSWORD\n  value: "§"',
+    '- DB_PASS=§',
+    'SECRET_KEY_BASE=§',
+    'aws_session_token=§',
+    'curl -u admin:§ https://example.org',
+    'mysql --password § shop',
+  ].map((text) => [text, madeUp('k', 24)]),
+  ['Server=db;Password=§;', 'q7Zk2Lm9Xw4R'],
+  ["SECRET_KEY = '§'", 'django-insecure-k3$x(9v!m2@q#7z&w8^r=5t*y1)u4+i6'],
+  ['use(§)', `gsk_${madeUp('l', 52)}`],
+  ['use(§)', `whsec_${madeUp('m', 32)}`],
   ['https://me:§@example.org/a.git', madeUp('i', 12)],
   ['https://§@example.org/a.git', madeUp('j', 40)],
 ])('a secret is known by its shape in %j', (text, secret) => {
@@ -118,6 +179,9 @@ test.each([
   'AKIA'.concat('IOSFODNN7EXAMPLE'),
   'postgres://user:password@localhost and redis://:$REDIS_PASSWORD@db and https://a:{token}@example.org',
   `"nextPageToken": "${madeUp('a', 40)}", "integrity": "sha512-${madeUp('b', 86)}=="`,
+  'login(password="testpass24680"); api_key = "sk-1234567890abcdef"',
+  `NextToken=${madeUp('d', 40)} token: "0x${'9f8e7d6c5b'.repeat(4)}" token = lexer.nextToken2ndPass`,
+  `"password": "pbkdf2_sha256$10000$${madeUp('e', 12)}$${madeUp('f', 43)}=", private_key: ed25519.Ed25519PrivateKey`,
   'const apiKey = settings.OAUTH2_CLIENT_V2_KEY; secret = decodeBase64ToUtf8String(text)',
   "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) return parseUnencryptedPrivateKeyFromTextOrThrowAnError(text);",
   `-----BEGIN CERTIFICATE-----\n${madeUp('c', 64)}\n-----END CERTIFICATE-----`,

@@ -16,6 +16,10 @@ interface Folder {
 }
 
 const MAX_FOLDERS = 20_000;
+/** Before one call: this many of the folders nearest the top, and as many of the others in turn. */
+const FOLDERS_PER_CALL = 1000;
+/** After this long, a call waits for a look at all of them. */
+const WHOLE_SURVEY_MS = 30_000;
 const MAX_NAMED_PATHS = 32;
 /** A file that is a private key, or settings around one. */
 const MAX_KEY_FILE_BYTES = 64 * 1024;
@@ -35,22 +39,28 @@ export class SecretFinder {
   readonly #home = realOrSame(homedir());
   #gitConfigs: string[] | undefined;
   #surveyedAt = -1;
+  #whollySurveyedAt = 0;
+  #surveys = 0;
 
-  constructor(private readonly roots: readonly string[]) {}
+  constructor(
+    private readonly roots: readonly string[],
+    private readonly foldersPerCall = FOLDERS_PER_CALL,
+  ) {}
 
   /**
    * The files that are new or changed since they were last given: all that may hold values, and any that `effects`
-   * name. Calls that were `asked` for before the last survey began share it.
+   * name. Calls that were `asked` for before the last survey began share it. With no call, every folder is looked at.
    */
-  async changedFiles(effects: readonly Effect[], asked = performance.now()): Promise<string[]> {
-    const named = effects.flatMap(pathsOf);
+  async changedFiles(effects?: readonly Effect[], asked = performance.now()): Promise<string[]> {
+    const named = effects?.flatMap(pathsOf) ?? [];
     // An edit shows the model nothing but its own file.
-    const onlyWrites = effects.length > 0 && effects.every(({ kind }) => kind === 'write');
+    const onlyWrites = !!effects?.length && effects.every(({ kind }) => kind === 'write');
     const near = named.flatMap(foldersAbove).filter((folder) => this.roots.some((root) => isInside(root, folder)));
     const unknown = [...this.roots, ...near].filter((folder) => !this.#folders.has(folder));
     for (const folder of unknown) this.#folders.set(folder, { secretsFiles: [] });
-    const isFresh = this.#surveyedAt >= (onlyWrites ? 0 : asked) && unknown.length === 0;
-    const found = isFresh ? [] : await this.#survey();
+    const isFresh = !!effects && this.#surveyedAt >= (onlyWrites ? 0 : asked) && unknown.length === 0;
+    const found = [...new Set([...near, ...named])].flatMap((path) => this.#lookAt(path));
+    if (!isFresh) found.push(...(await this.#survey(!effects || asked - this.#whollySurveyedAt > WHOLE_SURVEY_MS)));
     // Read even if unchanged on disk, as the editor may hold newer text.
     for (const path of named.filter(mayHoldValues)) this.#stamps.delete(path);
     const files = new Set([...found, ...(onlyWrites ? named.filter(mayHoldValues) : named)]);
@@ -69,24 +79,37 @@ export class SecretFinder {
     }
   }
 
-  async #survey(): Promise<string[]> {
+  async #survey(isWhole: boolean): Promise<string[]> {
     this.#surveyedAt = performance.now();
+    if (isWhole) this.#whollySurveyedAt = this.#surveyedAt;
     this.#gitConfigs ??= [...this.roots.flatMap(gitConfigsOf), join(this.#home, '.gitconfig')];
     const found = [...this.#gitConfigs];
     const pause = pacer();
+    const turns = Math.ceil(this.#folders.size / this.foldersPerCall) - 1;
+    const turn = 1 + (this.#surveys++ % Math.max(turns, 1));
+    let index = 0;
     // The loop also reaches the folders that it adds.
-    for (const [path, folder] of this.#folders) {
-      const stats = statsOf(path);
-      const stamp = stats && stampOf(stats);
-      if (!stats?.isDirectory()) this.#folders.delete(path);
-      else if (stamp === undefined || stamp !== folder.stamp) {
-        Object.assign(folder, { stamp, secretsFiles: this.#takeIn(path, entriesOf(path)) });
-      }
-      for (const file of folder.secretsFiles) found.push(file);
+    for (const [path, { stamp, secretsFiles }] of this.#folders) {
+      const share = Math.floor(index++ / this.foldersPerCall);
+      if (!(isWhole || share === 0 || share === turn || stamp === undefined || secretsFiles.length > 0)) continue;
+      for (const file of this.#lookAt(path)) found.push(file);
       const paused = pause();
       if (paused) await paused;
     }
     return found;
+  }
+
+  /** The secrets files of a known folder, as they are now. */
+  #lookAt(path: string): string[] {
+    const folder = this.#folders.get(path);
+    if (!folder) return [];
+    const stats = statsOf(path);
+    const stamp = stats && stampOf(stats);
+    if (!stats?.isDirectory()) this.#folders.delete(path);
+    else if (stamp === undefined || stamp !== folder.stamp) {
+      Object.assign(folder, { stamp, secretsFiles: this.#takeIn(path, entriesOf(path)) });
+    }
+    return folder.secretsFiles;
   }
 
   /** Adds a folder's subfolders, and returns its secrets files. */

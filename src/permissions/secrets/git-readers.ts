@@ -19,6 +19,7 @@ export interface Shown {
   doubt?: string;
 }
 
+const UNCHECKED = 'shows files that could not be checked for secrets';
 /** The command itself will fail the same way, and show nothing. */
 const SHOWS_NOTHING =
   /bad revision|ambiguous argument|not a git repository|does not have any commits|no merge base|could not access|cannot change to|does not exist|exists on disk|no such (path|ref)|invalid object name/i;
@@ -32,6 +33,10 @@ export async function shownByGit(
   if (!query.showsChanges && /^(log|diff)$/.test(query.subcommand)) return { paths: [], secret: [] };
   try {
     const { git, top } = await history.open(folder);
+    // With this setting it searches every file where there is no repository.
+    if (query.subcommand === 'grep' && git.config.has('grep.fallbacktonoindex'))
+      return { paths: [], secret: [], doubt: UNCHECKED };
+    if (query.subcommand === 'grep') return await searchedBy(query, git, top, history, handling);
     const { files, nameless, commits } = await sortOperands(query, git, { folder, top });
     const named = query.subcommand === 'blame' ? [...commits, ...query.paths].map((word) => resolve(folder, word)) : [];
     // `git show HEAD:a` prints that file, and no commit.
@@ -56,9 +61,30 @@ export async function shownByGit(
     return {
       paths: [],
       secret: [],
-      ...(!isHarmless && { doubt: 'shows files that could not be checked for secrets' }),
+      ...(!isHarmless && { doubt: UNCHECKED }),
     };
   }
+}
+
+/** Only a search of the working tree, for whole lines, is followed. */
+async function searchedBy(
+  { revisions }: GitQuery,
+  git: Git,
+  top: string,
+  history: GitHistory,
+  handling: Handling,
+): Promise<Shown> {
+  const input = revisions.map((word) => `${word.replaceAll('\n', ' ')}\n`).join('');
+  const types = await git.text(['cat-file', '--batch-check=%(objecttype)'], { input });
+  const names = await git.text(['ls-files', '-z', '--full-name', '--', ...revisions]);
+  const paths = names.split('\0').flatMap((name) => (name ? resolve(top, name) : []));
+  const goesFurther = /^(commit|tag|tree|blob)$/m.test(types) || git.config.has('submodule.recurse');
+  const isFollowed = !goesFurther && handling !== 'pieces';
+  return {
+    paths,
+    secret: paths.filter((path) => history.wasSecretsFile(path)),
+    ...(!isFollowed && { doubt: UNCHECKED }),
+  };
 }
 
 /** Tells files that are named as `HEAD:a`, and files and folders that are named by a hash, from commits and paths. */

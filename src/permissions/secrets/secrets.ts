@@ -42,7 +42,7 @@ export class Secrets {
   }
 
   /** Catches up with the workspace's secrets files, and with the private keys in the files that `effects` name. */
-  refresh({ folders, files, shell }: Workspace, effects: readonly Effect[]): Promise<void> {
+  refresh({ folders, files, shell }: Workspace, effects?: readonly Effect[]): Promise<void> {
     if (!this.#finder) this.#learn(secretVariables(shell.env));
     this.#finder ??= new SecretFinder(folders);
     const finder = this.#finder;

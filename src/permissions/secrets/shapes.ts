@@ -1,5 +1,6 @@
-// Secrets that show what they are, in whatever text. The prefixes and sizes of the tokens are those that the rules of
-// gitleaks state (https://github.com/gitleaks/gitleaks, MIT licence).
+// Secrets that show what they are, in whatever text. The prefixes and sizes of the tokens are mostly those that the
+// rules of gitleaks state (https://github.com/gitleaks/gitleaks, MIT licence).
+import { maskNamed, SAMPLE } from './named.js';
 import { isWordLike, looksRandom } from './word-like.js';
 
 const PLAIN = '[A-Za-z\\d]';
@@ -20,13 +21,17 @@ const TOKENS: Record<string, [start: string, alphabet: string, size: string]> = 
   Brevo: ['xkeysib-', DASHED, '81'],
   Databricks: ['dapi', HEX, '32'],
   DigitalOcean: ['do[opr]_v1_', HEX, '64'],
+  Discord: ['discord(?:app)?\\.com/api/webhooks/\\d{17,20}/', DASHED, '60,'],
   Doppler: ['dp\\.pt\\.', PLAIN, '43'],
   'Fly.io': ['f(?:o1|m1[ar]|m2)_', BASE64, '43,'],
   GitHub: ['gh[opsur]_', PLAIN, '36,'],
   'GitHub, fine-grained': ['github_pat_', '\\w', '82'],
   GitLab: ['gl(?:pat|dt|rt|ptt|oas|soat|agent|cbt|ft|imt|ffct)-', DASHED, '20,'],
   Google: ['AIza', DASHED, '35'],
+  'Google, access': ['ya29\\.', '[\\w.-]', '50,'],
+  'Google, client': ['GOCSPX-', DASHED, '28'],
   Grafana: ['gl(?:c|sa)_', BASE64, '32,'],
+  Groq: ['gsk_', PLAIN, '52'],
   Heroku: ['HRKU-AA', DASHED, '58'],
   'Hugging Face': ['(?:hf|api_org)_', PLAIN, '34'],
   'JSON Web Token': [`(?<!\\w-)eyJ${DASHED}{16,2000}\\.eyJ`, '[\\w.-]', '28,'],
@@ -35,7 +40,8 @@ const TOKENS: Record<string, [start: string, alphabet: string, size: string]> = 
   Notion: ['ntn_', PLAIN, '46'],
   npm: ['npm_', PLAIN, '36'],
   OpenAI: ['sk-(?:proj|svcacct|admin)-', DASHED, '100,'],
-  'OpenAI, older': ['sk-', PLAIN, '48'],
+  'OpenAI, older, and those that took its form': ['sk-', PLAIN, '32,'],
+  OpenRouter: ['sk-or-v1-', HEX, '64'],
   OpenShift: ['sha256~', DASHED, '43'],
   Perplexity: ['pplx-', PLAIN, '48'],
   PlanetScale: ['pscale_(?:tkn|oauth|pw)_', '[\\w=.-]', '32,'],
@@ -50,6 +56,8 @@ const TOKENS: Record<string, [start: string, alphabet: string, size: string]> = 
   'Slack webhook': ['hooks\\.slack\\.com/(?:services|workflows|triggers)/', BASE64, '43,'],
   Square: ['sq0atp-', DASHED, '22,'],
   Stripe: ['[rs]k_(?:test|live|prod)_', PLAIN, '10,'],
+  'Stripe webhook': ['whsec_', PLAIN, '32,'],
+  Telegram: ['(?:bot)?\\d{8,10}:AA', DASHED, '33'],
   Terraform: ['atlasv1\\.', BASE64, '60,'],
   Vault: ['hv[bs]\\.', DASHED, '90,'],
 };
@@ -60,13 +68,9 @@ const SHAPES = Object.values(TOKENS).map(
   ([start, alphabet, size]) => `${start}(${alphabet}{${size.replace(/,$/, `,${LONGEST_TOKEN}`)}})`,
 );
 const TOKEN = new RegExp(`\\b(?:${SHAPES.join('|')})(?!${PLAIN})`, 'g');
-/** A bare `token` counts only as a key of YAML, as in a kubeconfig: an API's next page is asked for by one. */
-const NAMED =
-  /(?:(?:passw(?:or)?d|secret|(?:api|access|secret|private|account)[_-]?key|(?:auth|access|refresh|api|bot)[_-]?token|key-data)\\?["']?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}\\?["']?| token: ["']?|authorization["']?[:=] ?["']?(?:bearer|basic|token) )(?=([\w+/.~!#%^*@-]{16,10000}={0,2}))\1(?!\()/gi;
 const LOGIN = /:\/\/([^\s/:@"'`]{0,500})(?::([^\s/"'`]{1,500}))?@/g;
 /** Where a program or a reader is to put the password. */
 const TEMPLATE = /[{}<>[\]]|^[$%*]|\.\.\.|\*\*/;
-const SAMPLE = /example|x{6}/i;
 
 const KEY_START = /-----BEGIN[ A-Z\d_-]{0,100}PRIVATE KEY(?: BLOCK)?-----/;
 const LONGEST_KEY = 16_000;
@@ -80,15 +84,12 @@ export function maskPrivateKeys(text: string, mask: string): string {
 
 /** Tokens of a known shape, and random values that are called a password or the like. */
 export function maskTokens(text: string, mask: string): string {
-  const hideEnd = (match: string, secret: string): string => match.slice(0, -secret.length) + mask;
-  return text
-    .replace(TOKEN, (token, ...groups) => (isReal(groups.find(Boolean)) ? mask : token))
-    .replace(NAMED, (match, value) => (isRandomValue(value) ? hideEnd(match, value) : match))
-    .replace(LOGIN, (match, user, password = '') => {
-      if (isTokenAsUser(user)) return `://${mask}@`;
-      const isSecret = password.length >= 8 && !TEMPLATE.test(password) && !isWordLike(password.replace(/%..|@/g, '-'));
-      return isSecret ? `://${user}:${mask}@` : match;
-    });
+  const shaped = text.replace(TOKEN, (token, ...groups) => (isReal(groups.find(Boolean)) ? mask : token));
+  return maskNamed(shaped, mask).replace(LOGIN, (match, user, password = '') => {
+    if (isTokenAsUser(user)) return `://${mask}@`;
+    const isSecret = password.length >= 8 && !TEMPLATE.test(password) && !isWordLike(password.replace(/%..|@/g, '-'));
+    return isSecret ? `://${user}:${mask}@` : match;
+  });
 }
 
 export function hasShapedSecret(text: string): boolean {
@@ -122,10 +123,6 @@ export function loginsIn(text: string): { user: string; password: string }[] {
 /** Git hosts take a token in place of the name. */
 export function isTokenAsUser(user: string): boolean {
   return user.length >= 20 && looksRandom(user) && !TEMPLATE.test(user);
-}
-
-function isRandomValue(value: string): boolean {
-  return looksRandom(value) && /\d|[a-z][A-Z]/.test(value) && !SAMPLE.test(value);
 }
 
 function isReal(rest: string): boolean {

@@ -28,7 +28,8 @@ const JSON_PAIR = /"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
 /** As in a connection string or a query. */
 const INNER_PASSWORD = /[;?&]\s*(?:password|pwd)=([^;&"'\s]+)/gi;
 const GIT_CONFIG = /\.git[/\\](.*[/\\])?config(\.worktree)?$|\.git(config|modules)$/;
-const SETTINGS_WITH_TOKENS = /(^|[/\\])(\.?mcp\.json|\.yarnrc(\.yml)?|gradle\.properties|pip\.(conf|ini))$/i;
+const SETTINGS_WITH_TOKENS =
+  /(^|[/\\])(\.?mcp\.json|\.yarnrc(\.yml)?|(gradle|local|key|keystore)\.properties|pip\.(conf|ini)|\.flaskenv|database\.yml)$/i;
 
 /** A secrets file, or settings that are read unasked but often hold a token. */
 export function mayHoldValues(path: string): boolean {
@@ -61,7 +62,10 @@ function secretOf(value: string, line: string, path = ''): Secret[] {
   if (value === '' || PLACEHOLDER.test(value)) return [];
   const isPassphrase = value.split(' ').length > 2;
   const isLongEnough = value.length >= (/^\d+$/.test(value) ? 8 : 6);
-  if (isPassphrase || (isLongEnough && !isWordLike(value))) return [{ value }];
+  if (isPassphrase || (isLongEnough && !isWordLike(value))) {
+    // A log shows it inside an address.
+    return [...new Set([value, encodeURIComponent(value.toWellFormed())])].map((value) => ({ value }));
+  }
   const lead = line.slice(0, Math.max(line.lastIndexOf(value), 0)).replace(/^[\s#]*(export |- )?/, '');
   // A search puts the file's name before a value that stands alone.
   return [{ value, lead: lead.slice(-LEAD_CHARS) || `${basename(path)}:` }];

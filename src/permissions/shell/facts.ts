@@ -172,7 +172,8 @@ async function examine(words: Word[], directory: string, around: Surroundings, h
   if (!isSplit) return { doubt, uses };
   // A search also goes through `.git`, which the walk above leaves out.
   const searched = trees.flatMap(({ path }) => gitConfigsOf(path).filter((config) => isInside(path, config)));
-  const settings = written[0] === 'git' && written.includes('remote') ? gitConfigsOf(directory) : searched;
+  const settings =
+    written[0] === 'git' && written.some((word) => /^remote\b/i.test(word)) ? gitConfigsOf(directory) : searched;
   const withTokens = settings.filter(hasSecretContent).map((path) => ({ ...inPassing(path), foundSecret: true }));
   return { doubt, uses: [...uses.map(byContent), ...withTokens] };
 }

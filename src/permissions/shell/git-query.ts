@@ -14,7 +14,7 @@ export interface GitQuery {
 }
 
 const LINES = /^(-[pUSG]|--(patch|unified|word-diff|check))$/;
-const NAMES_ONLY = /^(-s|--(stat|shortstat|numstat|name-only|name-status|summary|no-patch|quiet))$/;
+const NAMES_ONLY = /^(-s|--(stat|shortstat|numstat|name-only|name-status|summary|compact-summary|no-patch|quiet))$/;
 const LOOKS = /^(-[pU\d]|--(patch|unified|word-diff|check|color|exit-code|oneline|pretty|format|date))$/;
 
 export function gitQueryOf(subcommand: string, args: string[], reader: Reader): GitQuery {
@@ -31,4 +31,9 @@ export function gitQueryOf(subcommand: string, args: string[], reader: Reader): 
   const printsLines = has(LINES) || options.some(([name]) => !isKnown(name));
   const showsChanges = subcommand !== 'blame' && (printsLines || (subcommand !== 'log' && !has(NAMES_ONLY)));
   return { subcommand, options: words, revisions: operands, paths: args.slice(end + 1), showsChanges };
+}
+
+/** `git grep`, by what follows its pattern. */
+export function gitSearchOf(operands: string[]): GitQuery {
+  return { subcommand: 'grep', options: [], revisions: operands, paths: [], showsChanges: false };
 }

@@ -18,6 +18,8 @@ export interface Reader {
   /** Limits what the first operand may be. */
   first?: RegExp;
   maxOperands?: number;
+  /** With one of these options, it takes any number of operands after all. */
+  listsWith?: string;
   /** `-5` is a count. */
   counts?: boolean;
   /** It prints parts of lines or changes their letters, which no mask can follow: always, or with these options. */
@@ -47,11 +49,14 @@ const GREP: Reader = {
 /** git takes `-U5` only as one word. */
 const CONTEXT_LINES = 'U0123456789';
 const DIFF_LONG =
-  'stat? shortstat numstat name-only name-status summary patch no-patch unified? color? no-color word-diff? diff-filter? ignore-all-space ignore-space-change find-renames? no-renames no-ext-diff check quiet exit-code';
+  'stat? shortstat numstat name-only name-status summary patch no-patch unified? color? no-color word-diff? diff-filter? ignore-all-space ignore-space-change find-renames? no-renames no-ext-diff check quiet exit-code compact-summary minimal patience histogram ignore-space-at-eol ignore-blank-lines ignore-cr-at-eol abbrev?';
+const COMMIT_LIMITS =
+  'all merges no-merges first-parent max-count= skip= since= until= after= before= author= committer= grep=';
+const REF_LIMITS = 'list sort= contains= no-contains= merged= no-merged= points-at=';
 const HISTORY: Reader = {
-  flags: `pswMi${CONTEXT_LINES}`,
+  flags: `pswMiE${CONTEXT_LINES}`,
   valued: 'nSG',
-  long: `${DIFF_LONG} oneline graph all branches? tags? remotes? decorate? no-decorate abbrev-commit reverse first-parent merges no-merges follow pretty? format? date? max-count= skip= since= until= after= before= author= grep=`,
+  long: `${DIFF_LONG} ${COMMIT_LIMITS} oneline graph branches? tags? remotes? decorate? no-decorate abbrev-commit reverse follow pretty? format? date? relative-date left-right cherry-pick full-history topo-order date-order all-match`,
   counts: true,
   operands: 'revisions',
 };
@@ -109,7 +114,9 @@ export const READERS = new Map<string, Reader>(
       splits: SEARCH_SPLITS,
       operands: 'search',
     },
-    'git status': { flags: 'bsuz', long: 'short branch porcelain? untracked-files? ignored?', operands: 'names' },
+    'git --version': { operands: 'text', maxOperands: 0 },
+    // The last letters are those of `-uall` and `-uno`.
+    'git status': { flags: 'bsuzalno', long: 'short branch porcelain? untracked-files? ignored?', operands: 'names' },
     'git diff': {
       flags: `bpwMR${CONTEXT_LINES}`,
       long: `${DIFF_LONG} cached staged merge-base`,
@@ -117,23 +124,59 @@ export const READERS = new Map<string, Reader>(
     },
     'git log': HISTORY,
     'git show': HISTORY,
+    'git grep': {
+      flags: 'EFGHILPchilnqvw',
+      valued: 'ABCe',
+      long: 'ignore-case line-number count files-with-matches name-only fixed-strings extended-regexp word-regexp',
+      operands: 'search',
+    },
     'git blame': { flags: 'elsw', valued: 'L', long: 'date? porcelain', operands: 'revisions' },
-    'git shortlog': { flags: 'ens', long: 'all no-merges', counts: true, operands: 'names' },
-    'git ls-files': { flags: 'cdmoz', long: 'cached deleted modified others exclude-standard', operands: 'names' },
+    'git shortlog': { flags: 'ens', long: COMMIT_LIMITS, counts: true, operands: 'names' },
+    'git ls-files': {
+      flags: 'cdimosuz',
+      long: 'cached deleted modified others ignored stage unmerged exclude-standard error-unmatch',
+      operands: 'names',
+    },
+    'git check-ignore': { flags: 'qv', long: 'verbose', operands: 'names' },
     'git ls-tree': { flags: 'dlrtz', long: 'name-only full-tree', operands: 'names' },
-    'git rev-parse': { long: 'abbrev-ref short? verify show-toplevel is-inside-work-tree git-dir', operands: 'text' },
-    'git rev-list': { long: 'count all left-right', operands: 'names' },
+    'git rev-parse': {
+      long: 'abbrev-ref symbolic-full-name short? verify show-toplevel is-inside-work-tree git-dir',
+      operands: 'text',
+    },
+    'git rev-list': { valued: 'n', long: `${COMMIT_LIMITS} count left-right`, operands: 'names' },
     'git merge-base': { long: 'is-ancestor', operands: 'text' },
-    'git describe': { long: 'tags always long abbrev?', operands: 'text' },
-    // With an operand, these three make something.
+    'git describe': { long: 'tags always long abbrev? exact-match', operands: 'text' },
+    'git show-ref': { long: 'heads tags verify', operands: 'text' },
+    'git for-each-ref': { long: 'sort= count=', operands: 'text' },
+    // With one more operand, each of the rest changes something.
+    'git symbolic-ref': { flags: 'q', long: 'short', operands: 'text', maxOperands: 1 },
+    // Other settings may hold a password.
+    'git config': {
+      long: 'get',
+      operands: 'text',
+      first:
+        /^(user\.(name|email)|remote\.[\w-]+\.url|branch\.[\w/-]+\.merge|core\.(autocrlf|eol|hooksPath)|init\.defaultBranch)$/i,
+      maxOperands: 1,
+    },
+    'git reflog': {
+      valued: 'n',
+      long: 'oneline date?',
+      counts: true,
+      operands: 'text',
+      first: /^(show|HEAD|)$/,
+      maxOperands: 1,
+    },
     'git branch': {
       flags: 'arv',
-      long: 'all remotes verbose list show-current merged no-merged',
+      long: `${REF_LIMITS} all remotes verbose show-current`,
+      listsWith: '--list',
       operands: 'text',
       maxOperands: 0,
     },
-    'git tag': { flags: 'l', long: 'list sort?', operands: 'text', maxOperands: 0 },
+    'git tag': { flags: 'l', long: REF_LIMITS, listsWith: '-l --list', operands: 'text', maxOperands: 0 },
     'git remote': { flags: 'v', operands: 'text', maxOperands: 0 },
+    'git remote get-url': { long: 'push all', operands: 'text', maxOperands: 1 },
+    'git worktree list': { long: 'porcelain', operands: 'text', maxOperands: 0 },
     'git stash list': { operands: 'text', maxOperands: 0 },
   } satisfies Record<string, Reader>),
 );

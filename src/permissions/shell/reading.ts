@@ -1,6 +1,6 @@
 // Checks one command's words against the table of readers. Nothing here looks at the disk.
 import { type Arguments, splitArguments } from './arguments.js';
-import { type GitQuery, gitQueryOf } from './git-query.js';
+import { type GitQuery, gitQueryOf, gitSearchOf } from './git-query.js';
 import { FIND_FLAGS, FIND_VALUED, READERS, type Reader } from './readers.js';
 import { type Dialect, quoted } from './script.js';
 
@@ -37,28 +37,32 @@ export function readingOf([program = '', ...args]: string[], dialect: Dialect): 
   const found = splitArguments(rest, reader);
   // A signature's placeholder makes git run gpg.
   const signature = program === 'git' ? rest.find((arg) => arg.includes('%G')) : undefined;
-  const doubt = doubtAbout(found.stranger ?? oddOperand(found.operands, reader, name) ?? signature);
+  const doubt = doubtAbout(found.stranger ?? oddOperand(found, reader, name) ?? signature);
   const { splits = '' } = reader;
+  const scope = scopeOf(name, reader, found);
+  const isQuery = reader.operands === 'revisions';
   return {
     doubt,
     splits: splits === true || found.options.some(([option]) => splits.split(' ').includes(option)),
-    git: reader.operands === 'revisions' ? gitQueryOf(name.slice('git '.length), rest, reader) : undefined,
-    ...scopeOf(name, reader, found),
+    git: isQuery ? gitQueryOf(name.slice('git '.length), rest, reader) : undefined,
+    ...(name === 'git grep' && { git: gitSearchOf(scope.paths) }),
+    ...scope,
   };
 }
 
 function gitSubcommand(args: string[]): [name: string, rest: string[]] {
   const words = args[0] === '--no-pager' ? args.slice(1) : args;
-  const length = words[0] === 'stash' ? 2 : 1;
+  const length = READERS.has(`git ${words[0]} ${words[1]}`) ? 2 : 1;
   const name = words.slice(0, length);
   return [name.some((word) => word.includes(' ')) ? '' : ['git', ...name].join(' '), words.slice(length)];
 }
 
 function oddOperand(
-  operands: string[],
-  { first, maxOperands = operands.length }: Reader,
+  { operands, options }: Arguments,
+  { first, maxOperands = operands.length, listsWith = '' }: Reader,
   name: string,
 ): string | undefined {
+  if (options.some(([option]) => listsWith.split(' ').includes(option))) return undefined;
   return first && !first.test(operands[0] ?? '') ? (operands[0] ?? name) : operands[maxOperands];
 }
 
