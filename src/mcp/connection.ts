@@ -34,6 +34,8 @@ interface ConnectionHost {
 /** One MCP session. The official SDK loads with this file. */
 export class Connection {
   tools: ListedTool[] = [];
+  /** What its list of tools lacks, and why. */
+  omissions: string[] = [];
   readonly #client = new Client({ name: manifest.name, version: manifest.version });
   readonly #transport: Transport;
   readonly #host: ConnectionHost;
@@ -113,7 +115,15 @@ export class Connection {
   async #list(): Promise<void> {
     this.#listChanged = false;
     if (!this.#client.getServerCapabilities()?.tools) return;
-    this.tools = await listTools((cursor) => this.#request('tools/list', cursor ? { cursor } : {}), this.#host.log);
+    const omissions: string[] = [];
+    this.tools = await listTools(
+      (cursor) => this.#request('tools/list', cursor ? { cursor } : {}),
+      (line) => {
+        omissions.push(line);
+        this.#host.log(line);
+      },
+    );
+    this.omissions = omissions;
   }
 
   #onError(error: Error): void {

@@ -26,6 +26,8 @@ export interface ServerStatus {
   name: string;
   state: 'connecting' | 'connected' | 'disconnected';
   error?: string;
+  /** It is connected, but some of its tools are left out. */
+  warning?: string;
 }
 
 /** One configured server, through all of its connections. */
@@ -114,7 +116,8 @@ export class Server {
       if (!signal.aborted) this.#fail(error);
       return;
     }
-    this.status = { name: this.name, state: 'connected' };
+    const warning = clipLine(this.#connection?.omissions.join(' ') ?? '', MAX_ERROR_CHARS);
+    this.status = { name: this.name, state: 'connected', ...(warning && { warning }) };
     this.#options.onChange?.();
   }
 

@@ -37,8 +37,9 @@ export class LocalRunner implements Runner {
     const projection = new Projection({ sessionId: chat.id, partial: output.partial, facts, emit: output.message });
     chat.on('event', (event) => projection.add(event));
     void chat.mcp.settled().then(() => {
-      for (const { name, error } of this.#mcpStatus) {
+      for (const { name, error, warning } of this.#mcpStatus) {
         if (error) options.log?.('error', `The MCP server "${name}" is not connected: ${error}`);
+        if (warning) options.log?.('error', `The MCP server "${name}" lacks tools. ${warning}`);
       }
     });
   }

@@ -19,7 +19,7 @@ test('includeTools and excludeTools choose by bare name', async () => {
 
 test('odd names become valid and distinct, reach the right tool, and a bad tool spoils no other', async () => {
   const odd = ['a.b/c', 'a_b_c', 'a/b.c', `${'x'.repeat(70)}1`, `${'x'.repeat(70)}2`, '日本', 'b__c'];
-  const { tools, log } = start({
+  const { tools, servers } = start({
     a: unruly({ pages: [[null, { description: 'nameless' }, ...named(...odd)]] }),
     a__b: unruly({ pages: [[{ name: 'c', description: 7, inputSchema: 'none' }]] }),
   });
@@ -27,7 +27,10 @@ test('odd names become valid and distinct, reach the right tool, and a bad tool 
   for (const { name } of offered) expect(name).toMatch(/^[\w-]{1,63}$/);
   const reached = await Promise.all(offered.map(async (tool) => JSON.parse((await run(tool)).text)[0]));
   expect(reached.sort()).toEqual([...odd, 'c'].sort());
-  expect(log.join()).toContain('it has no name');
+  expect(servers.status().map(({ warning }) => warning)).toEqual([
+    expect.stringContaining('it has no name'),
+    undefined,
+  ]);
   const [alone] = await start({ a: unruly({ pages: [named('a/b.c')] }) }).names();
   expect(offered.map(({ name }) => name)).toContain(alone);
 });

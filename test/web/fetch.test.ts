@@ -84,7 +84,7 @@ test('the parts of a long page add up to the page', async () => {
 
 test.each(['ftp://127.0.0.1/a', 'data:text/plain,a', 'not an address', 'http://me:pw@127.0.0.1/'])(
   'refuses %s before any decision',
-  (url) => expect(webFetchTool.prepare({ url })).rejects.toThrow(/^url must/),
+  (url) => expect(webFetchTool.prepare({ url }, {})).rejects.toThrow(/^url must/),
 );
 
 test('refuses binary content, by its type or its bytes', async () => {

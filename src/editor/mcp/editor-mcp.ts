@@ -28,6 +28,7 @@ export class EditorMcp implements vscode.Disposable {
   readonly #closing = new AbortController();
   /** Problems that the user has been told of, and servers that they know have failed. */
   #told = new Set<string>();
+  readonly #lacking = new Set<string>();
   readonly #failed = new Set<string>();
   /** Two chats that start together must not ask the same question twice. */
   readonly #asking = new OneAtATime();
@@ -124,7 +125,11 @@ export class EditorMcp implements vscode.Disposable {
   }
 
   #tellFailures(): void {
-    for (const { name, error } of this.#servers.status()) {
+    for (const { name, error, warning } of this.#servers.status()) {
+      if (warning && !this.#lacking.has(name)) {
+        this.#lacking.add(name);
+        this.#warn(`The MCP server "${name}" lacks tools. ${warning}`);
+      }
       if (error === undefined || this.#failed.has(name)) continue;
       this.#failed.add(name);
       this.#warn(`The MCP server "${name}" failed. ${error}`);

@@ -34,7 +34,7 @@ export async function pickFromStatus(
       label: plainLabel(name),
       iconPath: new vscode.ThemeIcon(icon),
       description: `${state} · ${server?.file ?? 'User settings'}`,
-      detail: plainLabel(status?.error ?? about ?? ''),
+      detail: plainLabel(status?.error ?? status?.warning ?? about ?? ''),
       actions,
     };
   };
