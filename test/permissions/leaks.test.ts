@@ -166,6 +166,7 @@ describe.skipIf(process.platform === 'win32')('with secrets in files, history an
       git show stash^3
       git show ${blob.slice(0, 8)}
       git show --stat kept
+      git show --tags
       git show ${tree}:config
       git show HEAD~2:app/old.txt
       git show HEAD~2:past.txt | tail -n +3

@@ -40,7 +40,9 @@ export async function shownByGit(
     const { files, nameless, commits } = await sortOperands(query, git, { folder, top });
     const named = query.subcommand === 'blame' ? [...commits, ...query.paths].map((word) => resolve(folder, word)) : [];
     // `git show HEAD:a` prints that file, and no commit.
-    const hasRefs = commits.length > 0 || query.options.some((option) => /^--(all|branches|tags|remotes)/.test(option));
+    const hasEveryRef = query.options.some((option) => /^--(all|branches|tags|remotes)(=|$)/.test(option));
+    const hasRefs = commits.length > 0 || hasEveryRef;
+    if (hasEveryRef && query.subcommand === 'show') nameless.push(...(await refsToFiles(git, top)));
     const hasChanges = query.showsChanges && (hasRefs || files.length + nameless.length === 0);
     const comparison = hasChanges ? comparisonOf(query, commits, git) : undefined;
     const changed = comparison ? (await list(git, comparison('--name-status', '-z'))).split('\0') : [];
@@ -114,6 +116,12 @@ async function sortOperands(
     objects.add(word);
   }
   return { files: [...files], nameless: [...nameless], commits: revisions.filter((word) => !objects.has(word)) };
+}
+
+/** A tag may stand for a file's content, which `git show` then prints. */
+async function refsToFiles(git: Git, top: string): Promise<string[]> {
+  const refs = await git.text(['for-each-ref', '--format=%(objecttype)%(*objecttype) %(refname)']);
+  return [...refs.matchAll(/blob (.*)/g)].map(([, name = '']) => join(top, name));
 }
 
 function unlessOutside(error: unknown): string {
