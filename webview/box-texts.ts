@@ -16,13 +16,17 @@ export class BoxTexts {
     private readonly post: Post,
   ) {}
 
-  get(owner: Owner, place = 0): string | undefined {
-    return this.boxes.find((box) => box.owner === owner && box.place === place)?.text;
+  get(owner: Owner): string | undefined {
+    return this.find(owner, 0)?.text;
   }
 
-  set(owner: Owner, text: string, place = 0): void {
+  find(owner: Owner, place: number): BoxText | undefined {
+    return this.boxes.find((box) => box.owner === owner && box.place === place);
+  }
+
+  set(owner: Owner, text: string, { place = 0, picked }: Partial<BoxText> = {}): void {
     const others = this.boxes.filter((box) => box.owner !== owner || box.place !== place);
-    this.#keep(text ? [...others, { owner, place, text }] : others);
+    this.#keep(text || picked?.length ? [...others, { owner, place, text, picked }] : others);
   }
 
   /** The user has sent its texts, or thrown them away. */
@@ -34,7 +38,8 @@ export class BoxTexts {
   rescueOrphans(items: Items): void {
     const orphans = this.boxes.filter(({ owner }) => !hasBoxes(items, owner));
     if (orphans.length === 0) return;
-    this.post({ type: 'addToInput', chatId: this.chatId, text: orphans.map(({ text }) => text).join('\n\n') });
+    const text = orphans.flatMap((box) => box.text || []).join('\n\n');
+    if (text) this.post({ type: 'addToInput', chatId: this.chatId, text });
     this.#keep(this.boxes.filter((box) => !orphans.includes(box)));
   }
 

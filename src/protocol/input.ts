@@ -26,6 +26,8 @@ export interface BoxText {
   /** Tells apart the boxes of one owner. */
   place: number;
   text: string;
+  /** The options of a question that are ticked. */
+  picked?: number[];
 }
 
 export const EMPTY_INPUT: ChatInput = { text: '', chips: [], images: [] };

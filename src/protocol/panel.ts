@@ -21,6 +21,13 @@ const inputSchema = z.object({
   images: z.array(z.object({ mediaType: z.string(), data: z.string() })),
 }) satisfies z.ZodType<ChatInput>;
 
+const boxSchema = z.object({
+  owner: z.union([z.string(), z.number()]),
+  place: z.number(),
+  text: z.string(),
+  picked: z.array(z.number()).optional(),
+}) satisfies z.ZodType<BoxText>;
+
 /** A question that would be a modal, were it not for the setting that moves those into the panel. */
 export interface PanelPrompt {
   id: string;
@@ -126,7 +133,7 @@ const FIELDS = {
   /** What is in the input. Images are left out while they stay the same. */
   input: { input: inputSchema.partial({ images: true }) },
   boxes: {
-    boxes: z.array(z.object({ owner: z.union([z.string(), z.number()]), place: z.number(), text: z.string() })),
+    boxes: z.array(boxSchema),
   },
   /** Text whose own box has gone. */
   addToInput: { text: z.string() },

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { adoptWindowState } from '../../src/editor/chat/upgrade.js';
 import { modelServer, say, stall } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSession } from '../support/session.js';
@@ -117,4 +118,22 @@ test('settings that cannot be understood give plan mode', async () => {
   chat.change({ mode: 'yolo' });
   writeFileSync(`${chat.journal.path}.settings`, '{"mode":');
   expect(byPerson(chat.id, 'yolo').mode).toBe('plan');
+});
+
+test('the mode and the unsent text that version 0.1.0 kept with the window go to the shown chat, once', async () => {
+  const { byPerson } = await project();
+  const fsPath = scratchFolder({ 'unsent-images/one': Buffer.from(first.data, 'base64') });
+  const images = [{ mediaType: 'image/png', file: 'one' }];
+  const state = new Map([
+    ['unsent', { queued: [{ text: 'Queued.', chips, images }], input: { text: 'Typed.', chips: [], images } }],
+  ]);
+  const workspaceState = { get: (key, none) => state.get(key) ?? none, update: (key, value) => state.set(key, value) };
+  const chat = byPerson();
+  for (const settings of [{ mode: 'plan', sandbox: true }, undefined]) {
+    adoptWindowState(chat, settings, { workspaceState, globalStorageUri: { fsPath } });
+  }
+  expect(byPerson(chat.id)).toMatchObject({
+    settings: { mode: 'plan', sandbox: true },
+    input: { text: 'Queued.\n\nTyped.', chips, images: [first] },
+  });
 });

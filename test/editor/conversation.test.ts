@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
@@ -19,8 +19,8 @@ const said = () =>
 const historyRow = (text) => bench.quickInput.locator('.monaco-list-row', { hasText: text });
 
 function unsentImages() {
-  const folder = resolve(bench.editor.home, '../../data/User/globalStorage/deckhand.deckhand/unsent-images');
-  return existsSync(folder) ? readdirSync(folder) : [];
+  const files = readdirSync(join(bench.editor.home, 'sessions'), { recursive: true });
+  return files.filter((path) => /\.unsent[\\/][\da-f]+$/.test(path));
 }
 
 async function useHistory(text, action) {

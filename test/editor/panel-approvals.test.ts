@@ -212,12 +212,21 @@ test('a reason outlasts a reload of the panel, and is not rescued once an answer
 test.each([
   ['the turn is stopped', () => panel.emit(end('interrupted'))],
   ['the window reloads', () => panel.reload({ ...SCENES.edit, running: false })],
-  ['another chat is shown', () => panel.show({ ...SCENES.edit, chatId: 'another' })],
 ])('a reason goes to the input if %s', async (_, loseBox) => {
   await panel.open(SCENES.edit);
   await panel.page.getByLabel('Reason for rejecting').fill('Half a thought');
   await loseBox();
   expect(await panel.posted()).toEqual([{ type: 'addToInput', text: 'Half a thought' }]);
+});
+
+test('a reason stays with its chat while another is shown', async () => {
+  const box = panel.page.getByLabel('Reason for rejecting');
+  await panel.open(SCENES.edit);
+  await box.fill('Half a thought');
+  await panel.show({ ...SCENES.edit, chatId: 'another' });
+  expect(await box.inputValue()).toBe('');
+  await panel.show(SCENES.edit);
+  expect([await box.inputValue(), await panel.posted()]).toEqual(['Half a thought', []]);
 });
 
 test('an edited prompt is open again after a reload, until it is cancelled', async () => {

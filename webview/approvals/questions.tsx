@@ -15,13 +15,13 @@ interface QuestionsProps {
 export function Questions({ callId, questions, onAnswer }: QuestionsProps): JSX.Element {
   const boxTexts = useBoxTexts();
   const [choices, setChoices] = useState(() =>
-    questions.map((question, index) => {
-      const other = boxTexts.get(callId, index);
-      return other ? withOther(question, NO_CHOICE, other) : NO_CHOICE;
+    questions.map((_, index): Choice => {
+      const box = boxTexts.find(callId, index);
+      return box ? { picked: box.picked ?? [], other: box.text } : NO_CHOICE;
     }),
   );
   const change = (index: number, choice: Choice): void => {
-    boxTexts.set(callId, choice.other, index);
+    boxTexts.set(callId, choice.other, { place: index, picked: [...choice.picked] });
     setChoices((all) => all.with(index, choice));
   };
   const answers = questions.map((question, index) => answerOf(question, choices[index] ?? NO_CHOICE));

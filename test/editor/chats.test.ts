@@ -1,0 +1,109 @@
+// Several chats in one window, each with its own unsent text, mode and background commands.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { call, refuse, say } from '../support/model-server.js';
+import { useWorkbench } from './support/workbench.js';
+
+const bench = useWorkbench({ settings: { 'deckhand.permissionMode': 'yolo' } });
+const shell = (command, more) => call('run_shell_command', { command, ...more });
+const historyRow = (text) => bench.quickInput.locator('.monaco-list-row', { hasText: text });
+const inputIs = (text) => expect.poll(() => bench.input.inputValue()).toBe(text);
+const mode = () => bench.panel.getByLabel('Permission mode');
+
+async function resume(title) {
+  await bench.editor.runCommand('Deckhand: Chat History');
+  await bench.pick(title);
+  await bench.chatFocused();
+}
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+test('unsent text, half-given answers and the mode stay with their chat, through a failure and a reload', async () => {
+  const questions = [{ question: 'Which one?', options: [{ label: 'Red' }, { label: 'Blue' }] }];
+  bench.server.script(say('A plan.'), call('ask_user_question', { questions }), refuse(400, { message: 'Not today' }));
+  await bench.openChat({});
+  await mode().selectOption('plan');
+  await bench.ask('Chat A.');
+  await bench.answered('A plan.');
+
+  await bench.restart();
+  await bench.ask('Chat B.');
+  await bench.panel.getByText('Blue', { exact: true }).click();
+  await bench.input.fill('Typed in B');
+  await bench.restart();
+  await inputIs('');
+  await bench.input.fill('Typed in C');
+  await bench.editor.runCommand('Deckhand: Chat History');
+  await bench.sees(historyRow('Chat B.')).toContain('waiting for you');
+  await bench.editor.screenshot('history-states');
+  await bench.pick('Chat B.');
+  await inputIs('Typed in B');
+  await bench.button('Submit').click();
+  await bench.answered('Not today');
+  expect(bench.server.toolResults()[0]).toContain('Answer: Blue');
+
+  // It fails before a further request, so the queued message never reaches the model.
+  let fail = () => {};
+  bench.server.script(
+    (response) => new Promise((done) => (fail = () => done(refuse(400, { message: 'Nor now' })(response)))),
+  );
+  await bench.ask('Try again.');
+  await expect.poll(() => bench.server.requests.length).toBe(4);
+  await bench.ask('Queued in B');
+  await bench.sees(bench.panel.getByLabel('Queued')).toContain('Queued in B');
+  await resume('Typed in C');
+  fail();
+  await bench.sees(bench.toasts).toContain('Nor now');
+  await inputIs('Typed in C');
+
+  await bench.editor.reload();
+  await inputIs('Typed in C');
+  await resume('Chat B.');
+  await inputIs('Queued in B');
+  await resume('Chat A.');
+  await inputIs('');
+  await expect.poll(() => mode().inputValue()).toBe('plan');
+  bench.server.script(say('Still a plan.'));
+  await bench.ask('Go on.');
+  await bench.answered('Still a plan.');
+  expect(JSON.stringify(bench.server.requests.at(-1))).not.toContain('may make changes');
+});
+
+test("a chat's server lives until the user ends it, and no question turns the panel to another chat", async () => {
+  bench.server.script(shell('echo $$ > pid; exec sleep 600', { is_background: true }), say('Serving.'));
+  await bench.openChat({});
+  await bench.ask('Serve it.');
+  await bench.answered('Serving.');
+  await expect.poll(() => bench.exists('pid') && bench.read('pid')).toMatch(/\n/);
+  const pid = Number(bench.read('pid'));
+
+  const long = Array.from({ length: 200 }, (_, index) => `echo ${index} >> long`).join('\n');
+  bench.server.script(shell('until [ -e ask ]; do sleep 0.05; done'), shell(long), say('Denied.'));
+  await bench.restart();
+  await bench.ask('Ask me.');
+  await bench.panel.locator('.call[data-state=running]').waitFor();
+  await mode().selectOption('default');
+  await bench.restart();
+  await bench.input.fill('Elsewhere');
+  writeFileSync(join(bench.folder, 'ask'), '');
+  await bench.sees(bench.toasts).toContain('Deckhand asks');
+  expect([await bench.input.inputValue(), await bench.panel.getByRole('article').count()]).toEqual(['Elsewhere', 0]);
+  await bench.toasts.getByRole('button', { name: 'Show', exact: true }).click();
+  await bench.button('Deny').click();
+  await bench.answered('Denied.');
+  expect(isAlive(pid)).toBe(true);
+
+  await bench.editor.runCommand('Deckhand: Chat History');
+  await bench.sees(historyRow('Serve it.')).toContain('runs in the background');
+  await historyRow('Serve it.').hover();
+  await historyRow('Serve it.').getByRole('button', { name: 'Stop Background Commands' }).click();
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  await bench.sees(historyRow('Serve it.')).not.toContain('background');
+});
