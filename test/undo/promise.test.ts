@@ -33,6 +33,7 @@ const COMMANDS = [
   'tar xf X.tar && rm X.tar',
   `${GIT} stash -u`,
   'git stash pop',
+  'git diff > X',
   'git checkout -- .',
   'git checkout -q other || git checkout -qb other',
   'git checkout -qf main',
@@ -44,9 +45,19 @@ const maybe = (value) => fc.option(value, { freq: 2 });
 const step = fc.oneof(
   { weight: 5, arbitrary: fc.record({ command: fc.constantFrom(...COMMANDS), x: name, y: name, saves: maybe(name) }) },
   { weight: 1, arbitrary: fc.record({ edits: name }) },
+  { weight: 1, arbitrary: fc.record({ movesLineOf: name }) },
   { weight: 2, arbitrary: fc.record({ saves: name }) },
   { weight: 4, arbitrary: fc.constantFrom('undo', 'undo', 'undo all', 'redo') },
 );
+
+/** Orders that few random runs would hit. Each loses a line if one of undo's rules is missing. */
+const NARROW_PATHS = [
+  [{ command: 'sleep 0; echo agent >> X', x: 'a', saves: 'b' }, 'undo', 'undo all'],
+  [{ command: 'mv ../outside/report X', x: 'new' }, 'undo', { command: 'gzip large' }, 'undo'],
+  [{ command: 'mv X Y', x: 'a', y: 'new' }, { saves: 'a' }, 'undo'],
+  [{ command: 'cp X Y', x: 'a', y: 'new' }, { deletes: 'a' }, 'undo'],
+  [{ movesLineOf: 'a' }, { deletes: 'a' }, 'undo'],
+];
 
 const linesIn = (text) => text.match(/user-\w+/g) ?? [];
 const missing = (lines, from) => lines.filter((line) => !from.includes(line));
@@ -112,7 +123,7 @@ async function play(steps) {
     return redo();
   }
 
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
     const before = linesInFiles(world);
     if (step === 'undo') {
       await session.undo();
@@ -135,7 +146,14 @@ async function play(steps) {
       const change = line ? edit(step.edits, `${line}\n`, `agent\n${line}\n`) : write(step.edits, 'agent\n');
       server.script(together(call('read_file', { file_path: step.edits }), change), say('Done.'));
       await session.prompt({ text: 'Go.' });
-    } else save(step.saves);
+    } else if (step.movesLineOf) {
+      const file = step.movesLineOf;
+      const [line] = fs.existsSync(at(file)) ? linesIn(fs.readFileSync(at(file), 'latin1')) : [];
+      if (!line) continue;
+      server.script(edit(file, `${line}\n`, 'moved\n'), write(`part-${index}`, `agent\n${line}\n`), say('Done.'));
+      await session.prompt({ text: 'Go.' });
+    } else if (step.deletes) fs.rmSync(at(step.deletes));
+    else save(step.saves);
   }
   await session.close();
 }
@@ -147,8 +165,9 @@ test.runIf(process.platform !== 'win32')(
     LIMITS.fileBytes = FILE_BYTES;
     onTestFinished(() => Object.assign(LIMITS, { fileBytes }));
     const property = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 14 }), play);
-    const [seed, numRuns] = [process.env.UNDO_SEED ?? 11, process.env.UNDO_RUNS ?? 20].map(Number);
-    await fc.assert(property, { seed, numRuns, endOnFailure: true });
+    const [seed, numRuns] = [process.env.UNDO_SEED ?? 11, process.env.UNDO_RUNS ?? 10].map(Number);
+    const examples = NARROW_PATHS.map((steps) => [steps]);
+    await fc.assert(property, { seed, numRuns: numRuns + examples.length, examples, endOnFailure: true });
   },
   600_000,
 );
