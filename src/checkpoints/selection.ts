@@ -7,7 +7,7 @@ import { holdersOfMovedLines } from './moved-lines.js';
 import { type Plan, planReversal } from './plan.js';
 import { bringsContent, fingerprintAt, removesContent } from './store/blobs.js';
 import type { Change, Ledger, Source, Step } from './store/ledger.js';
-import { contentHash, type State, same } from './store/state.js';
+import { contentHash, type State, same, sameContent } from './store/state.js';
 
 /** `uncertain` waits for the user's choice. `held` stays whatever they choose. */
 type Verdict = 'uncertain' | 'held' | 'conflict';
@@ -44,6 +44,7 @@ export async function select(
     const plan = await planReversal(taken, files, ledger.blobs);
     const known = left.size;
     leaveBlocked(plan, left);
+    leaveEditedArrivals(taken, plan, left);
     if (left.size === known) leaveOnlyCopies(taken, left, ledger);
     if (left.size === known && !all) leaveCopiesOfLostSources(taken, plan, left, ledger);
     if (left.size === known && !all) {
@@ -73,6 +74,17 @@ function leaveBlocked({ conflicts, moves }: Plan, left: Map<Step, Verdict>): voi
   // The uncertain change may be what took it back, and undoing that alone would bring it in again.
   const idle = moves.filter(({ path, before, after }) => waiting.has(path) && same(before, after));
   for (const step of idle.flatMap(({ steps }) => steps)) left.set(step, 'uncertain');
+}
+
+/** What was added to a file after `mv a b` belongs to `a`, and must not be merged into the `b` that it replaced. */
+function leaveEditedArrivals(taken: Step[], { moves }: Plan, left: Map<Step, Verdict>): void {
+  const vacated = new Set(taken.filter(({ after }) => after === null).map(({ before }) => contentHash(before)));
+  for (const { before, after, steps } of moves) {
+    const isMerge = !sameContent(before, after) && !sameContent(before, steps.at(-1)?.after ?? null);
+    const arrives = (step: Step): boolean => bringsContent(step) && vacated.has(contentHash(step.after));
+    const replaces = steps.some((step) => arrives(step) && removesContent(step));
+    if (isMerge && replaces) for (const step of steps) left.set(step, 'conflict');
+  }
 }
 
 /** Content does not go from its new place while it cannot return to its old one. */

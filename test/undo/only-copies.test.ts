@@ -96,6 +96,15 @@ describe.runIf(process.platform !== 'win32')('the work of commands', () => {
     expect([conflicts, fs.readFileSync(earlierCopies[at('a')], 'utf8')]).toEqual([[at('a')], FILES.a]);
   });
 
+  test('what the user added to a moved file does not end up in the file that it replaced', async () => {
+    const { session, turn, at, read, save } = await chat(FILES);
+    await turn(sh('mv a b'));
+    save('b', `${FILES.a}mine\n`);
+    const { restored, conflicts, earlierCopies } = await session.undo();
+    expect([restored, conflicts, read('b')]).toEqual([[at('a')], [at('b')], `${FILES.a}mine\n`]);
+    expect(fs.readFileSync(earlierCopies[at('b')], 'utf8')).toBe(FILES.b);
+  });
+
   test('a file comes back although the command had git ignore its folder', async () => {
     const { session, turn, read } = await chat({ 'build/plan': 'mine', 'build/list': 'mine too' });
     await turn(sh('echo build > .gitignore; rm build/plan; echo > build/list'));
