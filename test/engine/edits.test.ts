@@ -106,9 +106,10 @@ test('a file that is edited, moved and edited again is one change', async () => 
 test.each([
   ['from', move('.vscode/tasks.json', 'b')],
   ['to', move('a', '.vscode/launch.json')],
+  ['from a secrets file', move('.env', 'b')],
   ['a deletion', remove('.vscode/tasks.json')],
 ])('a guard asks in auto-edit, and a refusal changes nothing: %s', async (_, step) => {
-  const files = { a: '{}', '.vscode/tasks.json': '{}' };
+  const files = { a: '{}', '.env': '', '.vscode/tasks.json': '{}' };
   const { asked, disk } = await round(files, [step], () => ({ allow: false }), { mode: 'auto-edit' });
   expect([asked.map(({ guarded }) => guarded), disk()]).toEqual([[true], files]);
 });

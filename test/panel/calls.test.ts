@@ -57,7 +57,8 @@ describe('a card', () => {
     ['exit_plan_mode', 'act', 'Shorter', 'not approved'],
   ])('takes only the user’s words from the engine’s refusal of %s', async (name, kind, reason, word) => {
     const context = { halt: { interrupted: new AbortController().signal } };
-    const text = await applyVerdict({ tool: { kind } }, { allow: false, reason }, context).catch(
+    const ready = kind === 'edit' ? { changes: [] } : {};
+    const text = await applyVerdict(ready, { allow: false, reason }, undefined, context).catch(
       (error) => error.message,
     );
     expect(denialOf({ label: labels[name], text })).toEqual({ word, reason });
