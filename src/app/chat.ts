@@ -266,6 +266,11 @@ export class Chat extends EventEmitter<ChatEvents> {
     return this.#session.redo(scope);
   }
 
+  /** For a host whose unsaved text has gone, as an undo in it may have gone too. */
+  recheckUndos(): Promise<void> {
+    return this.#session.recheckUndos();
+  }
+
   /** What `undo` or `redo` would do now. */
   preview(direction: 'undo' | 'redo', scope?: UndoScope): Promise<UndoPreview> {
     return this.#session.preview(direction, scope);

@@ -9,6 +9,7 @@ import type { ToolOutput, ToolRun } from '../tools/tool.js';
 import { ChangedMeanwhile } from '../workspace/files/file-errors.js';
 import { CommandWatch } from './commands.js';
 import { chatChanges, diffsOf } from './diffs.js';
+import { dropDiscardedUndos } from './discarded.js';
 import { beginEdits, settleWrites, type Written } from './edits.js';
 import type { CheckpointHost } from './host.js';
 import { noteOf, turnChanges } from './reports.js';
@@ -39,6 +40,8 @@ export class Checkpoints {
       const { pending } = this.#ledger;
       if (pending?.type === 'running') await this.#commands.recover(pending);
       else await this.#settleWrites(new Map());
+      const entry = await dropDiscardedUndos(this.host.workspace.files, this.#ledger);
+      if (entry) for (const told of [entry, noteOf(entry, this.host.workspace.folders)]) this.host.record(told);
     });
     await this.endTurn();
   }
@@ -68,7 +71,7 @@ export class Checkpoints {
   async reverse(request: Request): Promise<UndoResult> {
     const { host } = this;
     const entry = await applyPlan(await this.#plan(request), request, host, this.#ledger);
-    const { type, direction, turns, ...result } = entry;
+    const { type, direction, turns, unsaved, ...result } = entry;
     if (turns.length > 0) host.record(entry);
     if (result.restored.length > 0) host.record(noteOf(entry, host.workspace.folders));
     return result;

@@ -31,7 +31,7 @@ export async function beginEdits(
     const inBuffer = before !== null && before !== (await files.readSaved(path).catch(() => null));
     add(
       path,
-      inBuffer ? blobs.unsaved(before) : blobs.capture(path),
+      inBuffer ? blobs.unsaved(before, stateAt(path)) : blobs.capture(path),
       after === null ? null : blobs.unsaved(withoutBom(after)),
     );
   }

@@ -11,7 +11,16 @@ import { splice } from '../workspace/files/splice.js';
 import { textOf, unsavedText } from './contents.js';
 import type { Blobs } from './store/blobs.js';
 import type { Step } from './store/ledger.js';
-import { byPath, isFolderMove, type Move, modeOf, type State, same, sameContent } from './store/state.js';
+import {
+  byPath,
+  isFolderMove,
+  type Move,
+  modeOf,
+  type State,
+  same,
+  sameContent,
+  wasNeverSaved,
+} from './store/state.js';
 
 export interface PlannedMove extends Move {
   steps: Step[];
@@ -66,7 +75,8 @@ async function planPath(
 ): Promise<Move | undefined> {
   const from = async (before: State): Promise<Move | undefined> => {
     let after: State | undefined = before;
-    for (const step of joined(steps).reverse()) {
+    const landed = steps.filter((step) => step.type !== 'change' || !wasNeverSaved(step, before));
+    for (const step of joined(landed).reverse()) {
       if (after !== undefined) after = await mergeState(after, step.after, step.before, blobs);
     }
     return after === undefined ? undefined : { path, before, after };
@@ -79,7 +89,7 @@ async function planPath(
   if (onDisk && onDisk.kind !== 'link' && realPathOf(path) !== path) return from(null);
   const buffer = onDisk?.kind === 'file' ? await unsavedText(files, path) : undefined;
   if (buffer === undefined) return from(onDisk);
-  const move = await from(blobs.unsaved(buffer));
+  const move = await from(blobs.unsaved(buffer, onDisk));
   // A buffer that never showed the change needs nothing, but the file under it does.
   return move && same(move.before, move.after) ? from(onDisk) : move;
 }

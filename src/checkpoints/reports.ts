@@ -67,7 +67,7 @@ export function earlierCopiesOf(conflicts: Step[], { blobs }: Ledger): Pick<Undo
 }
 
 export function noteOf(entry: UndoEntry & UndoResult, folders: readonly string[]): NoteEntry {
-  const { direction, restored, conflicts, uncertain, uncovered } = entry;
+  const { direction, restored, conflicts, uncertain, uncovered, unsaved } = entry;
   const list = (paths: string[]): string => {
     const names = paths.slice(0, MAX_TOLD).map((path) => JSON.stringify(displayPath(folders, path)));
     return names.join(', ') + (paths.length > MAX_TOLD ? ` and ${paths.length - MAX_TOLD} more` : '');
@@ -75,5 +75,10 @@ export function noteOf(entry: UndoEntry & UndoResult, folders: readonly string[]
   const did = direction === 'undo' ? 'undid your changes to' : 'brought back your undone changes to';
   const stay = [...new Set([...conflicts, ...uncertain, ...uncovered.map(({ path }) => path)])];
   const left = stay.length > 0 ? ` These were left as they are: ${list(stay)}.` : '';
-  return { type: 'note', topic: 'undo', text: `The user ${did} ${list(restored)}.${left} Read before you edit.` };
+  const unseen = unsaved ? ` In ${list(unsaved)} that is unsaved, so commands do not see it yet.` : '';
+  return {
+    type: 'note',
+    topic: 'undo',
+    text: `The user ${did} ${list(restored)}.${unseen}${left} Read before you edit.`,
+  };
 }

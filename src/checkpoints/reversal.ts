@@ -123,6 +123,7 @@ export async function applyPlan(
     if (after?.kind === 'folder' && (after.mode & 0o700) !== 0o700) chmodSync(path, after.mode);
   }
   const { conflicts, kept, uncertain, held } = selection;
+  const unsaved = pathsOf(made.filter(({ before }) => before?.kind === 'unsaved'));
   const ids = [...conflicts, ...kept, ...uncertain, ...held].map(({ id }) => id);
   if (ids.length > 0) ledger.add([{ type: 'conflict', ids }]);
   if (turns.length > 0) ledger.add([{ type: 'told', turns: plan.turns, all }]);
@@ -134,6 +135,7 @@ export async function applyPlan(
     uncertain: pathsOf(uncertain),
     uncovered: [...uncoveredOf(plan.turns, held, ledger), ...errors],
     ...earlierCopiesOf(conflicts, ledger),
+    ...(unsaved.length > 0 && { unsaved }),
     turns: statesOf(turns, ledger),
   };
 }
@@ -148,7 +150,7 @@ function turnsOf(step: Step, { changes }: Ledger): number[] {
   return step.type === 'change' ? [step.turn] : step.takesBack.flatMap((id) => changes.get(id)?.turn ?? []);
 }
 
-function statesOf(turns: number[], ledger: Ledger): UndoEntry['turns'] {
+export function statesOf(turns: number[], ledger: Ledger): UndoEntry['turns'] {
   const standing = new Set(ledger.standing);
   return turns.map((turn) => {
     const changes = worthListing(ledger.changesOf(turn));

@@ -68,6 +68,11 @@ export class Session {
     return this.#withCheckpoints((checkpoints) => checkpoints.preview({ direction, scope }));
   }
 
+  /** Finds out now, and not at the next turn, whether an undo was thrown away with an editor's buffer. */
+  recheckUndos(): Promise<void> {
+    return this.#withCheckpoints(async () => {});
+  }
+
   /** The files in which changes of this chat stand. It answers during a turn too. */
   async changes(): Promise<ChatChange[]> {
     return this.#requireCheckpoints().changes();

@@ -23,6 +23,8 @@ export interface FileDiff {
   omittedLines: number;
   /** Only white space or line ends differ, which a plain rendering would hide. */
   whitespaceOnly: boolean;
+  /** It landed in an editor's buffer, and not on disk. */
+  unsaved?: true;
 }
 
 export interface Todo {

@@ -93,6 +93,10 @@ export interface UndoEntry
     Partial<Omit<UndoResult, 'restored' | 'conflicts'>> {
   type: 'undo';
   direction: 'undo' | 'redo';
+  /** The restored paths that changed in an editor's buffer, and not on disk. */
+  unsaved?: string[];
+  /** Nobody asked for this redo: an undo was thrown away with its buffer. */
+  discarded?: true;
   /** Each turn that it touched, as it is afterwards. */
   turns: { turn: number; state: TurnState }[];
 }

@@ -58,7 +58,7 @@ export function summaryOf(detail: ToolDetail): string {
     case 'command':
       return detail.exitCode === null ? COMMAND_ENDINGS[detail.ending] : `exit ${detail.exitCode}`;
     case 'diff':
-      return lineCountsText(detail.files);
+      return lineCountsText(detail.files) + (detail.files.some(({ unsaved }) => unsaved) ? ', unsaved' : '');
     default:
       return '';
   }

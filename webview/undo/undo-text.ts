@@ -4,13 +4,16 @@ import { counted } from '../format.js';
 
 const MAX_NAMED = 3;
 
-export function undoText({ direction, restored, conflicts, uncertain = [], uncovered = [] }: UndoEntry): string {
+export function undoText(entry: UndoEntry): string {
+  const { direction, restored, conflicts, uncertain = [], uncovered = [] } = entry;
   const named = (paths: string[]): string =>
     paths.length > MAX_NAMED ? counted(paths.length, 'file') : paths.join(', ');
+  if (entry.discarded) return visibleText(`The undo in ${named(restored)} was not saved, so the changes are back.`);
   const sentences = [
     restored.length > 0
       ? `${direction === 'undo' ? 'Undid' : 'Redid'} changes to ${named(restored)}.`
       : 'No file was changed.',
+    entry.unsaved && `Unsaved, beside your typing: ${named(entry.unsaved)}.`,
     conflicts.length > 0 && `Left alone: ${conflicts.join(', ')}.`,
     uncovered.length > 0 && `Cannot undo: ${named(uncovered.map(({ path }) => path))}.`,
     uncertain.length > 0 &&

@@ -32,6 +32,7 @@ export function addUndo(items: Items, entry: UndoEntry): Items {
   return interject(updated, {
     ...entry,
     restored: entry.restored.map(labelOf),
+    ...(entry.unsaved && { unsaved: entry.unsaved.map(labelOf) }),
     conflicts: entry.conflicts.map(labelOf),
     uncertain: entry.uncertain?.map(labelOf) ?? [],
     uncovered: entry.uncovered?.map((gap) => ({ ...gap, path: labelOf(gap.path) })) ?? [],

@@ -82,8 +82,8 @@ export class Blobs {
     return stateAt(path, (bytes) => this.put(bytes));
   }
 
-  unsaved(text: string): State {
-    return { kind: 'unsaved', hash: this.put(Buffer.from(text)) };
+  unsaved(text: string, onDisk: State = null): State {
+    return { kind: 'unsaved', hash: this.put(Buffer.from(text)), savedHash: contentHash(onDisk) };
   }
 
   keepOnly(states: State[]): void {

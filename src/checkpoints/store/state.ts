@@ -4,7 +4,8 @@ import { dirname } from 'node:path';
 export type State =
   | null
   | { kind: 'file'; hash: string; mode: number; inode: number }
-  | { kind: 'unsaved'; hash: string }
+  /** `savedHash` is that of the file under the buffer. */
+  | { kind: 'unsaved'; hash: string; savedHash?: string | undefined }
   | { kind: 'link'; target: string }
   | { kind: 'folder'; mode: number };
 
@@ -29,6 +30,12 @@ export function modeOf(state: State): number | undefined {
 
 export function same(a: State, b: State): boolean {
   return sameContent(a, b) && modeOf(a) === modeOf(b);
+}
+
+/** It was made in a buffer, and the file is still as it was then. */
+export function wasNeverSaved({ before, after }: Move, onDisk: State): boolean {
+  const inBuffer = before?.kind === 'unsaved' && after?.kind === 'unsaved';
+  return inBuffer && onDisk?.kind === 'file' && before.savedHash === onDisk.hash;
 }
 
 export function isFolderMove({ before, after }: Move): boolean {

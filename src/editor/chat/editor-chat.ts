@@ -16,7 +16,7 @@ import type { Models } from '../models/models.js';
 import { unsavedTexts } from '../workspace/documents.js';
 import { EditorFiles } from '../workspace/editor-files.js';
 import { findRipgrep } from '../workspace/ripgrep.js';
-import type { UnsavedEdits } from '../workspace/unsaved-edits.js';
+import { markUnsavedEdits, type UnsavedEdits, watchUnsavedUndos } from '../workspace/unsaved-edits.js';
 
 const KEYS = `Type \`@\` to add a file, a folder, a symbol, the problems, the git diff or the terminal's last output. \
 Shift+Enter starts a new line, and the up arrow recalls a prompt. A message sent during work reaches the model at its next step.`;
@@ -71,11 +71,11 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
     reviewer: (files, signal) => approvals.review(chat, files, signal),
     approvesPlans: true,
     tools: async (signal) => [...tools, ...(await chat.waitFor('MCP servers', mcpTools(signal)))],
-    interceptors: [saveBeforeCommands, errors],
+    interceptors: [saveBeforeCommands, markUnsavedEdits, errors],
     // VS Code hides the debug level by default.
     log: (level, line) => log.write(level === 'debug' ? 'info' : level, `[${id.slice(0, 8)}] ${line}`),
   });
-  const subscriptions = vscode.Disposable.from(errors, watchUserChanges(chat));
+  const subscriptions = vscode.Disposable.from(errors, watchUserChanges(chat), watchUnsavedUndos(chat));
   chat.on('event', ({ type }) => type === 'turn_end' && errors.endTurn());
   chat.once('close', () => subscriptions.dispose());
   return chat;
