@@ -1,8 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 export const EDITOR_TESTS = {
-  include: ['test/editor/**/*.test.ts'],
-  globalSetup: 'test/editor/support/global-setup.ts',
+  include: ['test/e2e/**/*.test.ts'],
+  globalSetup: 'test/e2e/support/global-setup.ts',
   fileParallelism: false,
   testTimeout: 180_000,
   hookTimeout: 180_000,
@@ -16,7 +16,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor/**', 'test/ship/**'],
+          exclude: ['test/e2e/**', 'test/ship/**'],
           globalSetup: 'test/support/global-setup.ts',
           testTimeout: 30_000,
         },

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { parseArguments } from '../../src/engine/calls/parse.js';
 import { createZodFunctionTool } from '../../src/sdk/robota/index.js';
-import { scripted, startQuery, use } from '../robota/support.js';
+import { scripted, startQuery, use } from '../sdk/robota/support.js';
 import { anthropicServer } from '../support/anthropic-server.js';
 import { call, modelServer, say, together } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';

@@ -7,9 +7,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { journalPath } from '../../src/store/home.js';
 import { Journal } from '../../src/store/journal.js';
 import { tryLock } from '../../src/workspace/files/lock.js';
-import { hasProgram, script } from '../files/support.js';
+import { chat, edit } from '../checkpoints/support.js';
 import { scratchFolder } from '../support/scratch.js';
-import { chat, edit } from '../undo/support.js';
+import { hasProgram, script } from '../workspace/files/support.js';
 
 const COUNT_UNDER_LOCK = `
   import { readFileSync, writeFileSync } from 'node:fs';

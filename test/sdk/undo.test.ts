@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { NOTHING } from '../checkpoints/support.js';
 import { call, modelServer, say } from '../support/model-server.js';
 import { scratchFolder } from '../support/scratch.js';
 import { collect, startQuery } from '../support/task.js';
-import { NOTHING } from '../undo/support.js';
 
 const STEPS = [
   call('edit', { file_path: 'a', old_string: 'one', new_string: 'two' }),

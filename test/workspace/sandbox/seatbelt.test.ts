@@ -1,0 +1,45 @@
+// These check the profile's text. They do not run sandbox-exec.
+import { expect, test } from 'vitest';
+import { SELF_RUNNING_NAMES } from '../../../src/permissions/guards.js';
+import { seatbeltProfile } from '../../../src/workspace/sandbox/seatbelt.js';
+
+const STRING = /"(?:[^"\\]|\\.)*"/g;
+const NO_WALLS = { readOnly: [], hidden: [], pinned: [] };
+
+function profileOf(root, walls = NO_WALLS, ports = []) {
+  const confinement = { folders: [root], readableFolders: [], guardedNames: SELF_RUNNING_NAMES, guardedPlaces: [] };
+  return seatbeltProfile(confinement, walls, '/private/tmp/own', ports);
+}
+
+test('it denies by default, and the walls come after what they cut into', () => {
+  const walls = { readOnly: ['/p/a/hook'], hidden: ['/p/a/.env', '/home/.ssh'], pinned: ['/p/a'] };
+  const profile = profileOf('/p', walls, [5432]).replace(/\s+/g, ' ');
+  const places = [
+    '(version 1) (deny default)',
+    '(allow network-outbound (remote ip "localhost:*"))',
+    '(allow file-read-data file-write* (subpath "/p") (subpath "/private/tmp/own"))',
+    '(deny file-read-data (subpath "/p/a/.env") (subpath "/home/.ssh"))',
+    '(subpath "/p/a/hook") (subpath "/p/a/.env") (subpath "/home/.ssh") (literal "/p") (literal "/p/a"))',
+    '(deny file-clone (vnode-type DIRECTORY))',
+    '(deny network-outbound (remote ip "localhost:5432"))',
+  ].map((piece) => profile.indexOf(piece));
+  expect(places[0]).toBe(0);
+  expect(places).toEqual(places.toSorted((a, b) => a - b));
+});
+
+test('an empty list gives no rule, as that would hold for everything', () => {
+  expect(profileOf('/p')).not.toMatch(/\((allow|deny) (file-read-data|file-clone|network-outbound)\s*\)/);
+});
+
+test("a folder's name stays text", () => {
+  const shape = (root) => profileOf(root).replace(STRING, '""');
+  expect(shape('/p/a") (allow default) ("\\')).toBe(shape('/p'));
+});
+
+test('guarded names are denied at any depth and in any letter case, but only below the workspace', () => {
+  const root = '/u/.claude/c++ (1)';
+  const pattern = new RegExp(JSON.parse(/\(regex ("(?:[^"\\]|\\.)*")\)/.exec(profileOf(root))[1]));
+  const guarded = ['.git', '.git/config', 'a/b/.VSCode/tasks.json', '.mcp.json', 'x.code-workspace', 'lefthook.yml'];
+  const free = ['src/a.ts', '.gitignore', '.github/a.yml', 'a.git'];
+  expect([...guarded, ...free].filter((route) => pattern.test(`${root}/${route}`))).toEqual(guarded);
+});
