@@ -33,7 +33,7 @@ export function App(): JSX.Element {
   };
   const chatState = useMemo(() => facts, Object.values(facts));
   const boxTexts = useMemo(() => (chatId === undefined ? undefined : new BoxTexts(chatId, boxes, post)), [chatId]);
-  useHostMessages((message) => message.type === 'boxSent' && boxTexts?.set(message.box.owner, '', message.box.place));
+  useHostMessages((message) => message.type === 'boxSent' && boxTexts?.set(message.box.owner, '', message.box));
   useLayoutEffect(() => boxTexts?.rescueOrphans(items), [boxTexts, items]);
 
   // These keep their identity, so that a stream does not draw the composer.

@@ -16,8 +16,8 @@ export class BoxTexts {
     private readonly post: Post,
   ) {}
 
-  get(owner: Owner): string | undefined {
-    return this.find(owner, 0)?.text;
+  get(owner: Owner, place = 0): string | undefined {
+    return this.find(owner, place)?.text;
   }
 
   find(owner: Owner, place: number): BoxText | undefined {

@@ -15,7 +15,7 @@ const KINDS = {
   miswritten: {
     nudgeAt: 1,
     nudge: `Your reply has a tool call that was not run, so nothing was done. To run it, send the call alone, with \
-named arguments in whole JSON, and wait for its result. If you only quoted it, answer again with the call in \`backticks\`.`,
+no words or code fence around it and its named arguments in whole JSON. If it was only an example, say so before it.`,
     stopAt: 4,
     stop: 'The model keeps writing tool calls that cannot be run. Try again, or choose another model.',
   },

@@ -67,6 +67,23 @@ describe.each(FORMATS)('%s', (format) => {
   });
 });
 
+test('sends again, with no warning, when the server has closed a kept connection', async () => {
+  const used = new WeakSet();
+  let dropped = 0;
+  const origin = await serve((request, response) => {
+    if (request.method === 'GET') return void response.writeHead(404, { connection: 'close' }).end();
+    if (used.has(request.socket)) {
+      dropped++;
+      return void request.socket.destroy();
+    }
+    used.add(request.socket);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(HI);
+  });
+  const chat = new Chat(await connect(`${origin}/v1`));
+  while (dropped === 0) expect((await chat.ask()).text).toBe('Hi.');
+  expect(chat.events.filter(({ type }) => type === 'retry')).toEqual([]);
+});
+
 test('follows a redirect within the origin, and keeps a dated Azure address whole', async () => {
   const seen = [];
   const origin = await serve((request, response) => {

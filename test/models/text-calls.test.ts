@@ -57,6 +57,7 @@ const CALLS = [
   [FENCED, '', [READ]],
   [`${FENCED}\n\n${FENCED}`, '', [READ, READ]],
   [`I'll read it.\n\n${FENCED}\nIt is empty.`, "I'll read it.\n\n", [READ]],
+  [`Here is the corrected tool call:\n${FENCED}`, 'Here is the corrected tool call:\n', [READ]],
   [`I would like to read it.\n${FENCED}`, 'I would like to read it.\n', [READ]],
   [`I will read it: ${JSON_CALL}`, 'I will read it: ', [READ]],
   [`${JSON_CALL}\n${JSON_CALL}\nResult: empty`, '', [READ, READ]],

@@ -109,7 +109,7 @@ function Box({ owner, place, label, onEnter }: BoxProps): JSX.Element {
       aria-label={label}
       placeholder={`${label} (optional)`}
       defaultValue={boxTexts.get(owner, place)}
-      onInput={(event) => boxTexts.set(owner, event.currentTarget.value, place)}
+      onInput={(event) => boxTexts.set(owner, event.currentTarget.value, { place })}
       onKeyDown={onSubmitKey(onEnter)}
     />
   );

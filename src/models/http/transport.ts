@@ -69,8 +69,14 @@ export class Transport {
     request.once('close', () => signal.removeEventListener('abort', stop));
     request.end(body && wellFormedJson(body));
     if (!request.reusedSocket) limitConnecting(request);
-    const [reply] = await once(request, 'response', { signal });
-    return reply;
+    try {
+      const [reply] = await once(request, 'response', { signal });
+      return reply;
+    } catch (error) {
+      // The server closed a kept connection just as it was taken up again, which is no failure to tell of.
+      if (!request.reusedSocket || (error as NodeJS.ErrnoException).code !== 'ECONNRESET') throw error;
+      return this.#send(url, body, signal);
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { HEAD_CHARS, type Markup } from './call-markup.js';
 import type { MarkdownPlace } from './markdown-place.js';
 
 const ANNOUNCES =
-  /\b(let me|let['’]s|(I|we)(['’]ll| will| need to| am going to|(['’]d| would) like to)|I['’]m going to)\b/i;
+  /\b(let me|let['’]s|(I|we)(['’]ll| will| need to| am going to|(['’]d| would) like to)|I['’]m going to|here( is|['’]s) (the|my) corrected( tool| function)? call)\b/i;
 const ILLUSTRATES =
   /\b(examples?|e\.g|for instance|such as|like (so|this)|(form|format|syntax) is|show you|(ll|will|me) (explain|describe|quote))\b/i;
 /** These introduce an example, but also turn up in "Let me see what could be wrong". */
