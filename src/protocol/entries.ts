@@ -1,6 +1,7 @@
 // What a session stores. The model's history and the panel's transcript are both folds of these.
 import type { ToolDetail } from './details.js';
 import type { Failure } from './failure.js';
+import type { Receipt } from './receipt.js';
 import type { CheckpointEntry } from './undo.js';
 
 export interface Usage {
@@ -107,6 +108,8 @@ export type TurnEndEntry = TurnOutcome & {
   usage: Usage;
   durationMs: number;
   modelMs: number;
+  /** Absent from a compaction's, and from what earlier versions stored. */
+  receipt?: Receipt;
 };
 
 /** The context window that a server's refusal showed. */

@@ -1,0 +1,121 @@
+// What Deckhand itself saw of a turn or a chat, whatever the model says of it.
+import { visibleText } from './visible-text.js';
+
+export interface ReceiptCommand {
+  command: string;
+  /** Null if Deckhand did not see it exit: `ending` says why. */
+  exitCode: number | null;
+  /** A file has changed since it ran. */
+  stale: boolean;
+  ending?: 'timed_out' | 'stopped' | 'background';
+  /** Where it ran, unless that is the first workspace folder. */
+  directory?: string;
+  /** It exited with 0, which it also would after a failure of one of its parts, as `npm test | tail` does. */
+  inconclusive?: true;
+}
+
+export interface Receipt {
+  /** The files that were created, changed or deleted, by the project's absolute paths. */
+  files: string[];
+  /** Each run of a command that does more than read, in order. */
+  commands: ReceiptCommand[];
+  /** Changed files that were left out of a long list. */
+  omittedFiles?: number;
+  /** Commands that were not allowed to run. */
+  denied?: string[];
+  /** Something ran whose changes to files were not watched, so there may be more. */
+  unwatched?: true;
+}
+
+/** `unproven`: stale, unfinished, denied or inconclusive. Of a whole receipt also: files changed, and nothing ran. */
+export type ReceiptTone = 'passed' | 'failed' | 'unproven';
+
+export interface ReceiptLine {
+  /** On one line. */
+  command: string;
+  /** Such as "exit 0, stale". */
+  outcome: string;
+  tone: ReceiptTone;
+}
+
+export interface ReceiptWords {
+  /** All of it in one short line, as for a list. */
+  summary: string;
+  /** What stands above the lines: "2 files changed". It is the summary if there are none. */
+  heading: string;
+  /** The latest run of each command, then the denied ones. */
+  lines: ReceiptLine[];
+  /** Absent if nothing changed and nothing ran. */
+  tone?: ReceiptTone;
+}
+
+export const EMPTY_RECEIPT: Receipt = { files: [], commands: [] };
+
+const MAX_COMMAND_CHARS = 200;
+const MAX_SUMMARY_COMMAND_CHARS = 40;
+const ENDINGS = { timed_out: 'timed out', stopped: 'stopped', background: 'left running in the background' };
+
+export function wordReceipt({ files, commands, omittedFiles = 0, denied = [], unwatched }: Receipt): ReceiptWords {
+  const count = files.length + omittedFiles;
+  const changed = `${count === 0 ? 'No file' : counted(count, 'file')} ${unwatched ? 'edited' : 'changed'}`;
+  const caveat = unwatched ? ' (other changes were not watched)' : '';
+  const heading = changed + caveat + (commands.length === 0 && !unwatched ? ', nothing was run' : '');
+  const lines = [
+    ...latestRuns(commands).map(({ run, runs }) => lineOf(run, runs)),
+    ...denied.map((command): ReceiptLine => ({ command: oneLine(command), outcome: 'denied', tone: 'unproven' })),
+  ];
+  const [only] = lines;
+  if (!only) return { summary: heading, heading, lines, ...((count > 0 || unwatched) && { tone: 'unproven' }) };
+
+  const failed = lines.filter(({ tone }) => tone === 'failed').length;
+  const unproven = lines.filter(({ tone }) => tone === 'unproven').length;
+  const tally = Object.entries({ passed: lines.length - failed - unproven, failed, unproven })
+    .flatMap(([tone, times]) => (times > 0 ? `${times} ${tone}` : []))
+    .join(', ');
+  const ran =
+    lines.length === 1
+      ? `${oneLine(only.command, MAX_SUMMARY_COMMAND_CHARS)}: ${only.outcome}`
+      : `${lines.length} commands: ${tally}`;
+  // An install before the edits is always stale, and takes nothing from a test after them.
+  const lastRun = lines[lines.length - denied.length - 1];
+  const tone = failed > 0 ? 'failed' : denied.length === 0 && lastRun?.tone === 'passed' ? 'passed' : 'unproven';
+  return { summary: `${heading} · ${ran}`, heading, lines, tone };
+}
+
+function latestRuns(commands: readonly ReceiptCommand[]): { run: ReceiptCommand; runs: number }[] {
+  const latest = new Map<string, { run: ReceiptCommand; runs: number }>();
+  for (const run of commands) {
+    const key = JSON.stringify([run.command.trim(), run.directory]);
+    const runs = (latest.get(key)?.runs ?? 0) + 1;
+    latest.delete(key);
+    latest.set(key, { run, runs });
+  }
+  return [...latest.values()];
+}
+
+function lineOf(
+  { command, exitCode, stale, ending, directory, inconclusive }: ReceiptCommand,
+  runs: number,
+): ReceiptLine {
+  const outcome = [
+    ending ? ENDINGS[ending] : `exit ${exitCode}${inconclusive ? ' of its last part' : ''}`,
+    stale && !ending && 'stale',
+    runs > 1 && `run ${runs} times`,
+  ];
+  const failed = ending === 'timed_out' || (!ending && exitCode !== 0);
+  const proves = !ending && !stale && !inconclusive;
+  return {
+    command: oneLine(command) + (directory ? ` (in ${oneLine(directory)})` : ''),
+    outcome: outcome.filter(Boolean).join(', '),
+    tone: failed ? 'failed' : proves ? 'passed' : 'unproven',
+  };
+}
+
+function oneLine(text: string, maxChars = MAX_COMMAND_CHARS): string {
+  const line = visibleText(text.trim().replace(/\s*\n\s*/g, ' ↵ '));
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1)}…` : line;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
