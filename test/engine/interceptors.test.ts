@@ -32,16 +32,18 @@ test("every call and request, a subagent's too, passes each point in the list's 
         passed.push(`${name} ${point} ${parentCallId}`);
         return [];
       };
+    const around = async (what, next) => {
+      passed.push(`${name} enters ${what}`);
+      const output = await next();
+      passed.push(`${name} leaves ${what}`);
+      return output;
+    };
     return {
       beforeRequest: moment('request'),
       beforeStop: moment('stop'),
       beforeTool: async ({ tool }) => void passed.push(`${name} before ${tool.name}`),
-      async aroundTool({ tool }, next) {
-        passed.push(`${name} enters ${tool.name}`);
-        const output = await next();
-        passed.push(`${name} leaves ${tool.name}`);
-        return output;
-      },
+      aroundTool: ({ tool }, next) => around(tool.name, next),
+      aroundWrite: (_, next) => around('write_file', next),
       async afterTool({ tool }, output) {
         passed.push(`${name} after ${tool.name}`);
         return { ...output, text: `${output.text} +${name}` };

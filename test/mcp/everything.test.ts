@@ -27,7 +27,8 @@ test.each(['stdio', 'streamableHttp', 'sse'])('the reference server works over %
   const long = await call('mcp__all__trigger-long-running-operation', { duration: 600 }, AbortSignal.timeout(200));
   expect(long.status).toBe('cancelled');
   expect(await call('mcp__all__echo', { message: 'é😀' })).toEqual({ text: 'Echo: é😀' });
-  expect(servers.status()).toEqual([{ name: 'all', state: 'connected' }]);
+  const warning = 'The tool "simulate-research-query" is left out: it runs only as an MCP task.';
+  expect(servers.status()).toEqual([{ name: 'all', state: 'connected', warning }]);
 });
 
 describe.each(['streamableHttp', 'sse'])('over %s', (transport) => {

@@ -1,8 +1,8 @@
 // The commonest failure in the evaluation: a model makes up the start of a path.
 import { expect, test } from 'vitest';
-import { call, modelServer, say } from '../../support/model-server.js';
-import { scratchFolder } from '../../support/scratch.js';
-import { openSession } from '../../support/session.js';
+import { call, modelServer, say } from '../support/model-server.js';
+import { scratchFolder } from '../support/scratch.js';
+import { openSession } from '../support/session.js';
 
 test.each([
   ['read_file', 'made/up/src/app.js', 'src/app.js'],
@@ -11,7 +11,8 @@ test.each([
   ['read_file', 'lib/other.js', undefined],
   ['edit', 'lib/src', undefined],
 ])('%s of %s is pointed to %s', async (tool, file_path, meant) => {
-  const server = await modelServer(call(tool, { file_path, old_string: 'a', new_string: 'b' }), say('Done.'));
+  const rest = tool === 'edit' && { old_string: 'a', new_string: 'b' };
+  const server = await modelServer(call(tool, { file_path, ...rest }), say('Done.'));
   const cwd = scratchFolder({ 'app.js': 'a', 'src/app.js': 'a' });
   const { send, ofType } = openSession(server, cwd, { mode: 'yolo' });
   await send('Go.');
