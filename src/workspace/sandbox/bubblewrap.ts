@@ -1,9 +1,8 @@
 // Linux's sandbox: new namespaces, and the machine's files mounted read-only.
-import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readlinkSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isInside } from '../paths.js';
-import type { Confinement, Walls } from './confinement.js';
-import type { IndexCopy } from './git-index.js';
+import { type Confinement, pathBehind, shownPath, type Walls } from './confinement.js';
 import { existing } from './walls.js';
 
 /** Without the last option, root could lift the walls. */
@@ -23,24 +22,32 @@ export const ISOLATION = [
 export interface Layout {
   /** Becomes /tmp. */
   temporary: string;
-  emptyFile: string;
   home: string;
   /** The folders of the PATH. */
   programs: string[];
-  indexes: IndexCopy[];
+  /** Files to show, read-only, in the place of others, hidden or not. */
+  substitutes: { path: string; substitute: string }[];
+  /** Files to show even if they lie in a folder that starts empty. */
+  needed: string[];
 }
 
 type Mount = [option: string, source: string, target: string] | [option: string, target: string];
 
-export function mountArguments({ folders, readableFolders }: Confinement, walls: Walls, layout: Layout): string[] {
+export function mountArguments(confinement: Confinement, walls: Walls, layout: Layout): string[] {
+  const shown = (path: string): string => shownPath(confinement, path);
+  const folders = confinement.folders.map(shown);
   // Other programs keep their sockets and scratch files in these.
   const emptied = ['/run', '/var/tmp'].flatMap(existing);
   const isReplaced = (path: string): boolean => ['/tmp', '/dev', ...emptied].some((place) => isInside(place, path));
-  const broughtBack = [...existing(layout.home), ...readableFolders.flatMap(existing)];
+  const broughtBack = [layout.home, ...confinement.readableFolders]
+    .flatMap(existing)
+    .filter((path) => pathBehind(confinement, path) === path);
   const isShown = (path: string): boolean =>
     !isReplaced(path) || [...folders, ...broughtBack].some((folder) => isInside(folder, path));
-  const hidden = walls.hidden.filter(isShown);
+  const hidden = walls.hidden.filter((path) => isShown(shown(path)));
   const hiddenFolders = hidden.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const substitutes = layout.substitutes.filter(({ path }) => isShown(shown(path)));
+  const needed = [...new Set(layout.needed)].filter((path) => !isShown(path));
 
   // NixOS and fnm keep their programs behind links in /run.
   const programs = [...new Set(layout.programs)].filter((path) => !isShown(path) && path.split('/').length > 2);
@@ -48,24 +55,33 @@ export function mountArguments({ folders, readableFolders }: Confinement, walls:
     existing(path).map((real): Mount => [isShown(real) ? '--symlink' : '--ro-bind', real, path]),
   );
   // The mount points in /tmp outlast the command, which must not be able to swap a folder above one for a link.
-  const inTmp = [...folders, ...broughtBack, ...programs].flatMap((path) => /^\/tmp\/[^/]+(?=\/)/.exec(path) ?? []);
+  const inTmp = [...folders, ...broughtBack, ...programs, ...needed].flatMap(
+    (path) => /^\/tmp\/[^/]+(?=\/)/.exec(path) ?? [],
+  );
 
   const mounts: Mount[] = [
     ['--bind', layout.temporary, '/tmp'],
     ...[...emptied, ...new Set(inTmp)].map((path): Mount => ['--tmpfs', path]),
     ...programMounts,
-    ...broughtBack.map((path): Mount => ['--ro-bind', path, path]),
-    ...[...folders, ...walls.pinned].map((path): Mount => ['--bind', path, path]),
-    ...walls.readOnly.map((path): Mount => ['--ro-bind', path, path]),
-    ...layout.indexes.map(({ index, copy }): Mount => ['--ro-bind', copy, index]),
-    ...hidden.map((path): Mount => {
-      if (hiddenFolders.includes(path)) return ['--tmpfs', path];
-      // A device cannot be opened on such a mount. Some package managers would stop at that.
-      return ['--ro-bind', /^\.(npmrc|yarnrc\.yml)$/.test(basename(path)) ? layout.emptyFile : '/dev/null', path];
-    }),
+    ...[...broughtBack, ...needed].map((path): Mount => ['--ro-bind', path, path]),
+    ...[...confinement.folders, ...walls.pinned].map((path): Mount => ['--bind', path, shown(path)]),
+    ...walls.readOnly.map((path): Mount => ['--ro-bind', path, shown(path)]),
+    ...hidden
+      .filter((wall) => !substitutes.some(({ path }) => path === wall))
+      .map(
+        (path): Mount =>
+          hiddenFolders.includes(path) ? ['--tmpfs', shown(path)] : ['--ro-bind', '/dev/null', shown(path)],
+      ),
+    ...substitutes.map(({ path, substitute }): Mount => ['--ro-bind', substitute, shown(path)]),
   ];
   // A mount covers the earlier ones below it.
   const depth = (mount: Mount): number => (mount[2] ?? mount[1]).split('/').length;
   const ordered = mounts.sort((a, b) => depth(a) - depth(b));
-  return [...ordered.flat(), ...hiddenFolders.flatMap((path) => ['--remount-ro', path])];
+  return [...ordered.flat(), ...hiddenFolders.flatMap((path) => ['--remount-ro', shown(path)])];
+}
+
+/** Where /etc/resolv.conf leads, which is often into /run. */
+export function resolverFiles(): string[] {
+  const link = '/etc/resolv.conf';
+  return existing(link).flatMap((real) => (real === link ? [] : [real, resolve('/etc', readlinkSync(link))]));
 }

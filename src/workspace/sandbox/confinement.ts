@@ -1,3 +1,6 @@
+import { join, relative } from 'node:path';
+import { isInside } from '../paths.js';
+
 /** What a confined command may touch. All paths are real. */
 export interface Confinement {
   /** Where it may write. */
@@ -11,6 +14,32 @@ export interface Confinement {
   guardedPlaces: readonly string[];
   /** What the user's exclusions forbid of a path. */
   excluded(path: string): 'read' | 'write' | undefined;
+  /**
+   * Linux shows each such one of `folders` at the project's own path, and only there. macOS cannot, and makes the
+   * project unreadable. All other paths here, and a command's directory, stay those of `folders`.
+   */
+  shownAt?: readonly { folder: string; at: string }[] | undefined;
+  /** The folders are a draft's, so nothing in them is guarded. Secrets files and exclusions stay walled. */
+  private?: true | undefined;
+  /**
+   * It shares the machine's network, loopback included, and cannot use Unix sockets. Secret variables are withheld and
+   * secrets files hidden, but for the names and absolute paths in `secrets`.
+   */
+  network?: { secrets?: readonly string[] | undefined } | undefined;
+}
+
+/** Where a command on Linux finds a real path. */
+export function shownPath({ shownAt = [] }: Confinement, path: string): string {
+  const root = shownAt.find(({ folder }) => isInside(folder, path));
+  return root ? join(root.at, relative(root.folder, path)) : path;
+}
+
+/** What a command on Linux finds in the place of a real path. */
+export function pathBehind({ shownAt = [], folders }: Confinement, path: string): string {
+  const root = folders.some((folder) => isInside(folder, path))
+    ? undefined
+    : shownAt.find(({ at }) => isInside(at, path));
+  return root ? join(root.folder, relative(root.at, path)) : path;
 }
 
 /** The existing paths to wall off for one command. */

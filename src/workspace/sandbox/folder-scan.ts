@@ -50,12 +50,13 @@ export class FolderScan {
     };
   }
 
-  #list(folder: string, guardedName: RegExp, { excluded }: Confinement): Listing {
+  #list(folder: string, guardedName: RegExp, { excluded, private: isDraft }: Confinement): Listing {
     const listing: Listing = { stamp: undefined, folders: [], guarded: [], readOnly: [], hidden: [] };
     const add = (entry: Dirent): void => {
       const path = join(folder, entry.name);
       const forbidden = excluded(path);
-      if (guardedName.test(entry.name)) listing.guarded.push([path, entry.isSymbolicLink() ? readlinkSync(path) : '']);
+      if (!isDraft && guardedName.test(entry.name))
+        listing.guarded.push([path, entry.isSymbolicLink() ? readlinkSync(path) : '']);
       if (forbidden === 'write') listing.readOnly.push(path);
       if (forbidden === 'read' || entry.isSocket() || (!entry.isDirectory() && isSecretsFile(path))) {
         listing.hidden.push(path);

@@ -9,9 +9,9 @@ import { promisify } from 'node:util';
 import { foldersAbove, isInside } from '../paths.js';
 import { isPlaceholder } from './placeholders.js';
 
-export interface IndexCopy {
-  index: string;
-  copy: string;
+interface IndexCopy {
+  path: string;
+  substitute: string;
 }
 
 const RUN_NOTHING = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'core.splitIndex=false'];
@@ -32,10 +32,19 @@ export async function indexCopies(root: string, hidden: string[], scratch: strin
     const copy = join(scratch, randomUUID());
     await copyFile(index, copy);
     await git(['update-index', '--assume-unchanged', '--', ...tracked], { GIT_INDEX_FILE: copy });
-    return [{ index, copy }];
+    return [{ path: index, substitute: copy }];
   } catch {
     return [];
   }
+}
+
+/** A draft's index is its own and stays writable, and its git may run only inside. So a script marks the files there. */
+export function markingScript(root: string, hidden: string[]): string[] {
+  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  const paths = hidden.filter((path) => isInside(root, path)).map(quoted);
+  if (paths.length === 0) return [];
+  const git = `git -C ${quoted(root)} --literal-pathspecs`;
+  return [`${git} ls-files -zm -- ${paths.join(' ')} | xargs -0r ${git} update-index --assume-unchanged --`];
 }
 
 function repositoryOf(folder: string): string | undefined {

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
@@ -8,23 +9,27 @@ import { messageOf } from '../../protocol/failure.js';
 import { isInside } from '../paths.js';
 import { findProgram } from '../programs.js';
 import type { Launch } from '../shell/shell-program.js';
-import { ISOLATION, mountArguments } from './bubblewrap.js';
-import { type Confinement, SandboxFailure } from './confinement.js';
+import { ISOLATION, mountArguments, resolverFiles } from './bubblewrap.js';
+import { type Confinement, SandboxFailure, shownPath } from './confinement.js';
+import { confinedEnv, KEEP_CARGO_SETTINGS } from './environment.js';
 import { FolderScan, type ScanResult } from './folder-scan.js';
-import { indexCopies } from './git-index.js';
+import { indexCopies, markingScript } from './git-index.js';
+import { isPackageSettings, settingsWithoutLogins, trustedCertificates } from './network.js';
 import { createPlaceholders, isPlaceholder, placeholderPaths } from './placeholders.js';
 import { SandboxedRun, type SandboxedRunParts, STARTED_FD } from './sandboxed-run.js';
 import { BASE_PROFILE, SANDBOX_EXEC, seatbeltProfile } from './seatbelt.js';
+import { socketFilter } from './socket-filter.js';
 import { existing, wallsOf } from './walls.js';
 
-interface Plan extends Pick<SandboxedRunParts, 'placeholders' | 'startFiles'> {
+interface Plan extends Pick<SandboxedRunParts, 'placeholders' | 'startFiles' | 'filter'> {
   args: string[];
   /** As the command sees it. */
   temporary: string;
   findings: ScanResult;
+  /** Scripts to run inside before the command. */
+  setup: string[];
 }
 
-const ANNOUNCE = ['/bin/sh', '-c', `echo >&${STARTED_FD} && exec "$@" ${STARTED_FD}>&-`, 'sh'];
 const INSTALL = 'Install the package bubblewrap, as with `sudo apt install bubblewrap`';
 const ALLOW_NAMESPACES =
   'It needs user namespaces, which a container or AppArmor may forbid: on Ubuntu, enable the profile bwrap-userns-restrict';
@@ -67,13 +72,15 @@ export class Sandbox {
   /** Throws a SandboxFailure. */
   async wrap(inner: Launch, directory: string, confinement: Confinement): Promise<SandboxedRun> {
     try {
-      const file = this.#program(confinement.folders);
+      const file = this.#program(untrusted(confinement));
       if (!file) throw new Error('bubblewrap was not found');
       const plan = await (this.platform === 'linux' ? this.#onLinux(confinement, directory) : this.#onMac(confinement));
-      const args = [...plan.args, '--', ...ANNOUNCE, inner.file, ...inner.args];
+      const setup = [...plan.setup, ...(confinement.network ? [KEEP_CARGO_SETTINGS] : [])];
+      const args = [...plan.args, '--', '/bin/sh', '-c', startScript(setup), 'sh', inner.file, ...inner.args];
+      const temporary = { real: join(this.#makeScratch(), 'tmp'), shown: plan.temporary };
       return new SandboxedRun({
         ...plan,
-        launch: { file, args, env: { ...inner.env, ...confinedEnv(plan.temporary) } },
+        launch: { file, args, env: confinedEnv(inner.env, confinement, temporary, this.#home) },
         guarded: withoutPlaceholders(plan.findings),
         findGuarded: async () => withoutPlaceholders(await this.#scan.take(confinement)),
       });
@@ -87,25 +94,51 @@ export class Sandbox {
   }
 
   async #onLinux(confinement: Confinement, directory: string): Promise<Plan> {
-    const { folders, guardedPlaces } = confinement;
+    const { folders, guardedPlaces, network, private: isDraft } = confinement;
+    const shown = (path: string): string => shownPath(confinement, path);
     const scratch = this.#makeScratch();
-    const PATH = [...this.#trustedPath(folders), '/usr/bin', '/bin'].join(delimiter);
-    const reserved = folders.map((root) => ({ root, paths: placeholderPaths(root, guardedPlaces) }));
+    const PATH = [...this.#trustedPath(untrusted(confinement)), '/usr/bin', '/bin'].join(delimiter);
+    const filter = network && socketFilter();
+    const reserved = folders.map((root) => ({ root, paths: isDraft ? [] : placeholderPaths(root, guardedPlaces) }));
     const placeholders = await createPlaceholders(reserved, PATH);
     try {
       const findings = await this.#scan.take(confinement);
-      const more = { readOnly: reserved.flatMap(({ paths }) => paths), hidden: hostSockets() };
+      const open = this.#openedFiles(confinement);
+      const more = { readOnly: reserved.flatMap(({ paths }) => paths), hidden: hostSockets(), open };
       const walls = wallsOf(findings, confinement, this.#home, more);
-      const indexes = (await Promise.all(folders.map((root) => indexCopies(root, walls.hidden, scratch, PATH)))).flat();
+      const indexes = isDraft
+        ? []
+        : await Promise.all(folders.map((root) => indexCopies(root, walls.hidden, scratch, PATH)));
+      // Package managers would stop at settings that cannot be opened.
+      const settings = walls.hidden
+        .filter(isPackageSettings)
+        .filter(isFile)
+        .map((path) => {
+          const substitute = join(scratch, randomUUID());
+          writeFileSync(
+            substitute,
+            network && confinement.excluded(path) !== 'read' ? settingsWithoutLogins(path) : '',
+          );
+          return { path, substitute };
+        });
+      const substitutes = [...indexes.flat(), ...settings];
       const mounts = mountArguments(confinement, walls, {
         temporary: join(scratch, 'tmp'),
-        emptyFile: join(scratch, 'empty'),
         home: this.#home,
         programs: this.#path(),
-        indexes,
+        substitutes,
+        needed: network ? [...resolverFiles(), ...trustedCertificates(this.env)] : [],
       });
-      const args = [...ISOLATION, ...mounts, '--chdir', directory, '--sync-fd', String(STARTED_FD + 1)];
-      return { args, temporary: '/tmp', findings, placeholders, startFiles: indexes.map(({ copy }) => copy) };
+      const sharing = network ? ['--share-net', '--seccomp', String(STARTED_FD + 2)] : [];
+      return {
+        args: [...ISOLATION, ...sharing, ...mounts, '--chdir', shown(directory), '--sync-fd', String(STARTED_FD + 1)],
+        temporary: '/tmp',
+        findings,
+        placeholders,
+        filter,
+        startFiles: substitutes.map(({ substitute }) => substitute),
+        setup: isDraft ? folders.flatMap((root) => markingScript(shown(root), walls.hidden.map(shown))) : [],
+      };
     } catch (error) {
       placeholders.lease.destroy();
       throw error;
@@ -115,8 +148,15 @@ export class Sandbox {
   async #onMac(confinement: Confinement): Promise<Plan> {
     const temporary = join(this.#makeScratch(), 'tmp');
     const findings = await this.#scan.take(confinement);
-    const walls = wallsOf(findings, confinement, this.#home, { readOnly: [], hidden: [] });
-    return { args: ['-p', seatbeltProfile(confinement, walls, temporary, await hostPorts())], temporary, findings };
+    const open = this.#openedFiles(confinement);
+    const walls = wallsOf(findings, confinement, this.#home, { readOnly: [], hidden: [], open });
+    const profile = seatbeltProfile(confinement, walls, temporary, confinement.network ? [] : await hostPorts());
+    return { args: ['-p', profile], temporary, findings, setup: [] };
+  }
+
+  /** The files that would be hidden, were it not for the grant of the network. */
+  #openedFiles({ network }: Confinement): string[] {
+    return network ? [...trustedCertificates(this.env), ...(network.secrets ?? []).filter(isAbsolute)] : [];
   }
 
   #program(folders: readonly string[]): string | undefined {
@@ -138,7 +178,6 @@ export class Sandbox {
     if (this.#scratch) return this.#scratch;
     this.#scratch = realpathSync(mkdtempSync(join(tmpdir(), 'deckhand-')));
     mkdirSync(join(this.#scratch, 'tmp'));
-    writeFileSync(join(this.#scratch, 'empty'), '');
     return this.#scratch;
   }
 }
@@ -147,18 +186,18 @@ function withoutPlaceholders({ guarded }: ScanResult): Map<string, string> {
   return new Map([...guarded].filter(([path]) => !isPlaceholder(path)));
 }
 
-/** The caches in the home folder are read-only. Tools that cannot do with that get one in the temporary folder. */
-function confinedEnv(temporary: string): NodeJS.ProcessEnv {
-  const caches = ['GOCACHE', 'UV_CACHE_DIR', 'CCACHE_DIR', 'npm_config_cache'];
-  return {
-    ...Object.fromEntries(caches.map((name) => [name, join(temporary, '.cache', name)])),
-    TMPDIR: temporary,
-    TMP: temporary,
-    TEMP: temporary,
-    CARGO_NET_OFFLINE: 'true',
-    npm_config_fetch_retries: '0',
-    npm_config_update_notifier: 'false',
-  };
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+/** The folders from which no program may run unconfined. */
+function untrusted({ folders, shownAt = [] }: Confinement): string[] {
+  return [...folders, ...shownAt.map(({ at }) => at)];
+}
+
+function startScript(setup: string[]): string {
+  const quietly = setup.map((script) => `{ ${script}\n} >/dev/null 2>&1`);
+  return [`echo >&${STARTED_FD} && exec ${STARTED_FD}>&- || exit`, ...quietly, 'exec "$@"'].join('\n');
 }
 
 /** On Linux, a socket with a path can be reached from any network namespace, even on a read-only mount. */

@@ -5,7 +5,7 @@ import { listProcesses } from '../shell/process-table.js';
 import type { Launch } from '../shell/shell-program.js';
 import type { Placeholders } from './placeholders.js';
 
-/** The descriptor on which a command says that its sandbox stands. The lease comes after it. */
+/** The descriptor on which a command says that its sandbox stands. The lease and the filter come after it. */
 export const STARTED_FD = 3;
 const RELEASE_MS = 5000;
 
@@ -15,6 +15,8 @@ export interface SandboxedRunParts {
   /** The paths with a guarded name as they are now, each with its target if it is a link. */
   guarded: Map<string, string>;
   findGuarded(): Promise<Map<string, string>>;
+  /** A seccomp program. */
+  filter?: Buffer | undefined;
   /** Needed only until it has started. */
   startFiles?: string[];
 }
@@ -36,12 +38,19 @@ export class SandboxedRun {
 
   /** What the process needs after its first three descriptors. */
   get stdio(): ('pipe' | Socket)[] {
-    return this.parts.placeholders ? ['pipe', this.parts.placeholders.lease] : ['pipe'];
+    const { placeholders, filter } = this.parts;
+    return ['pipe', ...(placeholders ? [placeholders.lease] : []), ...(filter ? ['pipe' as const] : [])];
   }
 
   /** Whether the command itself began to run. Must be called once, with no `child` if there is none. */
   async started(child?: ChildProcess): Promise<boolean> {
     this.parts.placeholders?.lease.destroy();
+    if (this.parts.filter)
+      (child?.stdio.at(-1) as Socket | undefined)
+        ?.on('error', () => {})
+        .end(this.parts.filter)
+        .resume()
+        .unref();
     const sign = child?.stdio[STARTED_FD];
     const started = await new Promise<boolean>((resolve) => {
       if (!sign) resolve(false);

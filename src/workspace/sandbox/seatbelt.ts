@@ -33,6 +33,15 @@ export const BASE_PROFILE = `(version 1)
 (allow network-outbound (remote ip "localhost:*"))
 (allow system-socket (socket-domain AF_UNIX))`;
 
+// Names are resolved through one Unix socket, and certificates are judged by a service.
+const NETWORK = `(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
+(allow network-bind network-inbound (local ip "*:*"))
+(allow system-socket (socket-domain AF_ROUTE) (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))
+(allow mach-lookup
+  (global-name "com.apple.SystemConfiguration.DNSConfiguration") (global-name "com.apple.SystemConfiguration.configd")
+  (global-name "com.apple.dnssd.service") (global-name "com.apple.networkd") (global-name "com.apple.ocspd")
+  (global-name "com.apple.trustd") (global-name "com.apple.trustd.agent"))`;
+
 /** `takenPorts` are those on which other programs listen. */
 export function seatbeltProfile(
   confinement: Confinement,
@@ -40,7 +49,9 @@ export function seatbeltProfile(
   temporary: string,
   takenPorts: number[],
 ): string {
-  const { folders, readableFolders, guardedNames, guardedPlaces } = confinement;
+  const { folders, readableFolders, guardedNames, network, shownAt = [], private: isDraft } = confinement;
+  const guardedPlaces = isDraft ? [] : confinement.guardedPlaces;
+  const projects = shownAt.map(({ at }) => at);
   const below = (paths: readonly string[]): string[] => paths.map((path) => `(subpath ${quote(path)})`);
   const named = (root: string): string =>
     `(regex ${quote(`^${escaped(root)}/(.*/)?(${anyCase(guardedNames)})(/.*)?$`)})`;
@@ -48,13 +59,14 @@ export function seatbeltProfile(
   const within = walls.hidden.filter((wall) => !around.includes(wall));
   return [
     BASE_PROFILE,
+    network && NETWORK,
     // Sizes and times stay readable, so git sees no change in a hidden file.
-    rule('deny file-read-data', below(around)),
+    rule('deny file-read-data', below([...around, ...projects])),
     rule('allow file-read-data file-write*', below([...folders, temporary])),
     rule('deny file-read-data', below(within)),
     rule('allow file-read-data', below(readableFolders)),
     rule('deny file-write*', [
-      ...folders.map(named),
+      ...(isDraft ? [] : folders.map(named)),
       ...below([...new Set([...guardedPlaces, ...walls.readOnly, ...within])]),
       ...[...folders, ...walls.pinned].map((path) => `(literal ${quote(path)})`),
     ]),
@@ -62,7 +74,7 @@ export function seatbeltProfile(
     '(deny file-link)',
     rule('allow file-link', below([...folders, temporary])),
     rule('deny file-link', below([...walls.readOnly, ...within])),
-    rule('deny file-clone', below(within)),
+    rule('deny file-clone', below([...within, ...projects])),
     // A folder's clone holds all that is in it, hidden or not.
     '(deny file-clone (vnode-type DIRECTORY))',
     rule('allow network-bind network-inbound network-outbound', below([temporary])),

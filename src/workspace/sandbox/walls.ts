@@ -2,7 +2,7 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside } from '../paths.js';
 import { isSecretsFile } from '../secret-files.js';
-import { type Confinement, SandboxFailure, type Walls } from './confinement.js';
+import { type Confinement, pathBehind, SandboxFailure, type Walls } from './confinement.js';
 import type { ScanResult } from './folder-scan.js';
 
 const MAX_WALLS = 2000;
@@ -19,21 +19,22 @@ const SECRETS_AT_HOME = [
   .flatMap((line) => line.split(' '))
   .concat(['Google/Chrome', 'Firefox', 'Code'].map((name) => `Library/Application Support/${name}`));
 
-/** `more` holds what the system adds to the findings. */
+/** `more` holds what the system adds to the findings, and the secrets files that it leaves open. */
 export function wallsOf(
   findings: ScanResult,
-  { folders, dataFolder, guardedPlaces }: Confinement,
+  confinement: Confinement,
   home: string,
-  more: Omit<Walls, 'pinned'>,
+  more: Omit<Walls, 'pinned'> & { open: string[] },
 ): Walls {
+  const { folders, dataFolder, guardedPlaces } = confinement;
   const inWorkspace = (path: string): boolean => folders.some((folder) => isInside(folder, path));
-  const hidden = outermost([
-    ...findings.hidden,
-    ...secretsAt(home),
-    ...more.hidden,
-    ...(dataFolder ? [dataFolder] : []),
-  ]);
-  const guarded = [...findings.guarded.keys(), ...findings.readOnly, ...guardedPlaces, ...more.readOnly];
+  const open = more.open.flatMap(reached);
+  const secrets = [...findings.hidden, ...secretsAt(home)].filter(
+    (path) => confinement.excluded(path) === 'read' || !reached(path).some((real) => open.includes(real)),
+  );
+  const hidden = outermost([...secrets, ...more.hidden, ...(dataFolder ? [dataFolder] : [])]);
+  const selfRunning = confinement.private ? [] : [...findings.guarded.keys(), ...guardedPlaces];
+  const guarded = [...selfRunning, ...findings.readOnly, ...more.readOnly];
   const readOnly = outermost(guarded, inWorkspace).filter((path) => !hidden.some((wall) => covers(wall, path)));
   const pinned = new Set<string>();
   for (const wall of [...readOnly, ...hidden]) {
@@ -43,6 +44,11 @@ export function wallsOf(
   }
   return { readOnly, hidden, pinned: [...pinned] };
 
+  /** A link in a draft may name the project, and then leads into the draft. */
+  function reached(path: string): string[] {
+    return existing(path).flatMap((real) => existing(pathBehind(confinement, real)));
+  }
+
   /** A workspace that was opened below a wall is still an ordinary workspace. */
   function covers(wall: string, path: string): boolean {
     const holds = (outer: string, inner: string): boolean => inner === outer || inner.startsWith(`${outer}/`);
@@ -51,7 +57,7 @@ export function wallsOf(
 
   function outermost(paths: string[], wanted = (_: string): boolean => true): string[] {
     const kept: string[] = [];
-    for (const path of paths.flatMap(existing).filter(wanted).sort()) {
+    for (const path of paths.flatMap(reached).filter(wanted).sort()) {
       if (!kept.some((wall) => covers(wall, path))) kept.push(path);
       if (kept.length > MAX_WALLS) throw new SandboxFailure(`there are over ${MAX_WALLS} guarded or secret files`);
     }
