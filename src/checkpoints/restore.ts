@@ -6,7 +6,7 @@ import { temporaryBeside } from '../workspace/files/leftovers.js';
 import { entryAt } from '../workspace/files/real-path.js';
 import { replaceFile, safeWrite, takeTurn } from '../workspace/files/safe-write.js';
 import { isReachable } from './plan.js';
-import { type Blobs, hashOf, stateAt } from './store/blobs.js';
+import { type Blobs, hashOf } from './store/blobs.js';
 import { contentHash, type Move, same, sameContent } from './store/state.js';
 
 /** Content is back in its old place before it goes from its new one, so that a crash or a full disk loses none. */
@@ -35,7 +35,7 @@ export async function restore({ path, before, after }: Move, files: Files, blobs
     return;
   }
   const bytes = after && 'hash' in after ? blobs.get(after.hash) : Buffer.alloc(0);
-  const present = stateAt(path);
+  const present = blobs.stateAt(path);
   // It may have been restored just now under another of its hard links.
   if (same(present, after)) return;
   if (!same(present, before)) throw moved;
@@ -45,7 +45,7 @@ export async function restore({ path, before, after }: Move, files: Files, blobs
   if (before?.kind === 'folder') fs.rmdirSync(path);
   else if (before && (after === null || after.kind === 'folder')) {
     await takeTurn(path, () => {
-      if (!same(stateAt(path), before)) throw moved;
+      if (!same(blobs.stateAt(path), before)) throw moved;
       fs.unlinkSync(path);
     });
   }

@@ -15,7 +15,7 @@ export const INERT_DIFF = [
 ];
 
 interface RunOptions {
-  input?: string;
+  input?: string | Buffer;
   timeout?: number;
   maxBytes?: number;
 }

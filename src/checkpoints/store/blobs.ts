@@ -36,13 +36,13 @@ export function fingerprintAt(path: string): string {
 }
 
 /** What the disk holds at a path. Throws for what cannot be kept. `keep` gets a file's bytes and gives their hash. */
-export function stateAt(path: string, keep: (bytes: Buffer) => string = hashOf): State {
+export function stateAt(path: string, keep: (bytes: Buffer) => string = hashOf, maxBytes = LIMITS.fileBytes): State {
   const stats = entryAt(path);
   if (!stats) return null;
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { kind: 'folder', mode };
   if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(path) };
-  if (!stats.isFile() || stats.size > LIMITS.fileBytes) throw new Error(`${path} is too large, or not a regular file`);
+  if (!stats.isFile() || stats.size > maxBytes) throw new Error(`${path} is too large, or not a regular file`);
   return { kind: 'file', hash: keep(fs.readFileSync(path)), mode, inode: stats.ino };
 }
 
@@ -50,7 +50,11 @@ export function stateAt(path: string, keep: (bytes: Buffer) => string = hashOf):
 export class Blobs {
   #bytes: number | undefined;
 
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    /** With `flush`, a content outlasts a power cut. */
+    private readonly options: { fileBytes?: number; flush?: boolean } = {},
+  ) {}
 
   get bytes(): number {
     this.#bytes ??= this.#names().reduce((sum, name) => sum + fs.statSync(join(this.folder, name)).size, 0);
@@ -67,7 +71,7 @@ export class Blobs {
     // The size shows up a copy that a crash cut short.
     if (entryAt(path)?.size === bytes.length) return hash;
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(path, bytes, { mode: 0o600 });
+    fs.writeFileSync(path, bytes, { mode: 0o600, flush: this.options.flush });
     if (this.#bytes !== undefined) this.#bytes += bytes.length;
     return hash;
   }
@@ -79,7 +83,12 @@ export class Blobs {
   }
 
   capture(path: string): State {
-    return stateAt(path, (bytes) => this.put(bytes));
+    return stateAt(path, (bytes) => this.put(bytes), this.options.fileBytes);
+  }
+
+  /** As `capture`, but nothing is kept. */
+  stateAt(path: string): State {
+    return stateAt(path, hashOf, this.options.fileBytes);
   }
 
   unsaved(text: string, onDisk: State = null): State {

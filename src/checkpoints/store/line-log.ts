@@ -17,10 +17,10 @@ export class LineLog<Line> {
     return existsSync(this.path) ? parseJsonLines(readFileSync(this.path)) : [];
   }
 
-  append(lines: readonly Line[]): void {
+  append(lines: readonly Line[], { flush = false } = {}): void {
     if (lines.length === 0) return;
     // The line break comes first, to end a line that was cut short.
-    appendFileSync(this.path, lines.map((line) => `\n${JSON.stringify(line)}`).join(''), { mode: 0o600 });
+    appendFileSync(this.path, lines.map((line) => `\n${JSON.stringify(line)}`).join(''), { mode: 0o600, flush });
     this.#known = this.#stamp();
   }
 

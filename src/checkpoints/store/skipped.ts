@@ -6,11 +6,11 @@ import ignore, { type Ignore } from 'ignore';
 import { bytesAt, type Repository, repositoryAround, tracksBelow } from './repository.js';
 
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
-const GENERATED = new Set(['node_modules', '.gradle', '.next', '.nuxt', '.svelte-kit', '.tox', '.turbo']);
+export const GENERATED = new Set(['node_modules', '.gradle', '.next', '.nuxt', '.svelte-kit', '.tox', '.turbo']);
 /** Some projects keep sources under these names. */
 const GENERATED_IF_IGNORED = new Set(['build', 'coverage', 'dist', 'obj', 'out', 'target', 'vendor', 'Pods', '.cache']);
 /** Python's environments, and caches that say so, as Cargo's and pytest's do. */
-const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG'];
+export const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG'];
 
 export function isVersionControl(path: string): boolean {
   return VERSION_CONTROL.has(basename(path));

@@ -1,0 +1,372 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { Blobs } from '../checkpoints/store/blobs.js';
+import { isVersionControl } from '../checkpoints/store/skipped.js';
+import { cannotStore } from '../store/home.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
+import { hasCode } from '../workspace/files/file-errors.js';
+import type { Files } from '../workspace/files/files.js';
+import { waitForLock } from '../workspace/files/lock.js';
+import { entryAt, realPathOf } from '../workspace/files/real-path.js';
+import { isInside } from '../workspace/paths.js';
+import { Applies, type Outcome, type UndoneApply } from './applies.js';
+import { Base } from './base.js';
+import { type ChangedPath, Changes, type DraftChange } from './changes.js';
+import { type CommitOptions, type Committable, commitDraft, type DraftCommit } from './commit.js';
+import { type CopyOptions, makeCopy } from './make-copy.js';
+import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
+import { type Root, rootsFor, toCopy, toProject } from './roots.js';
+import { CLOCK_SLACK_MS, changedButIgnored, scan } from './scan.js';
+import { Snapshot } from './snapshot.js';
+import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
+import { Conflict, keepable, type Step } from './three-way.js';
+import { addsConflictMarkers, type DraftUpdate, updateCopy } from './update.js';
+import { type KeptVersion, versionAt } from './versions.js';
+
+const FORMAT = 1;
+
+export interface DraftPlace {
+  home: string;
+  chatId: string;
+  /** The project's real paths. */
+  folders: readonly string[];
+}
+
+export interface Choice {
+  /** Absolute paths of the project. A folder stands for the changes in it that are not guarded. By default, all of those. */
+  paths?: readonly string[];
+}
+
+export interface AppliedDraft extends Outcome {
+  applied: string[];
+  /** Guarded, and not named. `reasons` has them too. */
+  held: string[];
+}
+
+/**
+ * A chat's private copy of its project. Paths that go in and come out are the project's. It needs no open chat, and
+ * several processes may use one draft.
+ */
+export class Draft {
+  /** Holds the copy and its base. A discard removes it, and leaves what an undo needs. */
+  readonly #place: string;
+  readonly #blobs: Blobs;
+  readonly #applies: Applies;
+  #loaded: { stamp: string; base: Base } | undefined;
+  #copying: { done: Promise<void>; stop: AbortController } | undefined;
+  #refusal: unknown;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly home: string,
+    /** All that is stored of the draft. */
+    readonly folder: string,
+    readonly roots: readonly Root[],
+  ) {
+    this.#place = join(folder, 'copy');
+    this.#blobs = new Blobs(join(folder, 'blobs'), { fileBytes: DRAFT_LIMITS.fileBytes, flush: true });
+    this.#applies = new Applies(join(folder, 'applies.jsonl'), this.#blobs);
+  }
+
+  /** The chat's stored draft, or a new one that stores nothing until `begin`. */
+  static open({ home, chatId, folders }: DraftPlace): Draft {
+    const folder = draftFolder(home, chatId);
+    return Draft.find(home, chatId) ?? new Draft(realPathOf(home), folder, rootsFor(folders, join(folder, 'copy')));
+  }
+
+  /** Returns at once, and copies in the background unless the chat has a whole copy. */
+  static start(options: DraftPlace & CopyOptions): Draft {
+    const draft = Draft.open(options);
+    draft.begin(options);
+    return draft;
+  }
+
+  /** Also finds one that was discarded. */
+  static find(home: string, chatId: string): Draft | undefined {
+    const folder = draftFolder(home, chatId);
+    if (!existsSync(join(folder, 'draft.json'))) return undefined;
+    const { format, roots } = JSON.parse(readFileSync(join(folder, 'draft.json'), 'utf8')) as {
+      format: number;
+      roots: Root[];
+    };
+    if (format !== FORMAT) throw new Error('This draft was made by a newer Deckhand. Update to open it.');
+    return new Draft(
+      realPathOf(home),
+      folder,
+      roots.map(({ project, copy }) => ({ project, copy: join(folder, copy) })),
+    );
+  }
+
+  /** Removes all of it, with what an undo would need. */
+  static async delete(home: string, chatId: string): Promise<void> {
+    const draft = Draft.find(home, chatId);
+    if (draft) await draft.#alone(() => removeFolder(draft.folder));
+  }
+
+  /** `none`: not begun, refused, cut short or discarded. */
+  get state(): 'none' | 'copying' | 'ready' {
+    return this.#copying ? 'copying' : this.#stamp() ? 'ready' : 'none';
+  }
+
+  /** Rejects with the reason if there is no whole copy, and none is being made. */
+  get ready(): Promise<void> {
+    if (this.#copying) return this.#copying.done;
+    return this.#stamp() ? Promise.resolve() : Promise.reject(this.#refusal ?? noCopy());
+  }
+
+  get canUndoApply(): boolean {
+    return this.#applies.canUndo;
+  }
+
+  /** Starts a fresh copy if there is none, and says whether it did. */
+  begin(options: CopyOptions = {}): boolean {
+    if (this.state !== 'none') return false;
+    const stop = new AbortController();
+    const done = this.#alone(() => this.#copy(options, stop.signal)).finally(() => {
+      this.#copying = undefined;
+    });
+    done.catch((error) => {
+      this.#refusal = error;
+    });
+    [this.#copying, this.#refusal] = [{ done, stop }, undefined];
+    return true;
+  }
+
+  /** Gives up a copy that is still being made. */
+  async stop(): Promise<void> {
+    this.#copying?.stop.abort(noCopy());
+    await this.#copying?.done.catch(() => undefined);
+  }
+
+  toCopy(path: string): string {
+    return toCopy(this.roots, path);
+  }
+
+  toProject(path: string): string {
+    return toProject(this.roots, path);
+  }
+
+  /** As `changes`, without the texts. */
+  async list({ sinceSeen = false } = {}): Promise<ChangedPath[]> {
+    return this.#changes()?.map((change) => change, sinceSeen) ?? [];
+  }
+
+  /** Empty while there is no whole copy. */
+  async changes({ sinceSeen = false } = {}): Promise<DraftChange[]> {
+    const changes = this.#changes();
+    return changes?.map((change, step) => changes.describe(change, step), sinceSeen) ?? [];
+  }
+
+  /** The ignored files and folders that have changed in the copy, and so are no part of `changes`. */
+  async leftOut(): Promise<string[]> {
+    const changes = this.#changes();
+    return changes ? changedButIgnored(changes.base, this.roots) : [];
+  }
+
+  /** What could not be read, and so is missing from the copy. */
+  notCopied(): string[] {
+    return this.#changes()?.base.snapshot.index.unreadable ?? [];
+  }
+
+  /** Keeps a file among the changes even if it is ignored. Call it before an edit writes, by either of its names. */
+  noteEdited(name: string): void {
+    const [path, base] = [this.toProject(name), this.#changes()?.base];
+    const root = this.roots.find(({ project }) => isInside(project, path));
+    if (!base || !root || base.holds(path) || relative(root.project, path).split(sep).some(isVersionControl)) return;
+    // The snapshot has no ignored content. A file that was not touched since, on either side, still has it.
+    const { startedAt, takenAt } = base.snapshot.index;
+    const isOlder = (file: string, time: number): boolean => (entryAt(file)?.ctimeMs ?? time) < time;
+    const inCopy = this.toCopy(path);
+    const original = isOlder(inCopy, takenAt) ? inCopy : isOlder(path, startedAt - CLOCK_SLACK_MS) ? path : undefined;
+    const version = original === undefined ? null : versionAt(original);
+    base.move(path, version?.kind === 'large' ? null : version);
+  }
+
+  /** From now on, `sinceSeen` compares with the copy as it is. */
+  markSeen(): Promise<void> {
+    return this.#change(async (changes) => {
+      const paths = await changes.map(({ path }) => path);
+      changes.base.markSeen(keptVersions(paths, changes));
+    });
+  }
+
+  /** Merges the changes into `files`, the user's own, and moves the base on. */
+  apply({ paths, files = new DiskFiles() }: Choice & { files?: Files } = {}): Promise<AppliedDraft> {
+    return this.#change(async (changes) => {
+      const { paths: chosen, held, stepOf } = await choose(changes, paths);
+      const isFolder = (path: string): boolean => entryAt(this.toCopy(path))?.isDirectory() === true;
+      const outcome = await this.#applies.apply(chosen, { base: changes.base, stepOf, isFolder }, files);
+      return { ...outcome, held: Object.keys(held), reasons: { ...outcome.reasons, ...held } };
+    });
+  }
+
+  /** Its changes go back to the draft, which gets a fresh copy for them if it was discarded. */
+  async undoApply(files: Files = new DiskFiles()): Promise<UndoneApply | undefined> {
+    if (!this.canUndoApply) return undefined;
+    this.begin();
+    return this.#change(({ base }) => this.#applies.undo(base, files));
+  }
+
+  /** Puts a file of the copy back to its base. */
+  drop(path: string): Promise<void> {
+    return this.#change(async ({ base }) => {
+      const [inCopy, copy] = [this.toCopy(path), { files: new DiskFiles(), blobs: this.#blobs }];
+      if (inCopy === path) throw new Error(`${path} is not in the draft's project.`);
+      const wasFolder = (folder: string): boolean => this.toProject(folder) in base.snapshot.index.folders;
+      try {
+        await makeMoves(
+          () => planVersion(inCopy, versionAt(inCopy), keepable(base.versionOf(path)), this.#blobs),
+          copy,
+        );
+        await makeMoves(() => planEmptied(inCopy, wasFolder), copy);
+      } catch (cause) {
+        throw new Error(`Not dropped: the draft's ${path} ${reasonOf(cause)}.`, { cause });
+      }
+    });
+  }
+
+  /** Brings in the user's newer work: in `paths`, or wherever the disk or a changed file's buffer shows some. */
+  update(files: Files = new DiskFiles(), paths?: readonly string[]): Promise<DraftUpdate> {
+    return this.#change(async (changes) => {
+      const { base } = changes;
+      const wanted = paths?.filter((path) => this.toCopy(path) !== path) ?? [
+        ...(await scan(base, this.roots, 'project', this.home)).suspects,
+        ...(await changes.map(({ path }) => path)),
+        ...base.snapshot.index.unsaved,
+      ];
+      return updateCopy([...new Set(wanted)], changes, files, this.#blobs);
+    });
+  }
+
+  /** Commits the changes to a new branch of the first folder's repository. The draft keeps them. */
+  commit({ paths, ...options }: CommitOptions & Choice): Promise<DraftCommit> {
+    return this.#change(async (changes) => commitDraft(options, await choose(changes, paths), changes, this.#place));
+  }
+
+  /** In bytes. */
+  size(): Promise<number> {
+    return sizeOf(this.folder);
+  }
+
+  /** Frees the copy, with all that was not applied. What was applied can still be undone. */
+  async discard(): Promise<void> {
+    await this.stop();
+    await this.#alone(async () => {
+      await removeFolder(this.#place);
+      this.#blobs.keepOnly(this.#applies.states);
+    });
+  }
+
+  async #copy(options: CopyOptions, signal: AbortSignal): Promise<void> {
+    // Another process may have made it while this one waited.
+    if (this.#stamp()) return;
+    if (existsSync(Snapshot.indexIn(this.#place)) && this.roots.some(({ copy }) => existsSync(copy)))
+      throw new Error(`A folder of this draft is missing. Rescue what you need from ${this.#place}, then discard it.`);
+    try {
+      this.#record();
+      await removeFolder(this.#place);
+      const snapshot = await makeCopy({ home: this.home, place: this.#place, roots: this.roots }, options, signal);
+      this.#loaded = { stamp: this.#stamp() ?? '', base: new Base(this.#place, snapshot, this.#blobs) };
+    } catch (error) {
+      await removeFolder(this.#place);
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      throw new Error(
+        'The disk is too full for a draft. Discard other drafts, or set DECKHAND_HOME to a folder on another disk.',
+        { cause: error },
+      );
+    }
+  }
+
+  #record(): void {
+    const roots = this.roots.map(({ project, copy }) => ({ project, copy: relative(this.folder, copy) }));
+    const path = join(this.folder, 'draft.json');
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}.new`, JSON.stringify({ format: FORMAT, roots }), { mode: 0o600, flush: true });
+    renameSync(`${path}.new`, path);
+  }
+
+  /** Names the present copy. Undefined if it is not whole: a missing folder must not pass for deleted files. */
+  #stamp(): string | undefined {
+    const stats = statSync(Snapshot.indexIn(this.#place), { throwIfNoEntry: false });
+    const isWhole = stats && this.roots.every(({ copy }) => entryAt(copy)?.isDirectory());
+    return isWhole ? `${stats.ino} ${stats.mtimeMs}` : undefined;
+  }
+
+  #changes(): Changes | undefined {
+    const stamp = this.#stamp();
+    if (stamp === undefined) return undefined;
+    if (this.#loaded?.stamp !== stamp)
+      this.#loaded = { stamp, base: new Base(this.#place, Snapshot.load(this.#place), this.#blobs) };
+    return new Changes(this.#loaded.base.refresh(), this.roots, this.home);
+  }
+
+  #change<Result>(action: (changes: Changes) => Promise<Result>): Promise<Result> {
+    return this.#alone(() => {
+      const changes = this.#changes();
+      if (!changes) throw this.#refusal ?? noCopy();
+      return action(changes);
+    });
+  }
+
+  /** One at a time, in this process and among all. */
+  #alone<Result>(action: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(async () => {
+      const release = await this.#lock();
+      return Promise.resolve().then(action).finally(release);
+    });
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async #lock(): Promise<() => void> {
+    try {
+      mkdirSync(dirname(this.folder), { recursive: true, mode: 0o700 });
+      return await waitForLock(`${this.folder}.lock`, 'The draft');
+    } catch (error) {
+      throw cannotStore(dirname(this.folder), error);
+    }
+  }
+}
+
+function noCopy(): Error {
+  return new Error('This draft has no copy: it was discarded, or never finished. The next prompt starts a fresh one.');
+}
+
+function* keptVersions(paths: string[], changes: Changes): Generator<[string, KeptVersion]> {
+  for (const path of paths) {
+    const version = changes.versionOf(path);
+    if (version?.kind !== 'large') yield [path, version];
+  }
+}
+
+/** Deletions come first, as a file may take the place of a folder. */
+async function choose(changes: Changes, named: readonly string[] | undefined): Promise<Committable> {
+  const all = await changes.map((change) => change);
+  const unknown = named?.find((name) => !all.some(({ path }) => isInside(name, path)));
+  if (unknown !== undefined) throw new Error(`The draft has no change in ${unknown}.`);
+  const names = new Set(named);
+  const wanted = all.filter(({ path }) => !named || names.has(path) || named.some((name) => isInside(name, path)));
+  const guardOn = (path: string, step: Step): string | undefined =>
+    names.has(path) ? undefined : changes.guardOn(path, step.to);
+  const held = Object.fromEntries(
+    wanted.flatMap(({ path }) => {
+      const guard = guardOn(path, changes.stepOf(path));
+      return guard ? [[path, guard]] : [];
+    }),
+  );
+  const chosen = wanted.filter(({ path }) => !(path in held));
+  return {
+    paths: [...chosen.filter(({ kind }) => kind === 'deleted'), ...chosen.filter(({ kind }) => kind !== 'deleted')].map(
+      ({ path }) => path,
+    ),
+    held,
+    isNamed: (path) => names.has(path),
+    stepOf: (path) => {
+      // A command may still be at work in the copy.
+      const step = changes.stepOf(path);
+      const refusal = addsConflictMarkers(step) ? 'still has conflict markers' : guardOn(path, step);
+      if (refusal) throw new Conflict(refusal);
+      return step;
+    },
+  };
+}

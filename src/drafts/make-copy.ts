@@ -1,0 +1,71 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { isReachable } from '../checkpoints/plan.js';
+import { DiskFiles } from '../workspace/files/disk-files.js';
+import { entryAt, realPathOf } from '../workspace/files/real-path.js';
+import { isInside } from '../workspace/paths.js';
+import { PrivateGit, type RepositoryFacts, repositoryOf } from './private-git.js';
+import { outermost, type Root, toCopy } from './roots.js';
+import { Snapshot } from './snapshot.js';
+import { DRAFT_LIMITS, type DraftLimits } from './storage.js';
+import { TreeCopy } from './tree-copy.js';
+
+export interface CopyOptions {
+  /** The text of an editor's unsaved files, by their real paths. */
+  unsaved?: ReadonlyMap<string, string>;
+  limits?: DraftLimits;
+}
+
+/** Copies the project into `place`, which is new, and takes the base. */
+export async function makeCopy(
+  { home, place, roots: all }: { home: string; place: string; roots: readonly Root[] },
+  { unsaved = new Map(), limits = DRAFT_LIMITS }: CopyOptions,
+  signal: AbortSignal,
+): Promise<Snapshot> {
+  const [roots, startedAt, dataFolder] = [outermost(all), Date.now(), realPathOf(home)];
+  const inCopy = (path: string): string => toCopy(roots, path);
+  const copy = new TreeCopy(limits, signal, (link, target) => targetInCopy(roots, link, target));
+  const withGit = new Set(roots.map(({ project }) => project));
+  for (const root of roots) {
+    await copy.add(root.project, root.copy, (path, name) => {
+      if (name === '.git') withGit.add(dirname(path));
+      return name !== '.git' && path !== dataFolder;
+    });
+  }
+  const inPlace = [...withGit].map((folder) => join(folder, '.git')).filter((path) => entryAt(path)?.isDirectory());
+  const gits = [...withGit].flatMap((folder) => {
+    const repository = repositoryOf(folder);
+    const isOwn = repository?.top === folder || roots.some(({ project }) => project === folder);
+    return repository && isOwn ? [new PrivateGit(folder, repository, inCopy, inPlace)] : [];
+  });
+  for (const git of gits) await git.addTo(copy);
+
+  mkdirSync(place, { recursive: true, mode: 0o700 });
+  await copy.run(place);
+  for (const git of gits) await git.settle();
+  const inBuffers = [...unsaved].filter(([path]) => inCopy(path) !== path && isReachable(inCopy(path)));
+  for (const [path, text] of inBuffers) await writeUnsaved(inCopy(path), text);
+
+  const origin = { startedAt, unreadable: copy.unreadable, unsaved: inBuffers.map(([path]) => path) };
+  const facts = new Map<string, RepositoryFacts>();
+  for (const git of gits) facts.set(git.folder, await git.facts());
+  const heads = Object.fromEntries([...facts].map(([folder, { head }]) => [folder, head]));
+  return Snapshot.take(place, roots, facts, { ...origin, heads }, signal);
+}
+
+/** An absolute link into the project would lead back to the user's own file, so its copy is relative. */
+export function targetInCopy(roots: readonly Root[], link: string, target: string): string {
+  if (!isAbsolute(target)) return target;
+  const root = roots.find(({ project }) => isInside(project, link) && isInside(project, target));
+  return root ? relative(dirname(link), target) || '.' : target;
+}
+
+async function writeUnsaved(path: string, text: string): Promise<void> {
+  try {
+    await new DiskFiles().write(path, text);
+  } catch (error) {
+    if (!entryAt(path)?.isFile()) throw error;
+    // The file's encoding cannot hold what was typed. A merge goes by the text, so the user's file keeps its own.
+    writeFileSync(path, text);
+  }
+}

@@ -1,0 +1,97 @@
+// Finds the paths at which a tree may differ from the base, without reading a file.
+import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { dirname, sep } from 'node:path';
+import { isBytecode, isVersionControl } from '../checkpoints/store/skipped.js';
+import { Pacer } from '../store/pacer.js';
+import { isTemporary } from '../workspace/files/leftovers.js';
+import { entriesOf, entryAt } from '../workspace/files/real-path.js';
+import type { Base } from './base.js';
+import { outermost, type Root, toCopy } from './roots.js';
+import type { FileRecord, FolderRecord } from './snapshot.js';
+import { sameTime } from './versions.js';
+
+const MISSING_IS_FINE = { throwIfNoEntry: false };
+/** The coarsest clock of a file system. */
+export const CLOCK_SLACK_MS = 2000;
+
+/** All paths are the project's. */
+export interface Scan {
+  suspects: string[];
+  ignored: string[];
+}
+
+/** An unchanged file costs one `lstat`, and an unchanged folder of the copy no listing. */
+export async function scan(base: Base, roots: readonly Root[], side: keyof Root, skip?: string): Promise<Scan> {
+  const { folders, startedAt } = base.snapshot.index;
+  const isAsRecorded = (file: FileRecord, stats: Stats): boolean =>
+    side === 'copy'
+      ? file[4] === stats.ctimeMs && file[1] === stats.ino && file[2] === stats.size && file[3] === stats.mtimeMs
+      : stats.ctimeMs < startedAt - CLOCK_SLACK_MS && file[2] === stats.size && sameTime(file[3], stats.mtimeMs);
+  const [suspects, rules, pacer] = [base.movedPaths, base.rules(), new Pacer()];
+  const ignored: Scan['ignored'] = [];
+  const pending = outermost(roots).map((root) => ({ path: root.project, onDisk: root[side], isThere: true }));
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { path, onDisk } = next;
+    const record = folders[path];
+    const stats = next.isThere ? lstatSync(onDisk, MISSING_IS_FINE) : undefined;
+    const isThere = stats?.isDirectory() === true;
+    if (stats && !isThere) suspects.add(path);
+    const isListed = side === 'copy' && record?.ctime === stats?.ctimeMs && record?.inode === stats?.ino;
+    const entries = isThere && !isListed ? readdirSync(onDisk, { withFileTypes: true }) : [];
+
+    for (const file of record?.files ?? []) {
+      const now = isThere ? lstatSync(onDisk + sep + file[0], MISSING_IS_FINE) : undefined;
+      if (!now || !isAsRecorded(file, now)) suspects.add(path + sep + file[0]);
+    }
+    for (const name of record?.folders ?? [])
+      pending.push({ path: path + sep + name, onDisk: onDisk + sep + name, isThere });
+    for (const name of record?.ignored ?? []) ignored.push(path + sep + name);
+    for (const entry of unrecorded(entries, record)) {
+      const child = { path: path + sep + entry.name, onDisk: onDisk + sep + entry.name, isThere };
+      if (child.onDisk === skip) continue;
+      const isIgnored = entry.isDirectory()
+        ? rules.ignoresFolder(child.path, child.onDisk)
+        : rules.ignoresFile(child.path);
+      if (isIgnored) ignored.push(child.path);
+      else if (entry.isDirectory()) pending.push(child);
+      else suspects.add(child.path);
+    }
+    if (pacer.due) await pacer.pause();
+  }
+  return { suspects: [...suspects].sort(), ignored };
+}
+
+/** A folder in the place of a recorded file is new too. */
+function unrecorded(entries: Dirent[], record: FolderRecord | undefined): Dirent[] {
+  if (entries.length === 0) return entries;
+  const files = new Set(record?.files.map(([name]) => name));
+  const others = new Set(record && [...record.folders, ...record.ignored]);
+  return entries.filter((entry) => {
+    const { name } = entry;
+    if (others.has(name) || isVersionControl(name) || isTemporary(name)) return false;
+    return entry.isDirectory() || !files.has(name);
+  });
+}
+
+/** The ignored files and folders in which the copy has changed. Unlike `scan`, it looks into dependencies. */
+export async function changedButIgnored(base: Base, roots: readonly Root[]): Promise<string[]> {
+  const { takenAt } = base.snapshot.index;
+  const listed = new Set([...base.movedPaths].map((path) => toCopy(roots, path)));
+  const aroundListed = new Set([...listed].map((path) => dirname(path)));
+  const pacer = new Pacer();
+  const hasChanged = async (top: string): Promise<boolean> => {
+    const pending = [top];
+    for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+      if (listed.has(path) || isBytecode(path)) continue;
+      const stats = entryAt(path);
+      if (!stats || (stats.ctimeMs >= takenAt && !aroundListed.has(path))) return true;
+      if (stats.isDirectory()) for (const { name } of entriesOf(path)) pending.push(path + sep + name);
+      if (pacer.due) await pacer.pause();
+    }
+    return false;
+  };
+  const found: string[] = [];
+  for (const path of (await scan(base, roots, 'copy')).ignored)
+    if (await hasChanged(toCopy(roots, path))) found.push(path);
+  return found.sort();
+}
