@@ -7,10 +7,12 @@ import type { Prompt, TurnEndEntry } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput, joinInputs } from '../protocol/input.js';
 import type { PermissionMode } from '../protocol/modes.js';
+import type { Receipt } from '../protocol/receipt.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { ChatSettings } from '../store/chat-settings.js';
 import type { Journal } from '../store/journal.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { chatReceipt } from './chat-receipt.js';
 import { ChatState } from './chat-state.js';
 import { logLineOf } from './log-line.js';
 import { OpenEvents } from './open-events.js';
@@ -248,6 +250,7 @@ export class Chat extends EventEmitter<ChatEvents> {
     return findCommands({
       undo: (options) => this.undo(undefined, options),
       redo: () => this.redo(),
+      check: this.project.check,
       tell: (markdown) => this.emit('aside', markdown),
       source: { home, trusted, workspace: this.workspace, warn },
       own: this.options.interactive?.commands ?? [],
@@ -279,6 +282,11 @@ export class Chat extends EventEmitter<ChatEvents> {
   /** The files in which changes of this chat stand. It answers during a turn too. */
   async changes(): Promise<ChatChange[]> {
     return this.journal.exists() ? this.#session.changes() : [];
+  }
+
+  /** What all its turns changed and ran, and what of that is stale by now. */
+  receipt(): Promise<Receipt> {
+    return chatReceipt(this.journal.records);
   }
 
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */

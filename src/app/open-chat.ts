@@ -86,6 +86,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     prompt: options.prompt,
     maxRounds: options.maxRounds,
     checkpoints,
+    check: async () => options.check?.trim() ?? (options.savedRules === false ? undefined : project.check?.read()),
     trusted: project.trusted,
     onEvent: chat.onEvent,
   });

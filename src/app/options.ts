@@ -36,8 +36,10 @@ export interface ChatOptions extends Pick<SessionOptions, 'subagents' | 'prompt'
   /** It stays in plan mode and runs no command, as even a reader such as git can run a project's code. */
   restricted?: boolean;
   rules?: Pick<PermissionOptions, 'allow' | 'exclude' | 'coreTools' | 'ownTools'>;
-  /** Whether the project's "Always allow" rules hold. By default they do. */
+  /** Whether the project's "Always allow" rules and its saved check hold. By default they do. */
   savedRules?: boolean;
+  /** The command that checks a turn's changes, in place of the saved one. Empty for none. */
+  check?: string;
   /** Whether turns can be undone. By default they can. */
   checkpoints?: boolean;
   /** Servers that start and end with the chat. */

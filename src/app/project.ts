@@ -7,6 +7,7 @@ import { writeChatName } from '../store/chat-name.js';
 import { chatsThatMention } from '../store/chat-search.js';
 import { homeFolder, journalPath, outputFolder, sessionsFolder } from '../store/home.js';
 import { Journal } from '../store/journal.js';
+import { SavedCheck } from '../store/saved-check.js';
 import { SavedRuleStore } from '../store/saved-rules.js';
 import { SettingsFile } from '../store/settings.js';
 import { UNSENT_SUFFIX } from '../store/unsent.js';
@@ -17,6 +18,7 @@ export class Project {
   readonly settings: SettingsFile;
   /** Absent where there is no folder to save them for. */
   readonly rules: SavedRuleStore | undefined;
+  readonly check: SavedCheck | undefined;
 
   constructor(
     /** Deckhand's data folder. */
@@ -28,6 +30,7 @@ export class Project {
   ) {
     this.settings = new SettingsFile(home);
     this.rules = this.root === undefined ? undefined : new SavedRuleStore(this.settings, this.root);
+    this.check = this.root === undefined ? undefined : new SavedCheck(this.settings, this.root);
   }
 
   /** The project in `cwd`, for a program. Throws if a path is no folder. */

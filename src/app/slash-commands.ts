@@ -2,7 +2,9 @@
 import { expandCommand, findPromptCommands } from '../engine/guidance/prompt-commands.js';
 import type { GuidanceSource } from '../engine/guidance/read-guidance.js';
 import type { TurnWork } from '../engine/session.js';
+import { fenced } from '../protocol/markdown.js';
 import type { UndoOptions, UndoResult } from '../protocol/undo.js';
+import type { SavedCheck } from '../store/saved-check.js';
 
 export interface SlashCommand {
   /** Without the slash. */
@@ -22,6 +24,7 @@ export const COMPACT = {
 interface CommandTarget {
   undo(options: UndoOptions): Promise<UndoResult>;
   redo(): Promise<UndoResult>;
+  check: SavedCheck | undefined;
   /** Shows Markdown that is no part of the chat. */
   tell(markdown: string): void;
   source: GuidanceSource;
@@ -54,6 +57,11 @@ export async function findCommands(target: CommandTarget): Promise<SlashCommand[
       run: (words) => reverse('undo', /^(--)?all$/i.test(words)),
     },
     { name: 'redo', description: 'Bring back what was undone', run: () => reverse('redo') },
+    {
+      name: 'check',
+      description: 'Show or set the command that runs after changes; "off" clears it',
+      run: (words) => manageCheck(words, target),
+    },
     { name: 'help', description: 'List the commands and keys', run: help },
   ];
   const taken = commands.map(({ name }) => name);
@@ -61,4 +69,15 @@ export async function findCommands(target: CommandTarget): Promise<SlashCommand[
     commands.push({ ...command, run: (args) => ({ prompt: { text: expandCommand(command, args) } }) });
   }
   return commands;
+}
+
+async function manageCheck(words: string, { check, tell }: CommandTarget): Promise<undefined> {
+  if (!check) throw new Error('A check belongs to a project. Open a folder first.');
+  if (words) await check.save(/^(--)?(off|clear|none)$/i.test(words) ? undefined : words);
+  const command = await check.read();
+  tell(
+    command
+      ? `This project's check runs when a turn has changed files:\n\n${fenced(command)}\n\n\`/check off\` clears it.`
+      : 'This project has no check. Name one that runs when a turn has changed files, as in `/check npm test`.',
+  );
 }

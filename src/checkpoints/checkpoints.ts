@@ -1,8 +1,6 @@
 import type { FileWrite, Write } from '../changes/apply.js';
-import { commandFacts } from '../permissions/shell/facts.js';
-import { type FileWork, fileWork, UNKNOWN_WORK } from '../permissions/shell/file-work.js';
-import { DIALECT } from '../permissions/shell/script.js';
-import { type CommandEffect, type Effect, endsOf } from '../protocol/effects.js';
+import type { FileWork } from '../permissions/shell/file-work.js';
+import { endsOf } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { ChatChange, UndoPreview, UndoResult } from '../protocol/undo.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
@@ -12,24 +10,27 @@ import { chatChanges, diffsOf } from './diffs.js';
 import { dropDiscardedUndos } from './discarded.js';
 import { beginEdits, settleWrites, type Written } from './edits.js';
 import type { CheckpointHost } from './host.js';
+import { CheckpointNews } from './news.js';
 import { noteOf, turnChanges } from './reports.js';
 import { applyPlan, planFor, type Request, type ReversalPlan } from './reversal.js';
 import { Ledger } from './store/ledger.js';
 import { LIMITS } from './store/limits.js';
 import { pathsOf } from './store/state.js';
 import { chatFolder, noteSize, prune } from './store/storage.js';
+import { workOf } from './work.js';
 
 const IN_BACKGROUND = 'Undo does not cover what a background command changes while Deckhand is not waiting for it.';
 const TRIMMED = 'The oldest turns of this chat can no longer be undone: its checkpoints had reached their size limit.';
 
 /** One session's checkpoints. All but `changes` and `noteUserChange` need the journal to be held. */
 export class Checkpoints {
+  readonly news = new CheckpointNews();
   readonly #ledger: Ledger;
   readonly #commands: CommandWatch;
   readonly #told = new Set<string>();
 
   constructor(private readonly host: CheckpointHost) {
-    this.#ledger = new Ledger(chatFolder(host.home, host.journal.sessionId));
+    this.#ledger = new Ledger(chatFolder(host.home, host.journal.sessionId), (line) => this.news.add(line));
     this.#commands = new CommandWatch(host, this.#ledger, (text) => this.#tellOnce(text));
   }
 
@@ -48,9 +49,9 @@ export class Checkpoints {
 
   /** Runs a call and records what it changes. A failure to record is told, and does not keep the call from running. */
   async aroundTool(run: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
-    const { tool, effects, signal } = run;
+    const { tool, signal } = run;
     if (tool.kind !== 'read') this.host.journal.flushTurn();
-    const work = tool.unstatedWrites ? UNKNOWN_WORK : await workOf(effects, this.host.workspace.folders);
+    const work = await workOf(run, this.host.workspace.folders);
     return work ? this.#runCommand(work, signal, next) : next();
   }
 
@@ -171,6 +172,7 @@ export class Checkpoints {
       await work();
     } catch (error) {
       this.#ledger.pending = undefined;
+      this.news.noteGap();
       // The system's messages end in the name of a file of ours, which would make each one new.
       this.#tellOnce(
         `A change cannot be undone, as its checkpoint was not saved: ${messageOf(error).replace(/, \w+ '.*/, '')}.`,
@@ -184,20 +186,4 @@ export class Checkpoints {
     const stored = this.host.journal.records.some((record) => record.type === 'notice' && record.text === text);
     if (!stored) this.host.record({ type: 'notice', text });
   }
-}
-
-/** What a call may do to files that its effects do not name. Undefined if it changes none. */
-async function workOf(effects: readonly Effect[], folders: readonly string[]): Promise<FileWork | undefined> {
-  if (effects.some((effect) => effect.kind === 'external' && !effect.readOnly)) return UNKNOWN_WORK;
-  const [command, ...more] = effects.filter((effect) => effect.kind === 'command');
-  if (more.length > 0) return UNKNOWN_WORK;
-  return command && commandWork(command, folders).catch(() => UNKNOWN_WORK);
-}
-
-async function commandWork(command: CommandEffect, folders: readonly string[]): Promise<FileWork | undefined> {
-  const facts = await commandFacts(command, { dialect: DIALECT, folders });
-  const { obstacle, parts, uses } = facts;
-  const accesses = [...uses, ...parts.flatMap((part) => part.uses)].map(({ access }) => access);
-  if (!obstacle && parts.every(({ risk }) => !risk) && accesses.every((access) => access === 'read')) return undefined;
-  return fileWork(facts, DIALECT);
 }

@@ -35,6 +35,7 @@ export async function optionsFrom(flags: Flags): Promise<FlagOptions> {
     wanted: { resume, fork: flags['fork-session'], id: flags['session-id'] },
     settings: { mode: flags.yolo ? 'yolo' : flags['approval-mode'], sandbox: flags.sandbox },
     rules: { allow: flags['allowed-tools'], exclude: flags['exclude-tools'], coreTools: flags['core-tools'] },
+    check: flags.check,
     checkpoints: !flags['no-checkpoints'],
     mcp: { servers, requestTimeoutMs: MCP_REQUEST_MS },
     prompt: replace === undefined ? { append } : { replace: append ? `${replace}\n\n${append}` : replace },

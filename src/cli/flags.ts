@@ -24,6 +24,7 @@ const FLAGS = {
   'approval-mode': { choices: PERMISSION_MODES, help: 'What runs unasked' },
   yolo: { short: 'y', help: 'Run everything unasked' },
   sandbox: { help: 'With auto-edit or yolo: run commands confined and unasked' },
+  check: { value: 'command', help: "Run this when files have changed, in place of the saved check; '' for none" },
   'no-checkpoints': { help: 'Keep nothing for deckhand undo' },
   'allowed-tools': { value: 'rules', list: true, help: "Run these unasked, such as 'Bash(npm test)'" },
   'exclude-tools': { value: 'rules', list: true, help: 'Never run these' },

@@ -23,7 +23,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
 
   const canAsk = hasKeyboard();
   const output = outputFor(format);
-  const progress = progressReporter(canAsk);
+  const progress = progressReporter(canAsk, options.project.folders);
   let finish: (result: SDKResultMessage) => void;
   const finished = new Promise<SDKResultMessage>((resolve) => {
     finish = resolve;

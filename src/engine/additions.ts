@@ -1,5 +1,6 @@
 import { untilAborted } from '../protocol/abort.js';
-import type { Prompt } from '../protocol/entries.js';
+import type { Prompt, ToolCall, ToolResultEntry } from '../protocol/entries.js';
+import { runCalls } from './calls/run-calls.js';
 import type { Conversation } from './conversation.js';
 
 type MaskContext = Pick<Conversation, 'secrets' | 'workspace' | 'halt' | 'model'>;
@@ -12,9 +13,17 @@ export async function takeAdditions(
   const { interceptors, parentCallId, halt, secrets, record } = conversation;
   const signal = halt.interrupted;
   let added = false;
+  let running: Promise<ToolResultEntry> | undefined;
+  const runCheck = (call: ToolCall): Promise<ToolResultEntry> => {
+    signal.throwIfAborted();
+    running = runOwnCall(call, conversation);
+    return running;
+  };
+  const notify = (text: string): void => record({ type: 'notice', text });
   for (const interceptor of interceptors) {
-    const additions = interceptor[point]?.({ signal, parentCallId });
-    for (const entry of additions ? await untilAborted(additions, signal) : []) {
+    const additions = interceptor[point]?.({ signal, parentCallId, goesOn: added, runCheck, notify });
+    // A halt leaves an interceptor behind, but not its call: that has its result within the turn.
+    for (const entry of additions ? await untilAborted(additions, signal).finally(() => running) : []) {
       if (entry.type === 'user') record(await withoutSecrets(entry, conversation));
       else {
         await learnKeys(conversation);
@@ -24,6 +33,21 @@ export async function takeAdditions(
     }
   }
   return added;
+}
+
+async function runOwnCall(call: ToolCall, conversation: Conversation): Promise<ToolResultEntry> {
+  const { secrets, workspace, record } = conversation;
+  await secrets.refresh(workspace);
+  record({ type: 'check', call: secrets.maskAll(call) });
+  const results: ToolResultEntry[] = [];
+  await runCalls([call], {
+    ...conversation,
+    record(entry) {
+      if (entry.type === 'tool_result') results.push(entry);
+      record(entry.type === 'tool_result' ? { ...entry, ofCheck: true } : entry);
+    },
+  });
+  return results[0] as ToolResultEntry;
 }
 
 /** What the user typed is theirs to send. What the editor gathered for them, such as a diff, may hold a secret. */

@@ -1,10 +1,20 @@
 import type { FileWrite, Write } from '../changes/apply.js';
 import type { FileChange } from '../protocol/effects.js';
-import type { NoteEntry, Origin, UserEntry } from '../protocol/entries.js';
+import type { NoteEntry, Origin, ToolCall, ToolResultEntry, UserEntry } from '../protocol/entries.js';
 import type { ToolOutput, ToolRun } from '../tools/tool.js';
 
 /** `signal` fires when the turn halts. */
 export type Moment = Origin & { signal: AbortSignal };
+
+/** The model has given its answer. */
+export interface Stopping extends Moment {
+  /** An earlier interceptor has earned it another round already. */
+  goesOn: boolean;
+  /** Runs a call of Deckhand's own, as one of the model's would be run and shown. */
+  runCheck(call: ToolCall): Promise<ToolResultEntry>;
+  /** Tells the user something that the model does not see. */
+  notify(text: string): void;
+}
 
 /** What joins the conversation: a message that the user queued, or news such as errors after an edit. */
 export type Additions = (UserEntry | NoteEntry)[];
@@ -24,8 +34,8 @@ export interface Interceptor {
   /** It may change the output, which is masked afterwards. */
   afterTool?(run: ToolRun, output: ToolOutput): Promise<ToolOutput>;
   beforeRequest?(moment: Moment): Promise<Additions>;
-  /** The model has given its answer. Any addition earns it another round. */
-  beforeStop?(moment: Moment): Promise<Additions>;
+  /** Any addition earns the model another round. */
+  beforeStop?(moment: Stopping): Promise<Additions>;
 }
 
 export async function runIntercepted(

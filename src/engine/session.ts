@@ -2,17 +2,22 @@ import { Checkpoints } from '../checkpoints/checkpoints.js';
 import { WriteMarker } from '../checkpoints/write-marker.js';
 import { ModelError } from '../models/model-error.js';
 import type { Entry, Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
+import type { SessionEvent } from '../protocol/events.js';
 import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { Halt } from './halt.js';
 import { type AgentOptions, MainAgent } from './main-agent.js';
+import { Check } from './receipts/check.js';
+import { ReceiptRecorder } from './receipts/recorder.js';
 import { Tally } from './tally.js';
 
 /** What the application layer hands the engine. */
 export interface SessionOptions extends AgentOptions {
   /** Turns undo on. The checkpoints come last among the interceptors. */
   checkpoints: boolean;
+  /** Gives the project's check, if it has one. It is asked when a turn has changed files. */
+  check(): Promise<string | undefined>;
 }
 
 /** What a turn does. With nothing set, it takes up the last turn again. */
@@ -31,6 +36,8 @@ export class Session {
   /** Every job that needs the journal waits here. */
   readonly #jobs = new OneAtATime();
   readonly #checkpoints: Checkpoints | undefined;
+  readonly #receipts: ReceiptRecorder;
+  readonly #check: Check;
   #closed = false;
 
   constructor(private readonly options: SessionOptions) {
@@ -39,8 +46,20 @@ export class Session {
     const record = (entry: Entry): void => this.#agent.record(entry);
     this.#marker = marker;
     if (checkpoints) this.#checkpoints = new Checkpoints({ home: journal.home, journal, workspace, marker, record });
-    const interceptors = [...(options.interceptors ?? []), marker, this.#checkpoints ?? {}];
-    this.#agent = new MainAgent({ ...options, interceptors });
+    this.#receipts = new ReceiptRecorder(workspace, this.#checkpoints?.news);
+    this.#check = new Check(options.check, this.#receipts);
+    const interceptors = [
+      ...(options.interceptors ?? []),
+      this.#check,
+      this.#receipts,
+      marker,
+      this.#checkpoints ?? {},
+    ];
+    const onEvent = (event: SessionEvent): void => {
+      this.#receipts.noteEvent(event);
+      options.onEvent(event);
+    };
+    this.#agent = new MainAgent({ ...options, interceptors, onEvent });
   }
 
   /** The tools offered in the latest turn, known from its first `round_start`. */
@@ -80,6 +99,7 @@ export class Session {
 
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
   noteUserChange(path: string, moment: 'before' | 'after'): void {
+    this.#receipts.noteChange(path);
     try {
       this.#checkpoints?.noteUserChange(path, moment);
     } catch {
@@ -116,6 +136,8 @@ export class Session {
     this.options.journal.acquire();
     this.#marker.recover();
     await this.#checkpoints?.recover();
+    // That is no news of the coming turn.
+    this.#checkpoints?.news.take();
   }
 
   #release(): void {
@@ -127,11 +149,14 @@ export class Session {
     const { journal, onEvent } = this.options;
     const tally = new Tally();
     onEvent({ type: 'turn_start' });
-    let end = tally.end(await this.#outcomeOf(work, halt, tally));
+    const outcome = await this.#outcomeOf(work, halt, tally);
+    this.#check.endTurn();
+    const evidence = !work.compact && { receipt: this.#agent.secrets.maskAll(await this.#receipts.finish()) };
+    let end: TurnEndEntry = { ...tally.end(outcome), ...evidence };
     try {
       if (journal.writable) journal.append(end);
     } catch (error) {
-      end = tally.end(this.#failure(error));
+      end = { ...tally.end(this.#failure(error)), ...evidence };
     }
     this.#release();
     onEvent(end);

@@ -98,6 +98,14 @@ export interface ToolResultEntry {
   /** The labels of the files that an edit was for. A file's diff is in the result of the last call that changed it. */
   files?: string[];
   detail?: ToolDetail;
+  /** It ends a `check` entry's call. The model made no such call, and hears of a failure in a note. */
+  ofCheck?: true;
+}
+
+/** Deckhand itself calls the shell, to run the project's check. */
+export interface CheckEntry {
+  type: 'check';
+  call: ToolCall;
 }
 
 export type TurnOutcome = { outcome: 'done' | 'interrupted' } | { outcome: 'failed'; failure: Failure };
@@ -147,12 +155,14 @@ export type Entry = Origin &
     | NoticeEntry
     | AssistantEntry
     | ToolResultEntry
+    | CheckEntry
     | TurnEndEntry
     | CompactionEntry
     | CheckpointEntry
   );
 
 /** Whether it is part of the conversation that a model gets, until a compaction takes its place. */
-export function isForModel({ type }: Entry): boolean {
-  return type === 'user' || type === 'note' || type === 'assistant' || type === 'tool_result';
+export function isForModel(entry: Entry): boolean {
+  const { type } = entry;
+  return type === 'user' || type === 'note' || type === 'assistant' || (type === 'tool_result' && !entry.ofCheck);
 }

@@ -1,5 +1,5 @@
 // What Deckhand itself saw of a turn or a chat, whatever the model says of it.
-import { visibleText } from './visible-text.js';
+import { oneLine } from './visible-text.js';
 
 export interface ReceiptCommand {
   command: string;
@@ -7,6 +7,8 @@ export interface ReceiptCommand {
   exitCode: number | null;
   /** A file has changed since it ran. */
   stale: boolean;
+  /** From when a change makes it stale, in ms since 1970. */
+  time: number;
   ending?: 'timed_out' | 'stopped' | 'background';
   /** Where it ran, unless that is the first workspace folder. */
   directory?: string;
@@ -23,6 +25,10 @@ export interface Receipt {
   omittedFiles?: number;
   /** Commands that were not allowed to run. */
   denied?: string[];
+  /** The outside tools that were called and may do more than read, such as an MCP server's. */
+  tools?: string[];
+  /** Commands ran that only read. */
+  readers?: true;
   /** Something ran whose changes to files were not watched, so there may be more. */
   unwatched?: true;
 }
@@ -43,6 +49,8 @@ export interface ReceiptWords {
   summary: string;
   /** What stands above the lines: "2 files changed". It is the summary if there are none. */
   heading: string;
+  /** The heading's end, for where the files are listed already. Empty if a command ran. */
+  nothingRan: string;
   /** The latest run of each command, then the denied ones. */
   lines: ReceiptLine[];
   /** Absent if nothing changed and nothing ran. */
@@ -53,19 +61,27 @@ export const EMPTY_RECEIPT: Receipt = { files: [], commands: [] };
 
 const MAX_COMMAND_CHARS = 200;
 const MAX_SUMMARY_COMMAND_CHARS = 40;
+const MAX_NAMED_FILES = 5;
+const MAX_NAME_CHARS = 50;
+const MARKS: Record<ReceiptTone, string> = { passed: '✓', failed: '✗', unproven: '?' };
 const ENDINGS = { timed_out: 'timed out', stopped: 'stopped', background: 'left running in the background' };
 
-export function wordReceipt({ files, commands, omittedFiles = 0, denied = [], unwatched }: Receipt): ReceiptWords {
+/** With `labelOf`, the first few files are named. */
+export function wordReceipt(receipt: Receipt, labelOf?: (path: string) => string): ReceiptWords {
+  const { files, commands, omittedFiles = 0, denied = [], unwatched } = receipt;
   const count = files.length + omittedFiles;
-  const changed = `${count === 0 ? 'No file' : counted(count, 'file')} ${unwatched ? 'edited' : 'changed'}`;
-  const caveat = unwatched ? ' (other changes were not watched)' : '';
-  const heading = changed + caveat + (commands.length === 0 && !unwatched ? ', nothing was run' : '');
+  const idle = commands.length === 0 ? idleText(receipt) : '';
+  const names = labelOf ? files.slice(0, MAX_NAMED_FILES).map((path) => clipped(labelOf(path), MAX_NAME_CHARS)) : [];
+  const named = names.length > 0 ? ` (${names.join(', ')}${count > names.length ? ', …' : ''})` : '';
+  const heading = changesText(count, unwatched) + named + (idle && `, ${idle}`);
+  const nothingRan = idle.replace(/^./, (initial) => initial.toUpperCase());
   const lines = [
     ...latestRuns(commands).map(({ run, runs }) => lineOf(run, runs)),
-    ...denied.map((command): ReceiptLine => ({ command: oneLine(command), outcome: 'denied', tone: 'unproven' })),
+    ...denied.map((command): ReceiptLine => ({ command: clipped(command), outcome: 'denied', tone: 'unproven' })),
   ];
   const [only] = lines;
-  if (!only) return { summary: heading, heading, lines, ...((count > 0 || unwatched) && { tone: 'unproven' }) };
+  if (!only)
+    return { summary: heading, heading, nothingRan, lines, ...((count > 0 || unwatched) && { tone: 'unproven' }) };
 
   const failed = lines.filter(({ tone }) => tone === 'failed').length;
   const unproven = lines.filter(({ tone }) => tone === 'unproven').length;
@@ -74,12 +90,28 @@ export function wordReceipt({ files, commands, omittedFiles = 0, denied = [], un
     .join(', ');
   const ran =
     lines.length === 1
-      ? `${oneLine(only.command, MAX_SUMMARY_COMMAND_CHARS)}: ${only.outcome}`
+      ? `${clipped(only.command, MAX_SUMMARY_COMMAND_CHARS)}: ${only.outcome}`
       : `${lines.length} commands: ${tally}`;
   // An install before the edits is always stale, and takes nothing from a test after them.
   const lastRun = lines[lines.length - denied.length - 1];
   const tone = failed > 0 ? 'failed' : denied.length === 0 && lastRun?.tone === 'passed' ? 'passed' : 'unproven';
-  return { summary: `${heading} · ${ran}`, heading, lines, tone };
+  return { summary: `${heading} · ${ran}`, heading, nothingRan, lines, tone };
+}
+
+/** The heading and the lines, for a terminal or a document. */
+export function receiptText(receipt: Receipt, labelOf: (path: string) => string): string[] {
+  const { heading, lines } = wordReceipt(receipt, labelOf);
+  return [heading, ...lines.map(({ command, outcome, tone }) => `${MARKS[tone]} ${command}: ${outcome}`)];
+}
+
+function changesText(count: number, unwatched = false): string {
+  if (count === 0) return unwatched ? 'No file change seen' : 'No file changed';
+  return `${unwatched ? 'At least ' : ''}${counted(count, 'file')} changed`;
+}
+
+function idleText({ tools = [], readers }: Receipt): string {
+  if (tools.length > 0) return `${counted(tools.length, 'outside tool')} called`;
+  return readers ? 'commands only read' : 'nothing was run';
 }
 
 function latestRuns(commands: readonly ReceiptCommand[]): { run: ReceiptCommand; runs: number }[] {
@@ -105,15 +137,15 @@ function lineOf(
   const failed = ending === 'timed_out' || (!ending && exitCode !== 0);
   const proves = !ending && !stale && !inconclusive;
   return {
-    command: oneLine(command) + (directory ? ` (in ${oneLine(directory)})` : ''),
+    command: clipped(command) + (directory ? ` (in ${clipped(directory)})` : ''),
     outcome: outcome.filter(Boolean).join(', '),
     tone: failed ? 'failed' : proves ? 'passed' : 'unproven',
   };
 }
 
-function oneLine(text: string, maxChars = MAX_COMMAND_CHARS): string {
-  const line = visibleText(text.trim().replace(/\s*\n\s*/g, ' ↵ '));
-  return line.length > maxChars ? `${line.slice(0, maxChars - 1)}…` : line;
+function clipped(text: string, maxChars = MAX_COMMAND_CHARS): string {
+  const line = oneLine(text.trim());
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
 }
 
 function counted(count: number, noun: string): string {

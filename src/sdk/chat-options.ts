@@ -24,6 +24,7 @@ export function chatOptionsOf(options: QueryOptions): ChatOptions {
     approver: canUseTool && callbackApprover(canUseTool, timeoutOf(options, 'canUseTool')),
     rules: { allow: options.allowedTools, exclude: options.excludeTools, coreTools: options.coreTools },
     savedRules: false,
+    check: options.check,
     checkpoints: options.checkpoints === true,
     mcp: { servers: options.mcpServers ?? {}, requestTimeoutMs: timeoutOf(options, 'mcpRequest') },
     subagents: options.agents?.map(toSubagent),

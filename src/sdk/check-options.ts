@@ -27,6 +27,7 @@ const SCHEMAS: { [Option in keyof Required<QueryOptions>]: z.ZodType<QueryOption
   coreTools: z.array(name()),
   sandbox: z.boolean(),
   checkpoints: z.boolean(),
+  check: text(),
   mcpServers: z.record(z.string().min(1), mcpServerSchema),
   agents: z.array(subagent()).refine(haveOwnNames, 'two agents have the same name'),
   sessionId: z.string(),

@@ -1,6 +1,8 @@
 // The messages of query(), in the shapes of the Qwen Code SDK.
 import type { PermissionMode } from '../protocol/modes.js';
 
+import type { Receipt, ReceiptCommand } from '../protocol/receipt.js';
+
 export interface TextBlock {
   type: 'text';
   text: string;
@@ -88,6 +90,12 @@ export interface SDKUserMessage {
   message: { role: 'user'; content: string | ContentBlock[] };
 }
 
+/** What Deckhand itself saw of a turn. */
+export interface SDKReceipt extends Pick<Receipt, 'files' | 'omittedFiles'> {
+  /** Each run of a command that does more than read, in order. */
+  commands: Omit<ReceiptCommand, 'time'>[];
+}
+
 interface ResultFields extends Envelope {
   type: 'result';
   duration_ms: number;
@@ -95,6 +103,7 @@ interface ResultFields extends Envelope {
   num_turns: number;
   usage: ExtendedUsage;
   permission_denials: CLIPermissionDenial[];
+  receipt: SDKReceipt;
   /** What the user should know of this turn, such as an instruction file that was left out. Absent if nothing. */
   notices?: string[];
 }

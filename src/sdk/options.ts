@@ -86,6 +86,8 @@ export interface QueryOptions {
   sandbox?: boolean;
   /** Records what each turn changes, for `undo()`. */
   checkpoints?: boolean;
+  /** A command that runs when a turn has changed files. A failure goes to the model, up to three times. */
+  check?: string;
 
   mcpServers?: Record<string, McpServerConfig>;
   agents?: SubagentConfig[];

@@ -2,10 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { parseArguments } from '../engine/calls/parse.js';
 import type { AssistantEntry, Usage as Tokens, ToolResultEntry, TurnEndEntry } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
+import { EMPTY_RECEIPT, type Receipt } from '../protocol/receipt.js';
+import { NO_USAGE } from '../protocol/usage.js';
 import type {
   CLIPermissionDenial,
   ContentBlock,
   SDKMessage,
+  SDKReceipt,
   SDKSystemMessage,
   StreamEvent,
   ToolUseBlock,
@@ -61,6 +64,9 @@ export class Projection {
         this.#reply(event, null, this.#partial?.id);
         this.#endPartial();
         break;
+      case 'check':
+        this.#reply({ model: 'deckhand', text: '', thinking: '', calls: [event.call], usage: NO_USAGE }, null);
+        break;
       case 'compacting':
         this.#introduce();
         this.#endPartial();
@@ -102,7 +108,7 @@ export class Projection {
   }
 
   #reply(
-    { model, text, thinking, calls, usage }: AssistantEntry,
+    { model, text, thinking, calls, usage }: Omit<AssistantEntry, 'type'>,
     parent: string | null,
     id: string = randomUUID(),
   ): void {
@@ -157,6 +163,7 @@ export class Projection {
       num_turns: end.rounds,
       usage: toUsage(end.usage),
       permission_denials: this.#denials,
+      receipt: toReceipt(end.receipt ?? EMPTY_RECEIPT),
       ...(this.#notices.length > 0 && { notices: this.#notices.splice(0) }),
     };
     const result = this.#answer;
@@ -179,6 +186,10 @@ export class Projection {
   #envelope(): { uuid: string; session_id: string } {
     return { uuid: randomUUID(), session_id: this.options.sessionId };
   }
+}
+
+export function toReceipt({ files, commands, omittedFiles }: Receipt): SDKReceipt {
+  return { files, commands: commands.map(({ time, ...run }) => run), ...(omittedFiles && { omittedFiles }) };
 }
 
 function toUsage({ inputTokens, outputTokens, cachedTokens, cacheWriteTokens, costUsd, estimated }: Tokens): Usage {

@@ -29,11 +29,13 @@ const profileSchema = z.strictObject({
   models: z.record(z.string(), statedSchema).optional(),
 }) satisfies z.ZodType<Profile>;
 
+const projectSchema = z.object({ allow: z.array(z.string()).default([]), check: z.string().optional() });
+
 const settingsSchema = z.object({
   profiles: z.record(z.string(), profileSchema).default({}),
   defaultProfile: z.string().optional(),
   /** By the real path of the project's folder. */
-  projects: z.record(z.string(), z.object({ allow: z.array(z.string()).default([]) })).default({}),
+  projects: z.record(z.string(), projectSchema).default({}),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -80,7 +80,7 @@ test('deleting a chat leaves no file of it, and is refused while it is at work',
 });
 
 test('an export holds the messages, the diffs and the output, whatever fences they contain', async () => {
-  const markdown = chatAsMarkdown('Title', (await chat()).journal.records);
+  const markdown = chatAsMarkdown('Title', (await chat()).journal.records, []);
   expect(markdown).toMatch(/^# Title\n\n## You\n\nChange it\.\n\n## Deckhand\n/);
   expect(markdown).toContain('```diff\n+++ a\n@@\n-old\n+new\n```');
   expect(markdown).toContain('``` tool-only\n````\n\nIt says "a+b" (now).');

@@ -4,6 +4,7 @@ import { lastOf } from '../../src/app/transcript/pages.js';
 import { lastStep, waitingCalls } from '../../src/app/transcript/queries.js';
 import type { Transcript } from '../../src/app/transcript/view.js';
 import type { PanelPrompt } from '../../src/protocol/panel.js';
+import { wordReceipt } from '../../src/protocol/receipt.js';
 import { labelOf, subjectOf } from '../calls/describe.js';
 import { cardsOf } from '../calls/file-cards.js';
 import { undoText } from '../undo/undo-text.js';
@@ -35,5 +36,6 @@ function announcementOf({ items, phase, retry }: Transcript): string {
   const last = lastStep(items);
   if (last?.type !== 'ending') return '';
   if (last.outcome === 'failed') return `Failed: ${last.failure.message}`;
-  return last.outcome === 'answered' ? 'Deckhand has answered.' : ENDING_TEXTS[last.outcome];
+  if (last.outcome !== 'answered') return ENDING_TEXTS[last.outcome];
+  return `Deckhand has answered.${last.receipt ? ` ${wordReceipt(last.receipt).summary}.` : ''}`;
 }

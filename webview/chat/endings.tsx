@@ -7,13 +7,15 @@ import { Notice } from '../controls/notice.js';
 import { durationText, exactUsageText, usageText } from '../format.js';
 import { usePost } from '../host.js';
 import { Button } from '../toolkit.js';
+import { ReceiptView } from './receipt.js';
 
 export const ENDING_TEXTS = { interrupted: 'Stopped', unanswered: 'The model finished without an answer.' };
 
 export function EndingView({ ending, endsChat }: { ending: Ending; endsChat: boolean }): JSX.Element {
-  const { usage, durationMs } = ending;
+  const { usage, durationMs, receipt, belowChanges } = ending;
   return (
     <>
+      {receipt && <ReceiptView receipt={receipt} belowChanges={belowChanges} />}
       {ending.outcome === 'unanswered' && <Notice kind="unanswered" icon="info" text={ENDING_TEXTS.unanswered} />}
       {ending.outcome === 'interrupted' && (
         <Notice kind="interrupted" icon="debug-stop" text={ENDING_TEXTS.interrupted} />

@@ -21,7 +21,7 @@ export const ItemView = memo(({ item, endsChat }: { item: Item; endsChat: boolea
     case 'user':
       return <PromptView prompt={item} />;
     case 'reply':
-      return <ReplyView reply={item} speaker="Deckhand" />;
+      return <ReplyView reply={item} speaker={item.isCheck ? 'Check' : 'Deckhand'} />;
     case 'ending':
       return <EndingView ending={item} endsChat={endsChat} />;
     case 'notice':

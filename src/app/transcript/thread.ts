@@ -1,13 +1,14 @@
 // Folds the events of one agent, the main one or a subagent.
 
-import type { AssistantEntry, TurnEndEntry } from '../../protocol/entries.js';
+import type { AssistantEntry, ToolCall, TurnEndEntry } from '../../protocol/entries.js';
 import type { ReplyDelta, SessionEvent } from '../../protocol/events.js';
-import type { ToolLabels } from '../../protocol/tools.js';
+import type { ToolLabel, ToolLabels } from '../../protocol/tools.js';
 import { append, lastOf, replace } from './pages.js';
 import { lastStep, openReply } from './queries.js';
 import type { Call, CallState, Item, Items, Reply, Thread } from './view.js';
 
 const BLANK_REPLY: Reply = { type: 'reply', streaming: true, text: '', thinking: '', calls: [] };
+const CHECK_LABEL: ToolLabel = { icon: 'beaker', verb: 'Check', argument: 'command', subjectAs: 'command' };
 const UNFINISHED: readonly CallState[] = ['queued', 'waiting', 'running'];
 const NOT_ASKING: Partial<Call> = { reason: undefined, detail: undefined };
 
@@ -38,6 +39,8 @@ export function foldThread(thread: Thread, event: SessionEvent, labels: ToolLabe
       return { items: withdrawDeltas(items), compacting: thread.compacting, retry: event };
     case 'assistant':
       return { items: append(closeRound(items), replyOf(event, labels)) };
+    case 'check':
+      return { items: append(closeRound(items), checkOf(event.call)) };
     case 'approval_wait':
       return change(event.callId, {
         state: 'waiting',
@@ -126,6 +129,10 @@ function replyOf({ text, thinking, cutOff, calls }: AssistantEntry, labels: Tool
   return { type: 'reply', streaming: false, text, thinking, cutOff, calls: queued };
 }
 
+function checkOf(call: ToolCall): Reply {
+  return { ...BLANK_REPLY, streaming: false, isCheck: true, calls: [{ ...call, state: 'queued', label: CHECK_LABEL }] };
+}
+
 function labelled(call: Call, labels: ToolLabels): Call {
   return Object.hasOwn(labels, call.name) ? { ...call, label: labels[call.name] } : call;
 }
@@ -133,7 +140,10 @@ function labelled(call: Call, labels: ToolLabels): Call {
 function endTurn(items: Items, end: TurnEndEntry): Items {
   const last = lastStep(items);
   const reply = last?.type === 'reply' ? last : undefined;
-  const ending = { type: 'ending', usage: end.usage, durationMs: end.durationMs } as const;
+  const { usage, durationMs, receipt } = end;
+  const before = lastOf(items);
+  const belowChanges = before?.type === 'checkpoint' && before.files.length > 0;
+  const ending = { type: 'ending', usage, durationMs, ...(receipt && { receipt, belowChanges }) } as const;
   if (end.outcome === 'interrupted') return append(items, { ...ending, outcome: 'interrupted' });
   if (end.outcome === 'failed') {
     const failureSaysIt = reply?.cutOff === 'length' && reply.calls.length === 0 && end.failure.kind === 'other';
@@ -141,5 +151,6 @@ function endTurn(items: Items, end: TurnEndEntry): Items {
     return append(shown, { ...ending, outcome: 'failed', failure: end.failure });
   }
   // A turn of no rounds, such as a compaction on request, owes no answer.
-  return append(items, { ...ending, outcome: reply?.text.trim() || end.rounds === 0 ? 'answered' : 'unanswered' });
+  const isAnswered = reply?.text.trim() || reply?.isCheck || end.rounds === 0;
+  return append(items, { ...ending, outcome: isAnswered ? 'answered' : 'unanswered' });
 }

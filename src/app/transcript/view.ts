@@ -13,6 +13,7 @@ import type {
 } from '../../protocol/entries.js';
 import type { LiveEvent } from '../../protocol/events.js';
 import type { Failure } from '../../protocol/failure.js';
+import type { Receipt } from '../../protocol/receipt.js';
 import type { ToolLabel, ToolLabels } from '../../protocol/tools.js';
 import type { TurnChangesEntry, TurnState, UndoEntry } from '../../protocol/undo.js';
 import type { Pages } from './pages.js';
@@ -42,13 +43,19 @@ export type UserItem = UserEntry & { id?: number };
 export interface Reply extends Pick<AssistantEntry, 'text' | 'thinking' | 'cutOff'> {
   type: 'reply';
   streaming: boolean;
+  /** No reply of the model's, but the project's check, which follows an answer. */
+  isCheck?: true;
   calls: readonly Call[];
 }
 
-export type Ending = { type: 'ending'; usage: Usage; durationMs: number } & (
-  | { outcome: 'answered' | 'unanswered' | 'interrupted' }
-  | { outcome: 'failed'; failure: Failure }
-);
+export type Ending = {
+  type: 'ending';
+  usage: Usage;
+  durationMs: number;
+  receipt?: Receipt;
+  /** The item before it lists the files of the receipt. */
+  belowChanges?: boolean;
+} & ({ outcome: 'answered' | 'unanswered' | 'interrupted' } | { outcome: 'failed'; failure: Failure });
 
 export interface TurnChanges extends TurnChangesEntry {
   state: TurnState;

@@ -74,7 +74,7 @@ export type Step = Change | Reversal;
 /** Written first, so that what a crash cuts off can be worked out afterwards. */
 type Pending = { type: 'writing'; steps: Step[] } | Running;
 
-type LedgerLine =
+export type LedgerLine =
   | Step
   | Command
   | Pending
@@ -114,7 +114,10 @@ export class Ledger {
   readonly #byTurn = new Map<number, Map<string, Change>>();
   readonly #log: LineLog<TimedLine>;
 
-  constructor(readonly folder: string) {
+  constructor(
+    readonly folder: string,
+    private readonly onAdd?: (line: LedgerLine) => void,
+  ) {
     this.blobs = new Blobs(join(folder, 'blobs'));
     this.#log = new LineLog(join(folder, LEDGER_FILE));
   }
@@ -158,7 +161,10 @@ export class Ledger {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const time = Date.now();
     this.#log.append(lines.map((line) => ({ ...line, time })));
-    for (const line of lines) this.#fold(line);
+    for (const line of lines) {
+      this.#fold(line);
+      this.onAdd?.(line);
+    }
     const keptNothing = (): boolean => this.#keptBatches.size > 0 && this.#keptTurns().size === 0;
     if (lines.some(({ type }) => type === 'told') && keptNothing())
       rmSync(join(this.folder, KEEP_FILE), { force: true });

@@ -1,7 +1,10 @@
 import type { Entry, ToolResultEntry } from '../../protocol/entries.js';
+import { fenced } from '../../protocol/markdown.js';
+import { receiptText } from '../../protocol/receipt.js';
+import { displayPath } from '../../workspace/paths.js';
 
 /** A chat as a document: the messages, and each tool call with its diff or output. A subagent shows as its report. */
-export function chatAsMarkdown(title: string, entries: readonly Entry[]): string {
+export function chatAsMarkdown(title: string, entries: readonly Entry[], folders: readonly string[]): string {
   const parts = [`# ${title}`];
   for (const entry of entries.filter(({ parentCallId }) => parentCallId === undefined)) {
     if (entry.type === 'user') {
@@ -18,12 +21,14 @@ export function chatAsMarkdown(title: string, entries: readonly Entry[]): string
     if (entry.type === 'turn_end' && entry.outcome !== 'done') {
       parts.push(entry.outcome === 'failed' ? `*Failed:* ${entry.failure.message}` : '*Stopped.*');
     }
+    if (entry.type === 'turn_end' && entry.receipt)
+      parts.push('**Receipt**', fenced(receiptText(entry.receipt, (path) => displayPath(folders, path)).join('\n')));
   }
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }
 
-function callParts({ tool, subject = '', status, text, detail }: ToolResultEntry): string[] {
-  const heading = `**${tool}**${status === 'ok' ? '' : ` (${status})`}`;
+function callParts({ tool, subject = '', status, text, detail, ofCheck }: ToolResultEntry): string[] {
+  const heading = `**${ofCheck ? 'check' : tool}**${status === 'ok' ? '' : ` (${status})`}`;
   switch (detail?.kind) {
     case 'diff':
       return [
@@ -45,10 +50,4 @@ function callParts({ tool, subject = '', status, text, detail }: ToolResultEntry
     default:
       return [heading, fenced(`${subject}\n${text}`)];
   }
-}
-
-function fenced(text: string, language = ''): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}${language}\n${text.trim()}\n${fence}`;
 }

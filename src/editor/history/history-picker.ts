@@ -42,7 +42,7 @@ export async function showHistory(chats: Chats, reveal: (chat: Chat) => Promise<
       await chats.close(id);
       await project.deleteChat(id);
     } else if (picked.button === BUTTONS.export) {
-      const content = chatAsMarkdown(title, project.journal(id).records);
+      const content = chatAsMarkdown(title, project.journal(id).records, project.folders);
       const document = await vscode.workspace.openTextDocument({ language: 'markdown', content });
       return void (await vscode.window.showTextDocument(document));
     } else {

@@ -1,5 +1,7 @@
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import type { SessionEvent } from '../../protocol/events.js';
+import { EMPTY_RECEIPT, wordReceipt } from '../../protocol/receipt.js';
+import { displayPath } from '../../workspace/paths.js';
 import { notificationText } from '../notification-text.js';
 
 /** What "Run Task" gives back to the extension that called it. */
@@ -10,17 +12,20 @@ export interface TaskResult {
   changedFiles: string[];
 }
 
-/** What a palette task did. The changed files come from the checkpoints, not from the model's word. */
+/** What a palette task did. The changed files come from its receipts, not from the model's word. */
 export class TaskReport {
   /** The prompt is in the journal. */
   started = false;
   #answer = '';
   readonly #changed = new Set<string>();
 
+  constructor(private readonly folders: readonly string[]) {}
+
   add(event: SessionEvent): void {
     if (event.type === 'user') this.started = true;
     if (event.type === 'assistant' && !event.parentCallId) this.#answer = event.text;
-    if (event.type === 'checkpoint') for (const { label } of event.files) this.#changed.add(label);
+    if (event.type === 'turn_end')
+      for (const path of event.receipt?.files ?? []) this.#changed.add(displayPath(this.folders, path));
   }
 
   result(end: TurnEndEntry): TaskResult {
@@ -29,10 +34,13 @@ export class TaskReport {
   }
 
   summary(end: TurnEndEntry): string {
-    const edits = this.#changed.size > 0 ? `Changed ${[...this.#changed].join(', ')}.` : 'No file changed.';
-    if (end.outcome === 'failed')
-      return notificationText(`${end.failure.message} ${this.#changed.size > 0 ? edits : ''}`, 800);
+    const receipt = end.receipt ?? EMPTY_RECEIPT;
+    const evidence = `${wordReceipt(receipt, (path) => displayPath(this.folders, path)).summary}.`;
+    if (end.outcome === 'failed') {
+      const didWork = wordReceipt(receipt).tone !== undefined;
+      return notificationText(`${notificationText(end.failure.message)} ${didWork ? evidence : ''}`, 800);
+    }
     const answer = end.outcome === 'done' ? this.#answer.trim() || 'The model gave no answer.' : 'Stopped.';
-    return notificationText(`${notificationText(answer)} — ${edits}`, 800);
+    return notificationText(`${notificationText(answer)} — ${evidence}`, 800);
   }
 }

@@ -53,7 +53,8 @@ export class TaskRunner {
     if (!text?.trim()) return undefined;
     this.#unfinished = text;
     const prompt = { text, attachments: await this.services.editorContext.attachmentsOf(task.chips) };
-    return this.#attempt(this.services.chats.create(), prompt, new TaskReport());
+    const chat = this.services.chats.create();
+    return this.#attempt(chat, prompt, new TaskReport(chat.project.folders));
   }
 
   #askFor({ title = 'Run Task', chips }: Task): Thenable<string | undefined> {

@@ -21,6 +21,7 @@ export function childFlags(options: QueryOptions, sessionId: string): string[] {
     'include-partial-messages': options.includePartialMessages,
     sandbox: options.sandbox,
     'no-checkpoints': options.checkpoints === false,
+    check: options.check,
     debug: options.debug,
     resume,
     'fork-session': forkSession,

@@ -17,7 +17,7 @@ export function transcriptOf(records: readonly JournalRecord[]): TUniversalMessa
 function messageOf(entry: Entry): Message | undefined {
   if (entry.type === 'user') return { role: 'user', text: entry.text, images: entry.images };
   if (entry.type === 'assistant') return { role: 'assistant', text: entry.text, calls: entry.calls };
-  if (entry.type !== 'tool_result') return undefined;
+  if (entry.type !== 'tool_result' || entry.ofCheck) return undefined;
   const { callId, tool, text, images, status } = entry;
   return { role: 'tool', callId, tool, text, images, failed: status !== 'ok' };
 }

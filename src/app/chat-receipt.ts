@@ -1,0 +1,71 @@
+import { lastChangeOf } from '../engine/receipts/staleness.js';
+import type { Entry } from '../protocol/entries.js';
+import type { Receipt, ReceiptCommand } from '../protocol/receipt.js';
+
+/** What a draft knows better than the journal: its files, whoever changed them, and where they lie. */
+export interface DraftFiles {
+  changes(): Promise<string[]>;
+  toCopy(path: string): string;
+}
+
+/** The receipt of a whole chat. A command is stale once a later turn, an undo or the user has changed a file. */
+export async function chatReceipt(records: readonly (Entry & { id: number })[], draft?: DraftFiles): Promise<Receipt> {
+  const turns: { prompts: number[]; receipt: Receipt }[] = [];
+  const commands: ReceiptCommand[] = [];
+  const undone = new Set<number>();
+  let prompts: number[] = [];
+  let staleCount = 0;
+  for (const record of records) {
+    if (changesFiles(record)) staleCount = commands.length;
+    if (record.type === 'user' && record.parentCallId === undefined) prompts.push(record.id);
+    if (record.type === 'undo')
+      for (const { turn, state } of record.turns) undone[state === 'undone' ? 'add' : 'delete'](turn);
+    if (record.type !== 'turn_end' || !record.receipt) continue;
+    // A retry has no prompt of its own.
+    turns.push({ prompts: prompts.length > 0 ? prompts : (turns.at(-1)?.prompts ?? []), receipt: record.receipt });
+    commands.push(...record.receipt.commands);
+    prompts = [];
+  }
+
+  const receipts = turns.map(({ receipt }) => receipt);
+  const standing = turns.filter(({ prompts }) => !prompts.every((id) => undone.has(id))).map(({ receipt }) => receipt);
+  const files = (await draft?.changes()) ?? unique(standing.flatMap(({ files }) => files)).sort();
+  const touched = unique([...files, ...receipts.flatMap(({ files }) => files)]);
+  const changedAt = commands.length > 0 ? lastChangeOf(touched.map((path) => draft?.toCopy(path) ?? path)) : 0;
+  const omittedFiles = draft ? 0 : standing.reduce((most, { omittedFiles = 0 }) => Math.max(most, omittedFiles), 0);
+  const ran = new Set(commands.map(({ command }) => command));
+  const denied = unique(receipts.flatMap(({ denied = [] }) => denied)).filter((command) => !ran.has(command));
+  const tools = unique(receipts.flatMap(({ tools = [] }) => tools));
+  return {
+    files,
+    commands: commands.map((run, index) => ({
+      ...run,
+      stale: run.stale || index < staleCount || changedAt > run.time,
+    })),
+    ...(omittedFiles > 0 && { omittedFiles }),
+    ...(denied.length > 0 && { denied }),
+    ...(tools.length > 0 && { tools }),
+    ...(receipts.some(({ readers }) => readers) && { readers: true }),
+    ...(!draft && receipts.some(({ unwatched }) => unwatched) && { unwatched: true }),
+  };
+}
+
+/** A turn that runs, or that a crash cut off, has no receipt, so its edits and checkpoints count too. */
+function changesFiles(entry: Entry): boolean {
+  switch (entry.type) {
+    case 'tool_result':
+      return entry.detail?.kind === 'diff' && entry.status === 'ok';
+    case 'checkpoint':
+      return entry.files.length > 0;
+    case 'undo':
+      return entry.restored.length > 0;
+    case 'turn_end':
+      return (entry.receipt?.files.length ?? 0) > 0;
+    default:
+      return false;
+  }
+}
+
+function unique(texts: string[]): string[] {
+  return [...new Set(texts)];
+}

@@ -1,0 +1,6 @@
+/** A block of code that no text can break out of. */
+export function fenced(text: string, language = ''): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${text.trim()}\n${fence}`;
+}

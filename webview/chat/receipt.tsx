@@ -1,0 +1,63 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { type Receipt, type ReceiptLine, type ReceiptTone, wordReceipt } from '../../src/protocol/receipt.js';
+import { LinkButton } from '../controls/buttons.js';
+import { Icon } from '../controls/icon.js';
+
+const MAX_UNFOLDED = 5;
+const ICONS: Record<ReceiptTone, string> = { passed: 'pass', failed: 'error', unproven: 'circle-large' };
+
+interface ReceiptProps {
+  receipt: Receipt;
+  /** The card just above lists the files, and this goes on in its frame. */
+  belowChanges?: boolean;
+}
+
+export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JSX.Element {
+  const { heading, nothingRan, lines } = wordReceipt(receipt);
+  const [all, showAll] = useState(false);
+  // A failure is never folded away.
+  const shown = lines.filter(({ tone }, index) => all || tone === 'failed' || index >= lines.length - MAX_UNFOLDED);
+  const title = belowChanges ? nothingRan : heading;
+  return (
+    <section
+      class="receipt"
+      aria-label="Receipt"
+      data-framed={belowChanges || lines.length > 0}
+      data-joined={belowChanges}
+    >
+      {title && (
+        <p class="receipt-heading" title="What Deckhand itself saw, whatever the reply says">
+          <Icon name="checklist" />
+          <span>{title}</span>
+        </p>
+      )}
+      {shown.length < lines.length && (
+        <LinkButton onPress={() => showAll(true)}>{`Show ${lines.length - shown.length} more`}</LinkButton>
+      )}
+      {shown.length > 0 && (
+        <ul>
+          {shown.map((line) => (
+            <Line key={lines.indexOf(line)} line={line} />
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+function Line({ line: { command, outcome, tone } }: { line: ReceiptLine }): JSX.Element {
+  return (
+    <li data-tone={tone}>
+      <Icon name={ICONS[tone]} />
+      <div>
+        <code class="clipped" title={command}>
+          {command}
+        </code>{' '}
+        <span class="receipt-outcome" title={outcome.includes('stale') ? 'A file has changed since it ran' : undefined}>
+          {outcome}
+        </span>
+      </div>
+    </li>
+  );
+}
