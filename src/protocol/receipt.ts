@@ -144,8 +144,8 @@ function lineOf(
 }
 
 function clipped(text: string, maxChars = MAX_COMMAND_CHARS): string {
-  const line = oneLine(text.trim());
-  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
+  const characters = [...oneLine(text.trim().slice(0, 2 * maxChars + 2))];
+  return characters.length > maxChars ? `${characters.slice(0, maxChars - 1).join('')}…` : characters.join('');
 }
 
 function counted(count: number, noun: string): string {

@@ -21,6 +21,17 @@ test('stdout gets the answer alone, or every message as JSON', async () => {
   expect(jsonLines((await run(['--output-format=stream-json', 'look'])).stdout).map(({ type }) => type)).toEqual(types);
 });
 
+test('the receipt goes to stderr: on a terminal always, and elsewhere with a check', async () => {
+  const steps = [say('Fixed.'), write('a'), say('Done.'), say('Not mine.')];
+  const { run, inTerminal } = await project(cli, steps);
+  expect((await inTerminal('deckhand fix').ended).stdout).toContain('Receipt: No file changed, nothing was run');
+  expect(await run(['-y', '--check', 'sh -c false', 'fix'])).toEqual({
+    code: 0,
+    stdout: 'Not mine.\n',
+    stderr: 'Receipt: 1 file changed (a)\n  ✗ sh -c false: exit 1\n',
+  });
+});
+
 test('stdin comes before the task, however slow its pipe and whatever its BOM', async () => {
   const { run, inShell, server } = await project(cli, [say('1'), say('2')]);
   await run([], { input: Buffer.from('\ufeffGrüße\r\n', 'utf16le') });

@@ -25,6 +25,13 @@ test('a summary and a subagent’s steps can be opened', async () => {
   expect(await panel.text('[data-call-id=a]')).toMatch(/Find them\..*Search/s);
 });
 
+test('each turn ends with its receipt, which does not count again the files listed above it', async () => {
+  await panel.open(SCENES.receipts);
+  const receipts = panel.page.getByRole('group', { name: 'Receipt' });
+  expect(await receipts.first().innerText()).toBe('No file changed, nothing was run');
+  expect(await receipts.last().innerText()).toMatch(/^npx tsc.*exit 0, stale.*exit 1.*run 2 times.*denied$/s);
+});
+
 test('a failed turn offers Retry only if it left work to take up', async () => {
   const failure = { kind: 'other', message: 'In use.' };
   await panel.open({ events: [user(), end('failed', { failure })] });

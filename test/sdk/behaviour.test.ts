@@ -52,6 +52,21 @@ describe.each([
     return { ...started, messages, failed: toolResultsOf(messages).map(({ is_error }) => is_error) };
   }
 
+  test('the check shows as a call, and the result has the receipt', async () => {
+    const check = 'sh -c "test -f c"';
+    const steps = [write('b'), say('First.'), write('c'), say('Second.')];
+    const { messages, cwd, failed } = await run(steps, { check, permissionMode: 'yolo' });
+    expect(failed).toEqual([false, true, false, false]);
+    expect(messages.at(-1).result).toBe('Second.');
+    expect(messages.at(-1).receipt).toEqual({
+      files: [join(cwd, 'b'), join(cwd, 'c')],
+      commands: [
+        { command: check, exitCode: 1, stale: true },
+        { command: check, exitCode: 0, stale: false },
+      ],
+    });
+  });
+
   describe('prompts', () => {
     test('a string gives init, the rounds and one result, and then the query is closed', async () => {
       const { q, cwd, server } = await start([

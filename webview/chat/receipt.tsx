@@ -20,7 +20,9 @@ export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JS
   const shown = lines.filter(({ tone }, index) => all || tone === 'failed' || index >= lines.length - MAX_UNFOLDED);
   const title = belowChanges ? nothingRan : heading;
   return (
-    <section
+    // biome-ignore lint/a11y/useSemanticElements: It is no form, and a landmark for each turn would be too many.
+    <div
+      role="group"
       class="receipt"
       aria-label="Receipt"
       data-framed={belowChanges || lines.length > 0}
@@ -42,7 +44,7 @@ export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JS
           ))}
         </ul>
       )}
-    </section>
+    </div>
   );
 }
 

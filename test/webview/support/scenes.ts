@@ -64,7 +64,37 @@ const changedTurn = [
   end(),
 ];
 
+const ran = (command, exitCode, more) => ({ command, exitCode, stale: false, time: 0, ...more });
+
 export const SCENES = {
+  receipts: {
+    events: [
+      user('Fix sum.', 1),
+      assistant('I fixed it, and the tests pass.'),
+      end('done', { receipt: { files: [], commands: [] } }),
+      user('Really do it.', 2),
+      assistant('Fixed.'),
+      { type: 'check', call: call('c', 'run_shell_command', { command: 'npm test' }) },
+      result('c', 'ok', {
+        subject: 'npm test',
+        detail: { kind: 'command', output: '', exitCode: 0, ending: 'exited' },
+      }),
+      checkpoint(2, [changed('src/sum.js')]),
+      end('done', {
+        receipt: {
+          files: ['/project/src/sum.js'],
+          commands: [
+            ran('npm test', 1),
+            ran('npx tsc --noEmit --project packages/core/tsconfig.json | tail', 0, { inconclusive: true }),
+            ran('npm run build', 0, { stale: true }),
+            ran('npm run lint', 1),
+            ran('npm test', 0),
+          ],
+          denied: ['git push'],
+        },
+      }),
+    ],
+  },
   welcome: { status: { model: null, trusted: false, mode: 'plan' } },
   answer: {
     status: { activeChip: CHIP, sandbox: true, changes },
