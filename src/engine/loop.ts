@@ -10,7 +10,7 @@ import { Progress } from './progress.js';
 const PLAN_ON = 'Plan mode is on. Read what you need, change nothing, and end with a plan for the user.';
 const PLAN_OFF = 'Plan mode is off. You may make changes.';
 const SANDBOX_ON =
-  'The sandbox is on: commands have no network, cannot reach each other, and write only to the workspace and a private $TMPDIR. If one needs more, set outside_sandbox, which asks the user.';
+  'The sandbox is on: commands write only to the workspace and $TMPDIR, and reach no network but their own servers on localhost. If one needs more, set outside_sandbox, which asks the user.';
 const SANDBOX_OFF = 'The sandbox is off.';
 const OUT_OF_TOKENS = "The reply reached the model's output limit before its end. Retry to have it go on.";
 

@@ -8,7 +8,7 @@ import type { SessionEvent } from '../protocol/events.js';
 import type { Journal } from '../store/journal.js';
 import { agentTool } from '../tools/agent.js';
 import { skillTool } from '../tools/skill.js';
-import { tellOfGuarded } from '../tools/support/command-report.js';
+import { tellOfGuarded, tellOfServers } from '../tools/support/sandbox-notes.js';
 import type { Tool } from '../tools/tool.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { withoutSecrets } from './additions.js';
@@ -90,7 +90,9 @@ export class MainAgent {
       this.#rounds += tally.rounds;
       // The model may never read a background command's output.
       const { shell, folders } = this.options.workspace;
-      await tellOfGuarded(shell.held.values(), folders, (text) => this.#record({ type: 'notice', text }));
+      const notify = (text: string): void => this.#record({ type: 'notice', text });
+      await tellOfGuarded(shell.held.values(), folders, notify);
+      await tellOfServers(shell, notify);
     }
   }
 

@@ -6,6 +6,7 @@ import type { SessionEvent } from '../protocol/events.js';
 import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
+import { tellOfServers } from '../tools/support/sandbox-notes.js';
 import type { Halt } from './halt.js';
 import { type AgentOptions, MainAgent } from './main-agent.js';
 import { Check } from './receipts/check.js';
@@ -60,6 +61,8 @@ export class Session {
       options.onEvent(event);
     };
     this.#agent = new MainAgent({ ...options, interceptors, onEvent });
+    // If another window holds the journal, the next turn tells.
+    workspace.shell.onNewServer = () => void this.#jobs.run(() => this.#tellOfServers()).catch(() => {});
   }
 
   /** The tools offered in the latest turn, known from its first `round_start`. */
@@ -124,6 +127,18 @@ export class Session {
         this.#release();
       }
     });
+  }
+
+  /** A server may be ready only after the turn that started it. */
+  async #tellOfServers(): Promise<void> {
+    const { shell } = this.options.workspace;
+    if (this.#closed || !shell.active.some(({ sandboxed }) => sandboxed?.servers?.hasNews)) return;
+    try {
+      await this.#acquire();
+      await tellOfServers(shell, (text) => this.#agent.record({ type: 'notice', text }));
+    } finally {
+      this.#release();
+    }
   }
 
   #requireCheckpoints(): Checkpoints {

@@ -15,6 +15,7 @@ import { parseRule } from './rules.js';
 import { GitHistory, type PastFile } from './secrets/history.js';
 import { type FindUncovered, sandboxLoss } from './shell/deletions.js';
 import { type CommandFacts, commandFacts } from './shell/facts.js';
+import { onlyLooks } from './shell/only-looks.js';
 import { sandboxNeed } from './shell/sandbox-needs.js';
 import { DIALECT } from './shell/script.js';
 
@@ -117,6 +118,17 @@ export class Permissions {
       excluded: (path) =>
         (['read', 'write'] as const).find((access) => rules.some((rule) => coversPath(rule, access, path))),
     };
+  }
+
+  /** Whether these judged effects are commands that need not write to the workspace. */
+  onlyLooks(effects: readonly Effect[]): boolean {
+    return (
+      effects.length > 0 &&
+      effects.every((effect) => {
+        const facts = effect.kind === 'command' && this.#commands.get(effect);
+        return facts && onlyLooks(facts, this.workspace.folders);
+      })
+    );
   }
 
   /** False for a tool that could never run, so that the model is not told of it. */

@@ -54,4 +54,14 @@ export type ToolDetail =
       ending: 'exited' | 'timed_out' | 'stopped' | 'background';
       /** It ran in the sandbox. */
       confined?: boolean;
+      /** Its own, and those that other background commands have opened since the last result. */
+      servers?: ServerAddress[];
     };
+
+/** A server in the sandbox. */
+export interface ServerAddress {
+  /** As commands reach it. */
+  port: number;
+  /** As the user does. */
+  url: string;
+}

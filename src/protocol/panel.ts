@@ -161,6 +161,7 @@ const FIELDS = {
   /** `path` may be relative to a workspace folder. `line` counts from 1. */
   openFile: { path: z.string(), line: z.number().optional() },
   openLink: { url: z.string() },
+  openServer: { url: z.string().regex(/^http:\/\/([\d.]+|\[[\da-f:]+\]):\d+$/) },
   copy: { text: z.string() },
 };
 

@@ -2,8 +2,10 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Call } from '../../src/app/transcript/view.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
+import { LinkButton } from '../controls/buttons.js';
 import { Pictures } from '../controls/pictures.js';
 import { Scroller } from '../controls/scroller.js';
+import { usePost } from '../host.js';
 import { Markdown } from '../markdown/markdown.js';
 import { useFollow } from '../use-follow.js';
 import { denialOf } from './denial.js';
@@ -34,9 +36,19 @@ export function CallBody({ call }: { call: Card }): JSX.Element {
       <Result call={call} />
       {call.calls && <CallNotes calls={call.calls} isWritten={state === 'ok'} />}
       {detail?.kind === 'command' && detail.confined && <p class="call-note">Ran in the sandbox.</p>}
+      {detail?.kind === 'command' && detail.servers?.map(({ url }) => <ServerLink key={url} url={url} />)}
       <Pictures images={call.images} />
       {state === 'interrupted' && <p class="call-note">Interrupted before it gave a result.</p>}
     </>
+  );
+}
+
+function ServerLink({ url }: { url: string }): JSX.Element {
+  const post = usePost();
+  return (
+    <p class="call-note">
+      <LinkButton onPress={() => post({ type: 'openServer', url })}>{`Open ${url}`}</LinkButton>
+    </p>
   );
 }
 

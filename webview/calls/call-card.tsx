@@ -105,6 +105,7 @@ export function CallCard({ card, steps, whileClosed }: CallCardProps): JSX.Eleme
 function isWorthShowing(call: Call, state: CallState): boolean {
   if (state === 'denied') return Boolean(denialOf(call).reason);
   if (state === 'running') return Boolean(call.text);
+  if (call.detail?.kind === 'command' && call.detail.servers) return true;
   const kind = call.detail?.kind;
   return state === 'error' || kind === 'plan' || kind === 'questions' || Boolean(call.images?.length);
 }

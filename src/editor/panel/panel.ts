@@ -137,6 +137,12 @@ export class ChatPanel implements vscode.Disposable {
       case 'openLink':
         // As a string, since a Uri would decode the escapes in its query.
         return /^https?:\/\//i.test(message.url) && vscode.commands.executeCommand('vscode.open', message.url);
+      case 'openServer':
+        // In a remote window this forwards the port once more.
+        return vscode.commands.executeCommand(
+          'vscode.open',
+          await vscode.env.asExternalUri(vscode.Uri.parse(message.url)),
+        );
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
       default:

@@ -110,7 +110,9 @@ async function run(ready: ReadyRun, context: CallContext): Promise<ToolResultEnt
     return finish(asking, askAbout([asking], context), context);
   }
   const confined = decision.action === 'allow' && decision.confined && !approval;
-  const confinement = confined ? permissions.confinement() : undefined;
+  const confinement = confined
+    ? { ...permissions.confinement(), readsOnly: permissions.onlyLooks(effects) }
+    : undefined;
   await secrets.refresh(workspace, effects);
   for (const { text, path } of await permissions.pastSecrets(effects, !!confinement)) secrets.learnFrom(text, path);
   const subject = secrets.mask(ready.subject);

@@ -47,6 +47,7 @@ export function mountArguments(confinement: Confinement, walls: Walls, layout: L
   const hidden = walls.hidden.filter((path) => isShown(shown(path)));
   const hiddenFolders = hidden.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const substitutes = layout.substitutes.filter(({ path }) => isShown(shown(path)));
+  const isItself = (wall: string): boolean => !substitutes.some(({ path }) => path === wall);
   const needed = [...new Set(layout.needed)].filter((path) => !isShown(path));
 
   // NixOS and fnm keep their programs behind links in /run.
@@ -64,10 +65,12 @@ export function mountArguments(confinement: Confinement, walls: Walls, layout: L
     ...[...emptied, ...new Set(inTmp)].map((path): Mount => ['--tmpfs', path]),
     ...programMounts,
     ...[...broughtBack, ...needed].map((path): Mount => ['--ro-bind', path, path]),
-    ...[...confinement.folders, ...walls.pinned].map((path): Mount => ['--bind', path, shown(path)]),
-    ...walls.readOnly.map((path): Mount => ['--ro-bind', path, shown(path)]),
+    ...[...confinement.folders, ...walls.pinned].map(
+      (path): Mount => [confinement.readsOnly ? '--ro-bind' : '--bind', path, shown(path)],
+    ),
+    ...walls.readOnly.filter(isItself).map((path): Mount => ['--ro-bind', path, shown(path)]),
     ...hidden
-      .filter((wall) => !substitutes.some(({ path }) => path === wall))
+      .filter(isItself)
       .map(
         (path): Mount =>
           hiddenFolders.includes(path) ? ['--tmpfs', shown(path)] : ['--ro-bind', '/dev/null', shown(path)],

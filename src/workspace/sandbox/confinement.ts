@@ -21,6 +21,8 @@ export interface Confinement {
   shownAt?: readonly { folder: string; at: string }[] | undefined;
   /** The folders are a draft's, so nothing in them is guarded. Secrets files and exclusions stay walled. */
   private?: true | undefined;
+  /** It only looks. On Linux the folders are then read-only, and so need no placeholders. */
+  readsOnly?: boolean | undefined;
   /**
    * It shares the machine's network, loopback included, and cannot use Unix sockets. Secret variables are withheld and
    * secrets files hidden, but for the names and absolute paths in `secrets`.

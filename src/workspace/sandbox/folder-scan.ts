@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isSecretsFile } from '../secret-files.js';
 import { type Confinement, SandboxFailure } from './confinement.js';
+import { isPlaceholder } from './placeholders.js';
 
 export interface ScanResult {
   /** Paths with a guarded name, each with its target if it is a link. */
@@ -58,7 +59,11 @@ export class FolderScan {
       if (!isDraft && guardedName.test(entry.name))
         listing.guarded.push([path, entry.isSymbolicLink() ? readlinkSync(path) : '']);
       if (forbidden === 'write') listing.readOnly.push(path);
-      if (forbidden === 'read' || entry.isSocket() || (!entry.isDirectory() && isSecretsFile(path))) {
+      if (
+        forbidden === 'read' ||
+        (entry.isSocket() && !isPlaceholder(path)) ||
+        (!entry.isDirectory() && isSecretsFile(path))
+      ) {
         listing.hidden.push(path);
       } else if (entry.isDirectory() && !NOT_THE_PROJECTS.includes(entry.name)) listing.folders.push(path);
     };

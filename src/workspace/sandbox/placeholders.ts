@@ -1,15 +1,29 @@
 // Linux can wall off only a path that exists, so while a confined command runs an empty folder stands in for each
-// missing one. git does not see an empty folder, and removing one can lose nothing.
+// missing one. git does not see an empty folder, and removing one can lose nothing. In the place of a file
+// lies a dead socket, which git does not see either, and on which the sandbox can mount a file.
 import { spawn } from 'node:child_process';
-import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
-import type { Socket } from 'node:net';
-import { dirname, join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  type Stats,
+} from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { basename, dirname, join } from 'node:path';
 import { isInside } from '../paths.js';
 import { SandboxFailure } from './confinement.js';
 
 /** The guarded names that take effect just by lying at the top of a project. */
 export const RESERVED_NAMES = '.git .vscode .deckhand .mcp.json .claude .cursor .qwen .gemini .codex'.split(' ');
 
+const RESERVED_FILE = '.mcp.json';
 const STICKY = 0o1000;
 
 // Removing a placeholder would lift its wall in every sandbox. So each keeper holds a shared lock on the workspace folder,
@@ -17,10 +31,11 @@ const STICKY = 0o1000;
 // A keeper's input ends when its sandbox does, and it outlives a host that is killed.
 const KEEPER = `
 trap '' HUP INT TERM PIPE
+[ $# = 0 ] && { echo ready; read -r _; exit; }
 exec 9<. && flock -s -w 10 9 || exit
 ready=ready
 for path do
-  [ -e "$path" ] || [ -L "$path" ] && continue
+  [ -e "$path" ] || [ -L "$path" ] || [ "\${path##*/}" = ${RESERVED_FILE} ] && continue
   if mkdir -m 1755 "$path" 2>/dev/null; then [ -k "$path" ] || { rmdir "$path"; ready=; }; else [ -e "$path" ] || ready=; fi
 done
 echo "$ready"
@@ -28,19 +43,22 @@ read -r _
 flock -u 9
 flock -xn 9 || exit
 for path do
-  if [ -k "$path" ] && [ ! -L "$path" ]; then rmdir "$path" || chmod -t "$path"; fi
+  [ -k "$path" ] && [ ! -L "$path" ] || continue
+  if [ -S "$path" ]; then rm -f "$path"; else rmdir "$path" || chmod -t "$path"; fi
 done`;
 
 export interface Placeholders {
   /** They stay until every copy of this is closed. */
   lease: Socket;
   released: Promise<unknown>;
+  /** Those on which a file is to be mounted. */
+  files: string[];
 }
 
 export function isPlaceholder(path: string, known?: Stats): boolean {
   try {
     const stats = known ?? lstatSync(path);
-    return stats.isDirectory() && (stats.mode & STICKY) !== 0 && readdirSync(path).length === 0;
+    return (stats.mode & STICKY) !== 0 && (stats.isSocket() || (stats.isDirectory() && readdirSync(path).length === 0));
   } catch {
     return false;
   }
@@ -77,10 +95,49 @@ export async function createPlaceholders(
     const answer = await Promise.race([new Promise((resolve) => keeper.stdout?.once('data', resolve)), exit]);
     keeper.stdout?.destroy();
     keeper.unref();
-    if (String(answer).trim() === 'ready') continue;
+    if (
+      String(answer).trim() === 'ready' &&
+      (await Promise.all(paths.filter(isForFile).map(reserveFile))).every(Boolean)
+    )
+      continue;
     lease.destroy();
     throw new SandboxFailure(`${root} could not be locked with flock, is read-only, or keeps no file modes`);
   }
   if (!lease) throw new SandboxFailure('no folder is open');
-  return { lease, released: Promise.all(exits) };
+  const files = reserved
+    .flatMap(({ paths }) => paths)
+    .filter((path) => isForFile(path) && isPlaceholder(path) && lstatSync(path).isSocket());
+  return { lease, released: Promise.all(exits), files };
+}
+
+function isForFile(path: string): boolean {
+  return basename(path) === RESERVED_FILE;
+}
+
+/** Whether something is there now. The keeper must hold its lock. */
+async function reserveFile(path: string): Promise<boolean> {
+  const isThere = (): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  if (isThere()) return true;
+  return (
+    makeDeadSocket(path)
+      // Not every file system has sockets.
+      .catch(() => mkdirSync(path, { mode: STICKY | 0o755 }))
+      .then(() => isPlaceholder(path), isThere)
+  );
+}
+
+/** Node removes the name that it bound, so the socket gets a second one. */
+async function makeDeadSocket(path: string): Promise<void> {
+  const folder = openSync(dirname(path), 'r');
+  // The path of a socket may have 107 bytes.
+  const bound = `/proc/self/fd/${folder}/.deckhand-${randomUUID()}`;
+  const server = createServer();
+  try {
+    await once(server.listen({ path: bound, exclusive: true }), 'listening');
+    chmodSync(bound, STICKY | 0o644);
+    linkSync(bound, path);
+  } finally {
+    server.close();
+    closeSync(folder);
+  }
 }

@@ -3,7 +3,9 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { listProcesses } from '../shell/process-table.js';
 import type { Launch } from '../shell/shell-program.js';
+import type { Confinement } from './confinement.js';
 import type { Placeholders } from './placeholders.js';
+import { type ServerAccess, Servers } from './servers.js';
 
 /** The descriptor on which a command says that its sandbox stands. The lease and the filter come after it. */
 export const STARTED_FD = 3;
@@ -11,6 +13,8 @@ const RELEASE_MS = 5000;
 
 export interface SandboxedRunParts {
   launch: Launch;
+  confinement: Confinement;
+  access: ServerAccess;
   placeholders?: Placeholders;
   /** The paths with a guarded name as they are now, each with its target if it is a link. */
   guarded: Map<string, string>;
@@ -26,13 +30,18 @@ export class SandboxedRun {
   /** No process is left in it. Known on Linux only. */
   empty = false;
   readonly launch: Launch;
+  readonly confinement: Confinement;
+  /** From its start. */
+  servers: Servers | undefined;
   #guarded: Map<string, string>;
 
   constructor(private readonly parts: SandboxedRunParts) {
     this.launch = parts.launch;
+    this.confinement = parts.confinement;
     this.#guarded = parts.guarded;
     void parts.placeholders?.released.then(() => {
       this.empty = true;
+      this.servers?.close();
     });
   }
 
@@ -51,6 +60,7 @@ export class SandboxedRun {
         .end(this.parts.filter)
         .resume()
         .unref();
+    if (child?.pid) this.servers = new Servers(this.parts.access, child.pid);
     const sign = child?.stdio[STARTED_FD];
     const started = await new Promise<boolean>((resolve) => {
       if (!sign) resolve(false);

@@ -35,6 +35,8 @@ export function wallsOf(
   const hidden = outermost([...secrets, ...more.hidden, ...(dataFolder ? [dataFolder] : [])]);
   const selfRunning = confinement.private ? [] : [...findings.guarded.keys(), ...guardedPlaces];
   const guarded = [...selfRunning, ...findings.readOnly, ...more.readOnly];
+  // Another command's placeholders could go before this one starts.
+  if (confinement.readsOnly && process.platform === 'linux') return { readOnly: [], hidden, pinned: [] };
   const readOnly = outermost(guarded, inWorkspace).filter((path) => !hidden.some((wall) => covers(wall, path)));
   const pinned = new Set<string>();
   for (const wall of [...readOnly, ...hidden]) {

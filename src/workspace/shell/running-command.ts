@@ -103,6 +103,7 @@ export class RunningCommand {
   /** Ends the whole tree, and keeps its last words. */
   async stop(): Promise<void> {
     this.stopped = true;
+    this.sandboxed?.servers?.close();
     await this.parts.trees.end(this.id);
     await this.sandboxed?.settle();
     await this.drain();

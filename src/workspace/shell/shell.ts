@@ -29,6 +29,8 @@ export class Shell implements OutputFolders {
   readonly outputFolder: string;
   readonly outputRoot: string | undefined;
   readonly env: NodeJS.ProcessEnv;
+  /** Called when a background command has opened a port by itself, between two looks of `findServers`. */
+  onNewServer = (): void => {};
   private readonly program: ShellProgram;
   private readonly trees: ProcessTrees;
   private readonly pipes = new OutputPipes();
@@ -81,6 +83,16 @@ export class Shell implements OutputFolders {
     return [...this.commands.values()].filter(({ active }) => active);
   }
 
+  /** Lets the user reach the servers of these confined commands, now and as they come. */
+  async findServers(commands: RunningCommand[]): Promise<void> {
+    const watch = (command: RunningCommand): Promise<void> | undefined =>
+      command.sandboxed?.servers?.watch(
+        () => command.active,
+        () => this.onNewServer(),
+      );
+    await Promise.all(commands.filter(({ active }) => active).map(watch));
+  }
+
   /** Forgets a command that has nothing more to tell. */
   release(command: RunningCommand): void {
     this.commands.delete(command.id);
@@ -110,7 +122,8 @@ export class Shell implements OutputFolders {
     // Errors keep their place among the other output only if both share a channel.
     const script = pipe || this.program.kind === 'powershell' ? command : `exec 2>&1; ${command}`;
     const plain = launchOf(this.program, script, this.env);
-    const sandboxed = confinement && (await this.sandbox.wrap(plain, directory, confinement));
+    const earlier = this.active.flatMap(({ sandboxed }) => sandboxed ?? []);
+    const sandboxed = confinement && (await this.sandbox.wrap(plain, directory, confinement, earlier));
     const { file, args, env } = sandboxed?.launch ?? plain;
     const output = pipe?.writer ?? 'pipe';
     const id = ++this.lastId;

@@ -1,4 +1,4 @@
-// Starts a confined command in the folder that it is given, and waits to be killed.
+// Starts a confined server in the folder that it is given, prints its address, and waits to be killed.
 
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -7,11 +7,15 @@ import { Shell } from '../../../src/workspace/shell/shell.js';
 
 const root = process.argv[2];
 const shell = new Shell({ env: process.env, outputFolder: homedir() });
-await shell.start('sleep 60', root, {
+const serve = `node -e 'http.createServer((_, response) => response.end("served")).listen(0)'`;
+const command = await shell.start(serve, root, {
   confinement: new Permissions(
     { folders: [root], shell },
     { mode: 'yolo', dataFolder: join(homedir(), '.deckhand') },
   ).confinement(),
 });
-console.log('started');
+const print = () => command.sandboxed.servers.takeNew().map(({ url }) => console.log(url));
+shell.onNewServer = print;
+await shell.findServers([command]);
+print();
 setTimeout(() => {}, 60_000);

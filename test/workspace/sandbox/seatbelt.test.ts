@@ -1,14 +1,15 @@
 // These check the profile's text. They do not run sandbox-exec.
 import { expect, test } from 'vitest';
 import { SELF_RUNNING_NAMES } from '../../../src/permissions/guards.js';
+import { othersPorts } from '../../../src/workspace/sandbox/macos.js';
 import { seatbeltProfile } from '../../../src/workspace/sandbox/seatbelt.js';
 
 const STRING = /"(?:[^"\\]|\\.)*"/g;
 const NO_WALLS = { readOnly: [], hidden: [], pinned: [] };
 
-function profileOf(root, walls = NO_WALLS, ports = []) {
+function profileOf(root, walls = NO_WALLS, ports = [], more = {}) {
   const confinement = { folders: [root], readableFolders: [], guardedNames: SELF_RUNNING_NAMES, guardedPlaces: [] };
-  return seatbeltProfile(confinement, walls, '/private/tmp/own', ports);
+  return seatbeltProfile({ ...confinement, ...more }, walls, '/private/tmp/own', ports);
 }
 
 test('it denies by default, and the walls come after what they cut into', () => {
@@ -25,6 +26,22 @@ test('it denies by default, and the walls come after what they cut into', () => 
   ].map((piece) => profile.indexOf(piece));
   expect(places[0]).toBe(0);
   expect(places).toEqual(places.toSorted((a, b) => a - b));
+});
+
+test('a draft has no guarded names and cannot read the project, and only a grant opens the network', () => {
+  const draft = { private: true, shownAt: [{ folder: '/data/copy', at: '/p' }] };
+  const walls = { ...NO_WALLS, hidden: ['/data'] };
+  const profile = profileOf('/data/copy', walls, [], draft).replace(/\s+/g, ' ');
+  expect(profile).toContain(
+    '(subpath "/data") (subpath "/p")) (allow file-read-data file-write* (subpath "/data/copy")',
+  );
+  expect(profile).not.toMatch(/regex "|"\*:\*"/);
+  expect(profileOf('/data/copy', walls, [], { ...draft, network: {} })).toContain('(remote ip "*:*")');
+});
+
+test("the ports of the chat's own servers stay open, unless another program has them too", () => {
+  const table = ['127.0.0.1.3000', '127.0.0.1.5432', '::1.5432', '*.22'].map((at) => `tcp 0 0  ${at}  *.*  LISTEN`);
+  expect(othersPorts(table.join('\n'), [{ port: 3000 }, { port: 5432 }])).toEqual([5432, 22]);
 });
 
 test('an empty list gives no rule, as that would hold for everything', () => {

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { listProcesses } from '../../../src/workspace/shell/process-table.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { openChat, withBubblewrap } from './support.js';
 
@@ -39,7 +40,7 @@ withBubblewrap('a confined command', () => {
     attempts.push(
       ...['.vscode', '.deckhand', '.claude', 'tools/hooks'].map((path) => `mkdir -p ${path} && touch ${path}/x`),
       ...['.git', '.vscode', 'app', 'app/web', 'scripts', root].map((path) => `mv ${path} ${path}.old`),
-      'rmdir .mcp.json',
+      'rm -r .mcp.json',
       'ln .git/config config',
       'touch app/web/fine',
     );
@@ -126,15 +127,24 @@ withBubblewrap('placeholders', () => {
     expect(readdirSync(root)).toEqual(['.cursor', 'go']);
   });
 
-  test('go when the host is killed', async () => {
-    const root = scratchFolder();
+  test('go when the host is killed, as do its server, its helpers and its temporary folder', async () => {
+    const [root, temporary] = [scratchFolder(), scratchFolder()];
     const host = spawn(process.execPath, ['--import', 'tsx', join(import.meta.dirname, 'host.ts'), root], {
-      env: { ...process.env, HOME: scratchFolder(), TMPDIR: scratchFolder() },
+      env: { ...process.env, HOME: scratchFolder(), TMPDIR: temporary },
     });
     onTestFinished(() => host.kill('SIGKILL'));
-    await once(host.stdout, 'data');
-    expect(existsSync(join(root, '.vscode'))).toBe(true);
+    const url = String(await once(host.stdout, 'data')).trim();
+    expect(await (await fetch(url)).text()).toBe('served');
+    const started = new Set([host.pid]);
+    const rows = await listProcesses('');
+    for (const pid of started) for (const row of rows) if (row.parent === pid) started.add(row.pid);
+    const left = async () => [
+      ...readdirSync(root),
+      ...readdirSync(temporary).filter((name) => name.startsWith('deckhand-')),
+      ...(await listProcesses('')).filter(({ pid }) => started.has(pid)),
+    ];
+    expect(await left()).toEqual(expect.arrayContaining(['.vscode', '.mcp.json', expect.stringMatching(/^deckhand-/)]));
     host.kill('SIGKILL');
-    await expect.poll(() => readdirSync(root), { timeout: 20_000 }).toEqual([]);
+    await expect.poll(left, { timeout: 20_000 }).toEqual([]);
   });
 });

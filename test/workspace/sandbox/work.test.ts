@@ -1,5 +1,5 @@
 import { execSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -25,6 +25,25 @@ withBubblewrap('ordinary work', () => {
     const chat = await openChat(root, { mode: 'auto-edit' });
     const { text, detail } = await chat.run('echo two > a.txt; git status --short; git diff --name-only');
     expect([text, detail.confined, chat.asked]).toEqual([' M a.txt\na.txt', true, []]);
+  });
+
+  test('listing and reading every file, also beside a background command', async () => {
+    const chat = await openChat(scratchFolder({ 'a.json': '[1]\n' }));
+    const find = 'find -name "*.json" -exec cat {} \\; | sort';
+    expect([(await chat.run('ls -a | xargs echo')).text, (await chat.run(find)).text]).toEqual(['. .. a.json', '[1]']);
+    const writing = await chat.run(`touch b; ${find}`);
+    await chat.run('sleep 60 &');
+    expect([writing.text, (await chat.run(find)).text]).toEqual(['[1]\n{}', '[1]\n{}']);
+    expect((await chat.run('ls -a')).text).toContain("stand-ins, not the project's: .git .vscode");
+  });
+
+  test('a command that was taken for a reader can write nothing', async () => {
+    const root = scratchFolder({ 'app/.env': '' });
+    const bin = scratchFolder({ 'bin/ls': '#!/bin/sh\nmkdir .vscode app/x' });
+    chmodSync(join(bin, 'bin/ls'), 0o755);
+    const chat = await openChat(root, { home: bin, env: { PATH: `${bin}/bin:${process.env.PATH}` } });
+    expect((await chat.run('ls')).text).toContain('Read-only file system');
+    expect(readdirSync(root, { recursive: true })).toEqual(['app', 'app/.env']);
   });
 
   test('npm test, with servers on its own loopback and socket', async () => {
