@@ -12,6 +12,8 @@ interface StateOptions {
   /** Set if a person is at the chat. */
   defaults?: ChatSettings;
   given?: Partial<ChatSettings>;
+  /** Whether it works in a draft, if that is settled. */
+  draft?: boolean;
   report(problem: string): void;
 }
 
@@ -27,10 +29,11 @@ export class ChatState {
   readonly #unsent: UnsentStore | undefined;
 
   constructor(private readonly options: StateOptions) {
-    const { journalPath, forkedFrom, defaults, given = {}, report } = options;
+    const { journalPath, forkedFrom, defaults, given = {}, draft, report } = options;
     const stored = this.#shared(readChatSettings(forkedFrom ?? journalPath));
     const stated = Object.entries(given).filter(([, value]) => value !== undefined);
     this.#settings = { ...(defaults ?? PROGRAM_DEFAULTS), ...stored, ...Object.fromEntries(stated) };
+    if (draft !== undefined && draft !== (this.#settings.draft ?? false)) this.#settings.draft = draft;
     this.#storedSettings = JSON.stringify(forkedFrom ? {} : stored);
     if (!defaults) return;
     this.#unsent = new UnsentStore(journalPath, report);

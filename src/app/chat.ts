@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { AppliedDraft, Choice, Draft } from '../drafts/draft.js';
 import type { Halt } from '../engine/halt.js';
 import type { Session, TurnWork } from '../engine/session.js';
 import type { McpServers } from '../mcp/servers.js';
@@ -11,7 +12,8 @@ import type { Receipt } from '../protocol/receipt.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { ChatSettings } from '../store/chat-settings.js';
 import type { Journal } from '../store/journal.js';
-import type { Workspace } from '../workspace/workspace.js';
+import { projectOf, type Workspace } from '../workspace/workspace.js';
+import type { ChatDraft } from './chat-draft.js';
 import { chatReceipt } from './chat-receipt.js';
 import { ChatState } from './chat-state.js';
 import { logLineOf } from './log-line.js';
@@ -54,15 +56,12 @@ export interface ChatParts {
   journal: Journal;
   mcp: McpServers;
   session: Session;
+  draft: ChatDraft | undefined;
 }
 
 /** One conversation as every host needs it, and the one owner of its queue, its settings and its unsent text. */
 export class Chat extends EventEmitter<ChatEvents> {
   readonly project: Project;
-  readonly workspace: Workspace;
-  readonly permissions: Permissions;
-  readonly journal: Journal;
-  readonly mcp: McpServers;
   readonly queue = new PromptQueue({
     run: (work, halt) => this.#run(work, halt),
     giveBack: (input) => this.addToInput(input),
@@ -72,7 +71,8 @@ export class Chat extends EventEmitter<ChatEvents> {
       this.emit('change');
     },
   });
-  readonly #session: Session;
+  readonly #assemble: () => ChatParts;
+  #parts: ChatParts;
   readonly #state: ChatState;
   readonly #open = new OpenEvents();
   readonly #warned = new Set<string>();
@@ -84,7 +84,7 @@ export class Chat extends EventEmitter<ChatEvents> {
   constructor(
     readonly id: string,
     private readonly options: ChatOptions,
-    place: { journalPath: string; forkedFrom?: string },
+    place: { journalPath: string; forkedFrom?: string; draft?: boolean },
     assemble: (core: ChatCore) => ChatParts,
   ) {
     super();
@@ -96,18 +96,42 @@ export class Chat extends EventEmitter<ChatEvents> {
       // Later, as nobody can listen yet while the chat opens.
       report: (problem) => queueMicrotask(() => this.emit('problem', problem)),
     });
-    const parts = assemble({
-      queue: this.queue,
-      settings: () => this.settings,
-      mode: () => this.mode,
-      change: (settings) => this.change(settings),
-      onEvent: (event) => this.#onEvent(event),
-    });
-    this.workspace = parts.workspace;
-    this.permissions = parts.permissions;
-    this.journal = parts.journal;
-    this.mcp = parts.mcp;
-    this.#session = parts.session;
+    this.#assemble = () =>
+      assemble({
+        queue: this.queue,
+        settings: () => this.settings,
+        mode: () => this.mode,
+        change: (settings) => this.change(settings),
+        onEvent: (event) => this.#onEvent(event),
+      });
+    this.#parts = this.#assemble();
+  }
+
+  /** In a draft, the copy. It and the permissions are replaced when an empty chat becomes a draft, or ceases to be one. */
+  get workspace(): Workspace {
+    return this.#parts.workspace;
+  }
+
+  get permissions(): Permissions {
+    return this.#parts.permissions;
+  }
+
+  get journal(): Journal {
+    return this.#parts.journal;
+  }
+
+  get mcp(): McpServers {
+    return this.#parts.mcp;
+  }
+
+  /** Undefined for a chat that works on the user's own files. Nothing is copied before the first prompt. */
+  get draft(): Draft | undefined {
+    return this.#parts.draft?.draft;
+  }
+
+  /** From then on it stays what it is, a draft or not. */
+  get hasBegun(): boolean {
+    return this.journal.hasBegun || !this.queue.idle;
   }
 
   get running(): boolean {
@@ -167,7 +191,11 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   /** The mode and the sandbox apply from the next tool call, and the model from the next request. */
   change(settings: Partial<ChatSettings>): void {
-    this.#state.storeSettings(settings);
+    const { draft = this.draft !== undefined } = settings;
+    const turns = draft !== (this.draft !== undefined);
+    if (turns && this.hasBegun) throw new Error('A chat is a draft or not from its first message. Start a new one.');
+    this.#state.storeSettings(turns ? settings : { ...settings, draft: this.settings.draft });
+    if (turns) this.#parts = this.#assemble();
     this.emit('change');
   }
 
@@ -252,16 +280,44 @@ export class Chat extends EventEmitter<ChatEvents> {
       redo: () => this.redo(),
       check: this.project.check,
       tell: (markdown) => this.emit('aside', markdown),
-      source: { home, trusted, workspace: this.workspace, warn },
+      source: { home, trusted, workspace: projectOf(this.workspace), warn },
       own: this.options.interactive?.commands ?? [],
       keys: this.options.interactive?.keys ?? '',
     });
   }
 
-  /** Takes back the agent's changes, by default those of the latest turn that stands. */
+  /** Takes back the agent's changes, by default those of the latest turn that stands, or a draft's later apply. */
   async undo(scope?: UndoScope, options?: UndoOptions): Promise<UndoResult> {
     this.#refuseUnseen('undo');
-    return this.#session.undo(scope, options);
+    const { draft } = this.#parts;
+    if (!draft) return this.#session.undo(scope, options);
+    await this.queue.ended;
+    const canUndoTurns = this.options.checkpoints !== false && draft.draft.state === 'ready';
+    if (scope === undefined && (draft.undoesApply || !canUndoTurns)) return draft.undoApply();
+    // Nobody else works in the copy, so no change there is uncertain.
+    return this.#session.undo(scope, { all: true });
+  }
+
+  /** Merges the draft's changes into the user's files. */
+  async applyDraft(choice: Choice = {}): Promise<AppliedDraft> {
+    return this.#draftToChange('apply').apply(choice);
+  }
+
+  /** Takes back the last apply, whatever turns came after it. */
+  async undoApply(): Promise<UndoResult> {
+    return this.#draftToChange('undo').undoApply();
+  }
+
+  /** The chat stays a draft: its next prompt starts from a fresh copy. */
+  async discardDraft(): Promise<void> {
+    await this.#draftToChange('discard').discard();
+    this.emit('change');
+  }
+
+  /** Brings the user's newer work into the draft, and has the agent resolve what conflicts with its own. */
+  async resolveConflicts(paths?: readonly string[]): Sent {
+    const text = await this.#draftToChange('merge').update({ paths });
+    return text === undefined ? undefined : this.prompt({ text });
   }
 
   async redo(scope?: UndoScope): Promise<UndoResult> {
@@ -286,7 +342,12 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   /** What all its turns changed and ran, and what of that is stale by now. */
   receipt(): Promise<Receipt> {
-    return chatReceipt(this.journal.records);
+    const { draft } = this;
+    const files = draft && {
+      changes: async () => (await draft.list()).map(({ path }) => path),
+      toCopy: (path: string) => draft.toCopy(path),
+    };
+    return chatReceipt(this.journal.records, files);
   }
 
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
@@ -307,9 +368,19 @@ export class Chat extends EventEmitter<ChatEvents> {
   /** Ends the turn, and every process and connection of the chat. Undo still works. */
   async close(): Promise<void> {
     this.stop();
-    await Promise.all([this.#session.close(), this.mcp.close()]);
+    await Promise.all([this.#session.close(), this.mcp.close(), this.draft?.stop()]);
     await this.queue.ended;
     this.emit('close');
+  }
+
+  get #session(): Session {
+    return this.#parts.session;
+  }
+
+  #draftToChange(verb: string): ChatDraft {
+    if (!this.#parts.draft) throw new Error(`There is nothing to ${verb}: this chat is not a draft.`);
+    this.#refuseUnseen(verb);
+    return this.#parts.draft;
   }
 
   async #interpret(text: string): Promise<TurnWork | undefined> {
@@ -321,13 +392,14 @@ export class Chat extends EventEmitter<ChatEvents> {
   #run(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
     this.#lastTurnHadNoPrompt = work.prompt !== undefined || work.compact !== undefined;
     this.#state.storeSettings();
+    this.#parts.draft?.startTurn();
     return this.#session.run(work, halt);
   }
 
   /** A program's undo waits for the running turn. A person's would take back work that they have not seen yet. */
-  #refuseUnseen(direction: 'undo' | 'redo'): void {
+  #refuseUnseen(verb: string): void {
     if (this.options.interactive && this.running)
-      throw new Error(`Stop the turn, or let it end, before you ${direction} changes.`);
+      throw new Error(`Stop the turn, or let it end, before you ${verb} changes.`);
   }
 
   /** The entry that names these is on the branch that an edited prompt leaves behind. */

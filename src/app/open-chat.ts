@@ -1,41 +1,69 @@
 // The one place where a session is assembled, for every host.
 import { randomUUID } from 'node:crypto';
+import { Draft } from '../drafts/draft.js';
 import { Session } from '../engine/session.js';
 import { McpServers } from '../mcp/servers.js';
 import { Permissions } from '../permissions/permissions.js';
 import { journalPath, outputFolder, outputRoot } from '../store/home.js';
+import type { Journal } from '../store/journal.js';
 import { AGENT_TOOL } from '../tools/agent.js';
 import { askUserQuestionTool } from '../tools/ask-user-question.js';
 import { BUILTIN_TOOLS, builtinDeclarations } from '../tools/builtin.js';
 import { exitPlanModeTool } from '../tools/exit-plan-mode.js';
-import { runShellCommandTool } from '../tools/run-shell-command.js';
+import { runShellCommandTool, shellToolFor } from '../tools/run-shell-command.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { Search } from '../workspace/search/search.js';
 import { Shell } from '../workspace/shell/shell.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { nobodyApproves } from './approvers.js';
 import { Chat, type ChatCore, type ChatParts } from './chat.js';
+import { ChatDraft } from './chat-draft.js';
 import type { ChatOptions } from './options.js';
 
 /** Opens a new chat or a stored one. If it throws, it has started nothing. */
 export function openChat(options: ChatOptions): Chat {
   const { project, forkOf, id = randomUUID() } = options;
+  const stored = project.journal(forkOf ?? id);
   const place = {
     journalPath: journalPath(project.home, project.root, id),
-    forkedFrom: forkOf && journalPath(project.home, project.root, forkOf),
+    forkedFrom: forkOf && stored.path,
+    draft: isDraft(stored, options),
   };
-  return new Chat(id, options, place, (core) => assemble(id, options, core));
+  let parts: ChatParts | undefined;
+  return new Chat(id, options, place, (core) => {
+    parts = assemble(id, options, core, parts ?? (forkOf ? {} : { journal: stored }));
+    return parts;
+  });
 }
 
-function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
+/** Undefined if the chat's settings decide. */
+function isDraft(stored: Journal, { draft, forkOf }: ChatOptions): boolean | undefined {
+  if (stored.isDraft || !stored.hasBegun) return stored.isDraft || draft;
+  if (draft && !forkOf)
+    throw new Error('Invalid draft: this chat has worked on your own files. Fork it, or start a new one.');
+  return draft === true;
+}
+
+/** `kept` is what outlasts a change between a draft and an ordinary chat. */
+function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partial<ChatParts>): ChatParts {
   const { project, models, approver, restricted, rules = {}, checkpoints = true, subagents } = options;
+  const { home, folders } = project;
   const env = models.commandEnv;
-  const workspace: Workspace = {
-    folders: project.folders,
+  const own: Workspace = {
+    folders,
     files: options.workspace?.files ?? new DiskFiles(),
     search: options.workspace?.search ?? new Search(async () => (await import('@vscode/ripgrep')).rgPath),
-    shell: new Shell({ env, outputFolder: outputFolder(project.home, id), outputRoot: outputRoot(project.home) }),
+    shell: new Shell({ env, outputFolder: outputFolder(home, id), outputRoot: outputRoot(home) }),
   };
+  const draft: ChatDraft | undefined = chat.settings().draft
+    ? new ChatDraft(Draft.open({ home, chatId: id, folders }), home, {
+        project: own,
+        unsaved: () => options.workspace?.unsaved?.(),
+        journal: () => journal,
+        session: () => session,
+      })
+    : undefined;
+  const workspace = draft?.workspace ?? own;
 
   // A program's mode changes only by its own call, so it needs a way out of plan mode only if it starts there.
   const offersPlans = options.approvesPlans && !restricted && (options.interactive || chat.mode() === 'plan');
@@ -60,14 +88,19 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     saved: options.savedRules === false ? undefined : project.rules,
   });
 
-  const journal = options.forkOf ? project.fork(options.forkOf, id) : project.journal(id);
-  const mcp = new McpServers(options.mcp?.servers ?? {}, {
-    cwd: project.root ?? project.home,
-    env,
-    requestTimeoutMs: options.mcp?.requestTimeoutMs,
-    onLog: (line) => options.log?.('debug', line),
-  });
-  const session = new Session({
+  // A person can turn the sandbox on at any time, and other tools would then break the provider's cache.
+  const shellTool = shellToolFor({ sandbox: permissions.sandbox || !!options.interactive, draft: !!draft });
+
+  const journal = kept.journal ?? project.fork(options.forkOf ?? id, id, draft !== undefined);
+  const mcp =
+    kept.mcp ??
+    new McpServers(options.mcp?.servers ?? {}, {
+      cwd: project.root ?? project.home,
+      env,
+      requestTimeoutMs: options.mcp?.requestTimeoutMs,
+      onLog: (line) => options.log?.('debug', line),
+    });
+  const session: Session = new Session({
     model: (name) => models.get(name ?? chat.settings().model),
     workspace,
     journal,
@@ -75,13 +108,13 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     approver: approver ?? nobodyApproves,
     reviewer: options.reviewer,
     tools: async (signal) => [
-      ...BUILTIN_TOOLS,
+      ...BUILTIN_TOOLS.map((tool) => (tool === runShellCommandTool ? shellTool : tool)),
       ...planTools,
       ...((options.answersQuestions?.() ?? approver) ? [askUserQuestionTool] : []),
       ...((await options.tools?.(signal)) ?? []),
       ...(await mcp.tools()),
     ],
-    interceptors: [...(options.interceptors ?? []), chat.queue],
+    interceptors: [draft ?? {}, ...(options.interceptors ?? []), chat.queue],
     subagents,
     prompt: options.prompt,
     maxRounds: options.maxRounds,
@@ -90,5 +123,5 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore): ChatParts {
     trusted: project.trusted,
     onEvent: chat.onEvent,
   });
-  return { workspace, permissions, journal, mcp, session };
+  return { workspace, permissions, journal, mcp, session, draft };
 }

@@ -23,6 +23,8 @@ export interface ChatOptions extends Pick<SessionOptions, 'subagents' | 'prompt'
   forkOf?: string;
   /** They come before the stored ones. */
   settings?: Partial<ChatSettings>;
+  /** It works on a private copy of the project. A chat that has begun as a draft stays one, whatever this says. */
+  draft?: boolean;
   /** Set where a person keeps the chat open and types into it. */
   interactive?: Interactive;
   /** Answers what the mode would ask. Without it, those calls are denied. */
@@ -48,8 +50,8 @@ export interface ChatOptions extends Pick<SessionOptions, 'subagents' | 'prompt'
   tools?(signal: AbortSignal): Promise<readonly Tool[]>;
   /** They come before the queue's and the checkpoints'. */
   interceptors?: readonly Interceptor[];
-  /** In place of the disk's, as for an editor's unsaved text. */
-  workspace?: Partial<Pick<Workspace, 'files' | 'search'>>;
+  /** The user's own, in place of the disk's, as for an editor's unsaved text. A draft starts with `unsaved`. */
+  workspace?: Partial<Pick<Workspace, 'files' | 'search'>> & { unsaved?(): ReadonlyMap<string, string> };
   log?: Log;
 }
 

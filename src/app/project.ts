@@ -81,16 +81,17 @@ export class Project {
   }
 
   /** A copy of a chat under a new id. Checkpoints that a running turn is writing are left behind. */
-  fork(sourceId: string, chatId: string): Journal {
+  fork(sourceId: string, chatId: string, asDraft = false): Journal {
     const [source, fork] = [sourceId, chatId].map((id) => new Journal(this.home, id, this.folders)) as [
       Journal,
       Journal,
     ];
     const unlock = tryLock(`${source.path}.lock`);
     try {
-      fork.copyFrom(source);
+      fork.copyFrom(source, asDraft);
       const checkpoints = chatFolder(this.home, sourceId);
-      if (unlock && existsSync(checkpoints))
+      // They name the source's files, which a draft must not touch.
+      if (unlock && !fork.isDraft && existsSync(checkpoints))
         cpSync(checkpoints, chatFolder(this.home, chatId), { recursive: true, mode: constants.COPYFILE_FICLONE });
       return fork;
     } finally {

@@ -34,6 +34,7 @@ export async function optionsFrom(flags: Flags): Promise<FlagOptions> {
     project,
     wanted: { resume, fork: flags['fork-session'], id: flags['session-id'] },
     settings: { mode: flags.yolo ? 'yolo' : flags['approval-mode'], sandbox: flags.sandbox },
+    draft: flags.draft,
     rules: { allow: flags['allowed-tools'], exclude: flags['exclude-tools'], coreTools: flags['core-tools'] },
     check: flags.check,
     checkpoints: !flags['no-checkpoints'],

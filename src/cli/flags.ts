@@ -21,6 +21,7 @@ const FLAGS = {
   resume: { short: 'r', value: 'id', help: 'Go on with this chat' },
   'fork-session': { help: 'Go on under a new id' },
   'session-id': { value: 'uuid', help: 'The id of the new chat' },
+  draft: { help: 'Work unasked on a private copy, until deckhand apply' },
   'approval-mode': { choices: PERMISSION_MODES, help: 'What runs unasked' },
   yolo: { short: 'y', help: 'Run everything unasked' },
   sandbox: { help: 'With auto-edit or yolo: run commands confined and unasked' },

@@ -1,5 +1,6 @@
 import { untilAborted } from '../protocol/abort.js';
 import type { Prompt, ToolCall, ToolResultEntry } from '../protocol/entries.js';
+import { projectOf } from '../workspace/workspace.js';
 import { runCalls } from './calls/run-calls.js';
 import type { Conversation } from './conversation.js';
 
@@ -55,7 +56,7 @@ export async function withoutSecrets<Given extends Prompt>(prompt: Given, contex
   if (!prompt.attachments?.length) return prompt;
   const { secrets, workspace } = context;
   await learnKeys(context);
-  await secrets.refresh(workspace);
+  await secrets.refresh(projectOf(workspace));
   for (const { text } of prompt.attachments) await secrets.learnFromOutput(text);
   return { ...prompt, attachments: secrets.maskAll(prompt.attachments) };
 }

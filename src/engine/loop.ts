@@ -12,6 +12,10 @@ const PLAN_OFF = 'Plan mode is off. You may make changes.';
 const SANDBOX_ON =
   'The sandbox is on: commands write only to the workspace and $TMPDIR, and reach no network but their own servers on localhost. If one needs more, set outside_sandbox, which asks the user.';
 const SANDBOX_OFF = 'The sandbox is off.';
+const IN_DRAFT =
+  "You work in a draft, a private copy of the project. Nothing of the user's changes until they apply it, so edit and run commands freely.";
+const DRAFT_CONFINED = `${IN_DRAFT} Commands write only there and to $TMPDIR. If one needs the network, set network, which asks the user.`;
+const DRAFT_UNCONFINED = `${IN_DRAFT} There is no sandbox, so commands ask the user. Give them relative paths.`;
 const OUT_OF_TOKENS = "The reply reached the model's output limit before its end. Retry to have it go on.";
 
 /** Goes back and forth between the model and the tools until the model is done or the turn halts. */
@@ -59,12 +63,13 @@ async function nextReply(conversation: Conversation): Promise<AssistantEntry> {
 }
 
 /** What changes travels in new messages, so that each request extends the one before and the provider's cache hits. */
-function tellMode({ context, permissions, record }: Conversation): void {
+function tellMode({ context, permissions, workspace, record }: Conversation): void {
   const tell = (topic: string, text: string, atFirst: string): void => {
     if (text !== (context.lastNote(topic) ?? atFirst)) record({ type: 'note', topic, text });
   };
   tell('mode', permissions.mode === 'plan' ? PLAN_ON : PLAN_OFF, PLAN_OFF);
-  tell('sandbox', permissions.confines ? SANDBOX_ON : SANDBOX_OFF, SANDBOX_OFF);
+  const [confined, unconfined] = workspace.draft ? [DRAFT_CONFINED, DRAFT_UNCONFINED] : [SANDBOX_ON, SANDBOX_OFF];
+  tell('sandbox', permissions.confines ? confined : unconfined, SANDBOX_OFF);
 }
 
 function failed(kind: FailureKind, message: string): TurnOutcome {

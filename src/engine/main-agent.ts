@@ -6,11 +6,12 @@ import type { Approver, Reviewer } from '../protocol/approval.js';
 import type { Entry, Prompt, TurnOutcome } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Journal } from '../store/journal.js';
+import type { JournalRecord } from '../store/journal-format.js';
 import { agentTool } from '../tools/agent.js';
 import { skillTool } from '../tools/skill.js';
 import { tellOfGuarded, tellOfServers } from '../tools/support/sandbox-notes.js';
 import type { Tool } from '../tools/tool.js';
-import type { Workspace } from '../workspace/workspace.js';
+import { projectOf, shownIn, type Workspace } from '../workspace/workspace.js';
 import { withoutSecrets } from './additions.js';
 import { CallIds } from './call-ids.js';
 import { Context } from './context/context.js';
@@ -113,30 +114,31 @@ export class MainAgent {
   async #readGuidance(): Promise<Guidance> {
     const { workspace, journal, trusted } = this.options;
     const warn = (text: string): void => this.#record({ type: 'notice', text });
-    const source = { workspace, home: journal.home, trusted, warn };
+    // A draft's own changes to these files count once they are applied.
+    const source = { workspace: projectOf(workspace), home: journal.home, trusted, warn };
     const [instructions, skills] = await Promise.all([readInstructions(source), offeredSkills(source)]);
     const tools = skills.length > 0 ? [skillTool(skills)] : [];
     return { instructions, tools, subfolders: new SubfolderInstructions(source) };
   }
 
   async #conversation(halt: Halt, tally: Tally): Promise<Conversation> {
-    const { workspace, approver, reviewer, permissions, interceptors = [], journal, prompt, onEvent } = this.options;
+    const { workspace, approver, reviewer, permissions, interceptors = [], prompt, onEvent } = this.options;
     this.#guidance ??= await this.#readGuidance();
     const { instructions, subfolders, tools: skills } = this.#guidance;
     const tools = [...(await untilAborted(this.options.tools(halt.interrupted), halt.interrupted)), ...skills];
     const subagents = subagentsOf(this.options.subagents ?? [], tools, {
       conversation: () => conversation,
       model: (name) => this.#model(name),
-      systemPrompt: (opening) => systemPrompt(workspace, instructions, { replace: opening }),
+      systemPrompt: (opening) => systemPrompt(projectOf(workspace), instructions, { replace: opening }),
       store: (entry) => {
-        const record = journal.append(entry);
+        const record = this.#append(entry);
         onEvent(record);
         return record;
       },
     });
     this.#toolbox = new Toolbox([...tools, agentTool(subagents)], (tool) => permissions.offers(tool));
     const conversation: Conversation = {
-      system: await systemPrompt(workspace, instructions, prompt),
+      system: await systemPrompt(projectOf(workspace), instructions, prompt),
       toolbox: this.#toolbox,
       subfolders,
       interceptors,
@@ -155,7 +157,7 @@ export class MainAgent {
       model: () => this.#model(),
       record: (entry) => this.#record(entry),
       // A server's error may quote the key.
-      emit: (event) => onEvent(event.type === 'retry' ? this.secrets.maskAll(event) : event),
+      emit: (event) => onEvent(event.type === 'retry' ? this.secrets.maskAll(event) : shownIn(workspace, event)),
     };
     return conversation;
   }
@@ -185,8 +187,14 @@ export class MainAgent {
       : { rounds: perTurn, message: `The prompt reached its limit of ${perTurn} model rounds.` };
   }
 
+  #append(entry: Entry): JournalRecord {
+    const { journal, workspace } = this.options;
+    // What the user and the model wrote stays as they wrote it.
+    return journal.append(entry.type === 'user' || entry.type === 'assistant' ? entry : shownIn(workspace, entry));
+  }
+
   #record(entry: Entry): void {
-    const record = this.options.journal.append(entry);
+    const record = this.#append(entry);
     this.#context.add(record);
     this.options.onEvent(record);
   }

@@ -7,6 +7,7 @@ import { messageOf } from '../protocol/failure.js';
 import { OneAtATime } from '../protocol/one-at-a-time.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import { tellOfServers } from '../tools/support/sandbox-notes.js';
+import { shownIn } from '../workspace/workspace.js';
 import type { Halt } from './halt.js';
 import { type AgentOptions, MainAgent } from './main-agent.js';
 import { Check } from './receipts/check.js';
@@ -97,7 +98,7 @@ export class Session {
 
   /** The files in which changes of this chat stand. It answers during a turn too. */
   async changes(): Promise<ChatChange[]> {
-    return this.#requireCheckpoints().changes();
+    return shownIn(this.options.workspace, await this.#requireCheckpoints().changes());
   }
 
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
@@ -117,12 +118,12 @@ export class Session {
     await this.options.workspace.shell.close();
   }
 
-  #withCheckpoints<Result>(job: (checkpoints: Checkpoints) => Promise<Result>): Promise<Result> {
+  /** Runs a job between turns, with the journal held. */
+  hold<Result>(job: () => Promise<Result>): Promise<Result> {
     return this.#jobs.run(async () => {
-      const checkpoints = this.#requireCheckpoints();
       try {
         await this.#acquire();
-        return await job(checkpoints);
+        return await job();
       } finally {
         this.#release();
       }
@@ -141,6 +142,16 @@ export class Session {
     }
   }
 
+  /** Needs the journal to be held, by a turn or a job. */
+  record(entry: Entry): void {
+    this.#agent.record(entry);
+  }
+
+  async #withCheckpoints<Result>(job: (checkpoints: Checkpoints) => Promise<Result>): Promise<Result> {
+    const checkpoints = this.#requireCheckpoints();
+    return shownIn(this.options.workspace, await this.hold(() => job(checkpoints)));
+  }
+
   #requireCheckpoints(): Checkpoints {
     if (!this.#checkpoints) throw new Error('Undo needs the `checkpoints` option, which is off in this session.');
     return this.#checkpoints;
@@ -148,7 +159,10 @@ export class Session {
 
   /** Takes the journal, and finishes what a crash of its last holder left. */
   async #acquire(): Promise<void> {
-    this.options.journal.acquire();
+    const { journal, workspace } = this.options;
+    journal.acquire();
+    if (journal.hasBegun && journal.isDraft !== (workspace.draft !== undefined))
+      throw new Error('Another window or process has begun this chat in another mode. Open it again.');
     this.#marker.recover();
     await this.#checkpoints?.recover();
     // That is no news of the coming turn.
@@ -161,17 +175,17 @@ export class Session {
   }
 
   async #runTurn(work: TurnWork, halt: Halt): Promise<TurnEndEntry> {
-    const { journal, onEvent } = this.options;
+    const { journal, workspace, onEvent } = this.options;
     const tally = new Tally();
     onEvent({ type: 'turn_start' });
     const outcome = await this.#outcomeOf(work, halt, tally);
     this.#check.endTurn();
     const evidence = !work.compact && { receipt: this.#agent.secrets.maskAll(await this.#receipts.finish()) };
-    let end: TurnEndEntry = { ...tally.end(outcome), ...evidence };
+    let end: TurnEndEntry = shownIn(workspace, { ...tally.end(outcome), ...evidence });
     try {
       if (journal.writable) journal.append(end);
     } catch (error) {
-      end = { ...tally.end(this.#failure(error)), ...evidence };
+      end = shownIn(workspace, { ...tally.end(this.#failure(error)), ...evidence });
     }
     this.#release();
     onEvent(end);
@@ -182,6 +196,7 @@ export class Session {
     if (this.#closed) return { outcome: 'interrupted' };
     try {
       await this.#acquire();
+      if (this.options.workspace.draft) this.options.journal.markAsDraft();
       if (replaces !== undefined) this.options.journal.goBackBefore(replaces);
       const turn = compact ? this.#agent.compact(compact.focus, halt, tally) : this.#agent.runTurn(prompt, halt, tally);
       return await turn.finally(() => this.#checkpoints?.endTurn());

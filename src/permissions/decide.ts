@@ -7,7 +7,9 @@ import type {
   ReadEffect,
 } from '../protocol/effects.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
+import { isInside } from '../workspace/paths.js';
 import { commandConcerns, exclusionDoubt, whyNotReadOnly } from './decide-command.js';
+import { draftCommandConcerns, OUTSIDE_DRAFT, type Walled, wallsInDraft } from './decide-draft.js';
 import { guardConcern, isNamedByRule } from './decide-path.js';
 import { fitsSandbox, leavingConcern, sandboxConcerns } from './decide-sandbox.js';
 import { effectExclusion, toolExclusion } from './exclusions.js';
@@ -19,23 +21,22 @@ import { checkRule, coversTool, coversUrl } from './rules.js';
 
 /** `showsSecrets`: the call only reads, and the user agreed to its secrets files, or is now asked to. */
 export type Decision =
-  /** `confined`: only in the sandbox. */
-  | { action: 'allow'; showsSecrets: boolean; confined?: true }
+  | ({ action: 'allow'; showsSecrets: boolean } & Walled)
   /** `rules` are the narrowest that would allow this call from now on. `guarded`: it writes a guarded file. */
-  | { action: 'ask'; reason: string; rules: string[]; showsSecrets: boolean; guarded?: true }
+  | ({ action: 'ask'; reason: string; rules: string[]; showsSecrets: boolean; guarded?: true } & Walled)
   | { action: 'deny'; reason: string };
 
 const MAX_REASONS = 3;
+const CONFINED: Walled = { confined: true };
 
 /** The one decision on a tool call. The strictest of its effects counts. */
 export function decide(policy: Policy, call: CallFacts): Decision {
   const denial = toolExclusion(policy, call.tool) ?? effectExclusion(policy, call) ?? planBlock(policy, call);
   if (denial) return { action: 'deny', reason: denial };
   const concerns = call.effects.flatMap((effect) => concernsAbout(effect, policy, call));
-  const showsSecrets = readsAgreedSecrets(policy, call);
-  if (concerns.length > 0) return question(concerns, showsSecrets);
-  if (isConfined(policy, call)) return { action: 'allow', showsSecrets: false, confined: true };
-  return { action: 'allow', showsSecrets };
+  const walls = policy.draft ? wallsInDraft(call) : concerns.length === 0 && isConfined(policy, call) ? CONFINED : {};
+  const showsSecrets = !walls.confined && readsAgreedSecrets(policy, call);
+  return { ...(concerns.length > 0 ? question(concerns, showsSecrets) : { action: 'allow', showsSecrets }), ...walls };
 }
 
 function question(concerns: Concern[], showsSecrets: boolean): Decision {
@@ -56,7 +57,7 @@ function planBlock({ mode }: Policy, { tool, effects, commands }: CallFacts): st
   const block = (why = ''): string =>
     `Plan mode is on, so nothing may be changed. ${why && `${why} `}Describe your plan to the user instead.`;
   for (const effect of effects) {
-    if (effect.kind === 'write' || (effect.kind === 'external' && !effect.readOnly)) return block();
+    if (mayChangeFiles(effect)) return block();
     if (effect.kind !== 'command') continue;
     const facts = commands.get(effect);
     const why = facts && whyNotReadOnly(facts);
@@ -72,12 +73,23 @@ function isConfined({ grants }: Policy, { sandboxed }: CallFacts): boolean {
 function concernsAbout(effect: Effect, policy: Policy, call: CallFacts): Concern[] {
   if (effect.kind === 'plan') return [{ reason: 'The plan needs your approval.' }];
   if (effect.kind === 'questions') return [{ reason: 'Deckhand needs your answer to go on.' }];
+  if (effect.kind === 'command' && policy.draft) return draftCommandConcerns(effect, policy, call);
   if (policy.grants.size > 0 && policy.grants.has(grantKey(effect))) return [];
   if (effect.kind === 'command') return concernsAboutCommand(effect, policy, call);
-  if (policy.mode === 'yolo') return [];
+  const leaves = policy.draft === true && leavesDraft(effect, policy);
+  if (policy.mode === 'yolo' && !(leaves && mayChangeFiles(effect))) return [];
   if (effect.kind === 'fetch') return concernsAboutFetch(effect, policy, call);
-  if (effect.kind === 'external') return concernsAboutExternal(effect, policy, call);
-  return concernsAboutFile(effect, policy, call);
+  const concerns =
+    effect.kind === 'external' ? concernsAboutExternal(effect, policy, call) : concernsAboutFile(effect, policy, call);
+  return leaves ? concerns.map((concern) => ({ ...concern, reason: `${concern.reason} ${OUTSIDE_DRAFT}` })) : concerns;
+}
+
+function leavesDraft(effect: Effect, { folders }: Policy): boolean {
+  return !('path' in effect && folders.some((root) => isInside(root, effect.path)));
+}
+
+function mayChangeFiles(effect: Effect): boolean {
+  return effect.kind === 'write' || (effect.kind === 'external' && !effect.readOnly);
 }
 
 function concernsAboutCommand(
@@ -102,8 +114,10 @@ function concernsAboutFetch({ url }: FetchEffect, policy: Policy, { tool }: Call
   return [{ reason: `This sends a request to ${host}.`, rule: `WebFetch(domain:${host})` }];
 }
 
-function concernsAboutExternal({ server, trusted }: ExternalEffect, policy: Policy, { tool }: CallFacts): Concern[] {
-  if (trusted || allowsTool(policy, tool, server)) return [];
+function concernsAboutExternal(effect: ExternalEffect, policy: Policy, { tool }: CallFacts): Concern[] {
+  const { server, trusted, readOnly } = effect;
+  // A server is trusted to work on the user's files, which is just what a draft must not do.
+  if ((trusted && (readOnly || !policy.draft)) || allowsTool(policy, tool, server)) return [];
   const what = server === undefined ? tool.name : `${tool.name}, a tool of the MCP server ${server},`;
   return [{ reason: `Deckhand cannot tell what ${what} does.`, rule: tool.name }];
 }
@@ -112,7 +126,7 @@ function concernsAboutFile(effect: ReadEffect | FileChange, policy: Policy, call
   const use = useOf(effect, call);
   const guard = guardConcern(policy, use, call.tool);
   if (guard) return [effect.kind === 'write' ? { ...guard, guarded: true } : guard];
-  if (effect.kind === 'read' || policy.mode === 'auto-edit') return [];
+  if (effect.kind === 'read' || policy.mode === 'auto-edit' || policy.draft) return [];
   if (allowsTool(policy, call.tool) || isNamedByRule(policy, use, call.tool)) return [];
   const rule = ruleForPath('write', effect.path, policy.folders);
   return [{ reason: 'Edits need your approval in this mode.', rule }];

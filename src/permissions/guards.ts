@@ -15,6 +15,8 @@ export interface Boundaries {
   dataFolder?: string | undefined;
   /** Places that run by themselves under another name: the targets of links, and git's folder of hooks. */
   selfRunning: readonly string[];
+  /** The folders are a draft's copy, in which nothing runs by itself. */
+  draft?: boolean;
 }
 
 export interface PathUse {
@@ -29,6 +31,8 @@ export interface PathUse {
   inPassing?: boolean;
   /** Its content or git's history says that it holds secrets. The sandbox hides neither. */
   foundSecret?: boolean;
+  /** The command cuts that secret up, so that no mask could find it. */
+  takenApart?: boolean;
 }
 
 export interface Guard {
@@ -61,7 +65,7 @@ export function holdsSecrets({ path, alias = path, namesOnly, foundSecret }: Pat
 /** Why this use of a path needs the user's word in every mode but yolo, if it does. */
 export function guardOn(
   use: PathUse,
-  { folders, readableFolders, dataFolder, selfRunning }: Boundaries,
+  { folders, readableFolders, dataFolder, selfRunning, draft }: Boundaries,
 ): Guard | undefined {
   const { access, path, alias = path } = use;
   const guard = (kind: Guard['kind'], why: string): Guard => ({
@@ -79,7 +83,7 @@ export function guardOn(
     return guard(access === 'write' ? 'self-running' : 'outside', "is in Deckhand's own data folder");
   }
   if (homes.length === 0) return guard('outside', 'is outside the workspace');
-  if (access === 'read') return undefined;
+  if (access === 'read' || draft) return undefined;
   const hasGuardedName = (name: string): boolean =>
     folders.some((folder) => isInside(folder, name) && relative(folder, name).split(sep).some(runsByItself));
   return [...new Set([path, alias])].some(hasGuardedName) || selfRunning.some(withinGuarded)

@@ -8,7 +8,7 @@ import { globSource, literalSource } from './wildcards.js';
 
 /** A rule whose path pattern is tied to real folders. */
 export interface PlacedRule extends Rule {
-  paths?: RegExp;
+  paths?: Pick<RegExp, 'test'>;
 }
 
 export type Access = 'read' | 'write';
@@ -60,6 +60,6 @@ export function realOrSame(path: string): string {
   }
 }
 
-function withSlashes(path: string): string {
+export function withSlashes(path: string): string {
   return path.replaceAll(sep, '/').normalize('NFC');
 }

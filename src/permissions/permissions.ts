@@ -1,22 +1,22 @@
 import { join } from 'node:path';
-import type { CommandEffect, Effect } from '../protocol/effects.js';
+import type { CommandEffect, Effect, NetworkGrant } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
 import { isInside } from '../workspace/paths.js';
 import type { Confinement } from '../workspace/sandbox/confinement.js';
-import type { Workspace } from '../workspace/workspace.js';
+import { projectOf, shownIn, type Workspace } from '../workspace/workspace.js';
 import { type Decision, decide } from './decide.js';
 import { toolExclusion } from './exclusions.js';
 import { type Boundaries, SELF_RUNNING_NAMES, selfRunningPlaces } from './guards.js';
-import { coversPath, type PlacedRule, placeRule, realOrSame } from './path-rules.js';
+import { coversPath, type PlacedRule, placeRule, realOrSame, withSlashes } from './path-rules.js';
 import { grantKey, type Policy, type Proposal, type SandboxFacts, type ToolLimits } from './policy.js';
 import { parseRule } from './rules.js';
 import { GitHistory, type PastFile } from './secrets/history.js';
 import { type FindUncovered, sandboxLoss } from './shell/deletions.js';
 import { type CommandFacts, commandFacts } from './shell/facts.js';
 import { onlyLooks } from './shell/only-looks.js';
-import { sandboxNeed } from './shell/sandbox-needs.js';
+import { networkNeed, sandboxNeed } from './shell/sandbox-needs.js';
 import { DIALECT } from './shell/script.js';
 
 /** The rules that the user saved with "Always allow". */
@@ -84,8 +84,9 @@ export class Permissions {
     return this.options.mode;
   }
 
+  /** A draft always has it on. */
   get sandbox(): boolean {
-    return this.options.sandbox ?? false;
+    return this.#inDraft || (this.options.sandbox ?? false);
   }
 
   /** Whether commands run confined, as far as is known. */
@@ -106,15 +107,21 @@ export class Permissions {
   }
 
   /** What a confined command may touch now. */
-  confinement(): Confinement {
+  confinement(network?: NetworkGrant): Confinement {
     const { folders, readableFolders, dataFolder } = this.#places;
+    const { draft } = this.workspace;
     const rules = this.#excludedPaths;
     return {
       folders,
       readableFolders,
       dataFolder,
       guardedNames: SELF_RUNNING_NAMES,
-      guardedPlaces: folders.flatMap(selfRunningPlaces),
+      guardedPlaces: draft ? [] : folders.flatMap(selfRunningPlaces),
+      ...(draft && {
+        private: true,
+        shownAt: draft.paths.roots.map(({ copy, project }) => ({ folder: copy, at: project })),
+        network,
+      }),
       excluded: (path) =>
         (['read', 'write'] as const).find((access) => rules.some((rule) => coversPath(rule, access, path))),
     };
@@ -150,6 +157,10 @@ export class Permissions {
 
   /** `findUncovered` knows what checkpoints hold. */
   async judge(proposal: Proposal, findUncovered?: FindUncovered): Promise<Decision> {
+    return shownIn(this.workspace, await this.#decide(proposal, findUncovered));
+  }
+
+  async #decide(proposal: Proposal, findUncovered?: FindUncovered): Promise<Decision> {
     const policy = this.#policyFor(proposal.effects);
     const wantsSandbox = this.#wantsSandbox;
     const commands = new Map<CommandEffect, CommandFacts>();
@@ -184,12 +195,21 @@ export class Permissions {
       if (effect.kind !== 'command' || !(confined || PRINTS_HISTORY.test(effect.command))) continue;
       if (!this.workspace.folders.some((root) => isInside(root, effect.directory))) continue;
       // Where git cannot read the history, the command cannot either.
-      await this.#history.open(effect.directory).catch(() => undefined);
+      // A draft's commands can drop the refs that lead to a secret, and keep its objects.
+      for (const folder of new Set([shownIn(this.workspace, effect.directory), effect.directory])) {
+        await this.#history.open(folder).catch(() => undefined);
+      }
     }
     return this.#history.takeFiles();
   }
 
+  get #inDraft(): boolean {
+    return this.workspace.draft !== undefined;
+  }
+
+  /** In a draft even a reader is confined, as git would obey the copy's settings. */
   get #wantsSandbox(): boolean {
+    if (this.#inDraft) return true;
     return this.sandbox && (this.mode === 'auto-edit' || this.mode === 'yolo');
   }
 
@@ -206,20 +226,27 @@ export class Permissions {
 
   async #sandboxFacts(effect: Effect, facts: CommandFacts, findUncovered?: FindUncovered): Promise<SandboxFacts> {
     const { folders, shell } = this.workspace;
-    const obstacle = await shell.sandboxObstacle(folders);
+    const obstacle = await shell.sandboxObstacle([...folders, ...projectOf(this.workspace).folders]);
     this.#sandboxObstacle = obstacle;
     if (obstacle) return { unavailable: 'The sandbox cannot start, so this command would run without it.' };
+    const failed = this.#sandboxFailures.get(effect);
+    if (this.#inDraft) return { failed, need: networkNeed(facts) };
     return {
-      failed: this.#sandboxFailures.get(effect),
+      failed,
       need: sandboxNeed(facts, folders),
       loss: await sandboxLoss(facts, folders, this.options.undoable ? findUncovered : undefined),
     };
   }
 
   #place(rules: readonly string[] | undefined, purpose: 'allow' | 'exclude'): PlacedRule[] {
-    return (rules ?? []).map((text) =>
-      placeRule(parseRule(text, this.options.tools, this.options.ownTools), this.workspace.folders, purpose),
-    );
+    const { draft } = this.workspace;
+    return (rules ?? []).map((text) => {
+      const parsed = parseRule(text, this.options.tools, this.options.ownTools);
+      const rule = placeRule(parsed, projectOf(this.workspace).folders, purpose);
+      const { paths } = rule;
+      if (!draft || !paths) return rule;
+      return { ...rule, paths: { test: (path) => paths.test(withSlashes(draft.paths.toProject(path))) } };
+    });
   }
 
   #policyFor(effects: readonly Effect[]): Policy {
@@ -228,7 +255,8 @@ export class Permissions {
       folders,
       readableFolders,
       dataFolder,
-      selfRunning: this.mode === 'yolo' && !this.sandbox ? [] : this.#selfRunningFor(effects),
+      draft: this.#inDraft,
+      selfRunning: this.#inDraft || (this.mode === 'yolo' && !this.sandbox) ? [] : this.#selfRunningFor(effects),
       mode: this.mode,
       sandbox: this.sandbox,
       exclude: this.#limits.exclude,
@@ -250,10 +278,11 @@ export class Permissions {
   async #commandFacts(effect: CommandEffect): Promise<CommandFacts> {
     const known = this.#commands.get(effect);
     if (known) return known;
-    const { folders } = this.workspace;
+    const { folders, draft } = this.workspace;
     const facts = await commandFacts(effect, {
       dialect: DIALECT,
       folders,
+      copy: draft?.paths,
       history: this.#history,
       isHidden: this.hiddenFrom(),
     });

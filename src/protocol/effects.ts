@@ -24,6 +24,14 @@ export interface CommandEffect {
   directory: string;
   /** The model's reason for wanting to leave the sandbox. */
   outsideSandbox?: string;
+  /** In a draft, the model asks for this. */
+  network?: NetworkGrant;
+}
+
+/** The network, for one command that stays in its sandbox. */
+export interface NetworkGrant {
+  /** The secrets that are not withheld from it. */
+  secrets?: string[];
 }
 
 export interface FetchEffect {

@@ -21,6 +21,7 @@ export function chatOptionsOf(options: QueryOptions): ChatOptions {
     models: modelsAt(choice, { env, format }),
     ...project.idFor({ resume: options.resume, fork: options.forkSession, id: options.sessionId }),
     settings: { mode: options.permissionMode ?? 'default', sandbox: options.sandbox, model: model ?? choice?.model },
+    draft: options.draft,
     approver: canUseTool && callbackApprover(canUseTool, timeoutOf(options, 'canUseTool')),
     rules: { allow: options.allowedTools, exclude: options.excludeTools, coreTools: options.coreTools },
     savedRules: false,

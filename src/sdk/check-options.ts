@@ -26,6 +26,7 @@ const SCHEMAS: { [Option in keyof Required<QueryOptions>]: z.ZodType<QueryOption
   excludeTools: rules(),
   coreTools: z.array(name()),
   sandbox: z.boolean(),
+  draft: z.boolean(),
   checkpoints: z.boolean(),
   check: text(),
   mcpServers: z.record(z.string().min(1), mcpServerSchema),

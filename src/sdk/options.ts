@@ -84,6 +84,8 @@ export interface QueryOptions {
   coreTools?: string[];
   /** In `auto-edit` and `yolo`, commands run confined and unasked. */
   sandbox?: boolean;
+  /** Works on a private copy of the project, unasked. Your files stay as they are until `apply()`. */
+  draft?: boolean;
   /** Records what each turn changes, for `undo()`. */
   checkpoints?: boolean;
   /** A command that runs when a turn has changed files. A failure goes to the model, up to three times. */

@@ -11,6 +11,7 @@ const END_BYTES = 16_384;
 const FIRST_PROMPT =
   /^\{"id":\d+,"parent":\w+,"time":\d+,"type":"user",.*?"text":"((?:[^"\\\n]|\\u[\da-f]{4}|\\["\\bfnrt/])*)/m;
 const HEADER_TIME = /^\{"type":"header".*"time":(\d+)/m;
+const DRAFT_HEADER = /^\{"type":"header".*"draft":true/m;
 const RECORD_TIME = /^\{"id":\d+,"parent":\w+,"time":(\d+),/gm;
 
 export interface ChatSummary {
@@ -20,6 +21,8 @@ export interface ChatSummary {
   /** Milliseconds since 1970. */
   createdAt: number;
   updatedAt: number;
+  /** It works in a draft. */
+  draft?: true;
 }
 
 /** The chats of a workspace, the latest first. Only the two ends of each journal are read. */
@@ -60,8 +63,9 @@ function summaryOf(path: string): ChatSummary | undefined {
   const createdAt = Number(HEADER_TIME.exec(ends.head)?.[1] ?? ends.modifiedAt);
   const lastTime = Number([...ends.tail.matchAll(RECORD_TIME)].at(-1)?.[1] ?? ends.modifiedAt);
   const title = titleOf(unescaped(prompt));
+  const draft = DRAFT_HEADER.test(ends.head) && ({ draft: true } as const);
   // A fork's records are older than the fork.
-  return { id: basename(path, '.jsonl'), title, createdAt, updatedAt: Math.max(createdAt, lastTime) };
+  return { id: basename(path, '.jsonl'), title, createdAt, updatedAt: Math.max(createdAt, lastTime), ...draft };
 }
 
 /** Undefined if it has just been deleted, or is a folder. */

@@ -12,6 +12,8 @@ import { PERMISSION_MODES, type PermissionMode } from '../protocol/modes.js';
 export interface ChatSettings extends Partial<PinnedModel> {
   mode: PermissionMode;
   sandbox: boolean;
+  /** It is to work in a draft. From its first prompt on, the journal says whether it does. */
+  draft?: boolean;
 }
 
 /** A file that cannot be understood gives the mode that can do no harm. */
@@ -23,6 +25,7 @@ export function readChatSettings(journalPath: string): Partial<ChatSettings> {
     .object({
       mode: z.enum(PERMISSION_MODES),
       sandbox: z.boolean(),
+      draft: z.boolean(),
       endpoint: z.union([z.object({ profile: z.string() }), z.object(address)]),
       model: z.string(),
       effort: z.enum(EFFORTS),

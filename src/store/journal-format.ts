@@ -11,6 +11,8 @@ export interface JournalHeader {
   version: number;
   sessionId: string;
   folders: readonly string[];
+  /** The chat works in a draft, for good. */
+  draft?: true;
   time: number;
 }
 
@@ -22,12 +24,24 @@ export interface Link {
 
 export type JournalRecord = Entry & Link & { time: number };
 
-/** A journal's records in file order, and the format in which it was last written: 0 if it has no header. */
-export function parseJournal(bytes: Buffer, path: string): { version: number; records: JournalRecord[] } {
+interface ParsedJournal {
+  /** The format in which it was last written: 0 if it has no header. */
+  version: number;
+  isDraft: boolean;
+  /** In file order. */
+  records: JournalRecord[];
+}
+
+export function parseJournal(bytes: Buffer, path: string): ParsedJournal {
   const lines = parseJsonLines<JournalHeader | JournalRecord>(bytes);
-  const version = Math.max(0, ...lines.filter((line) => line.type === 'header').map((header) => header.version));
+  const headers = lines.filter((line) => line.type === 'header');
+  const version = Math.max(0, ...headers.map((header) => header.version));
   if (version > JOURNAL_VERSION) throw new Error(`${path} was written by a newer Deckhand. Update to open it.`);
-  return { version, records: lines.filter((line) => line.type !== 'header') };
+  return {
+    version,
+    isDraft: headers.some(({ draft }) => draft),
+    records: lines.filter((line) => line.type !== 'header'),
+  };
 }
 
 /** The conversation that ends in the newest record. */

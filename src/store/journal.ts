@@ -34,6 +34,7 @@ export class Journal {
   #branch: JournalRecord[] = [];
   #turn: number | undefined;
   #version = 0;
+  #isDraft = false;
   #lastId = 0;
   /** The first prompt in the file, on whichever branch. */
   #firstPromptId: number | undefined;
@@ -61,6 +62,16 @@ export class Journal {
     return this.#turn;
   }
 
+  /** Whether the chat works in a draft. It is here so that nothing can outlast the conversation's record of it. */
+  get isDraft(): boolean {
+    return this.#isDraft;
+  }
+
+  /** From then on it stays what it is, a draft or not. */
+  get hasBegun(): boolean {
+    return this.#isDraft || this.#firstPromptId !== undefined;
+  }
+
   get writable(): boolean {
     return this.#writer !== undefined;
   }
@@ -71,9 +82,10 @@ export class Journal {
 
   load(): void {
     const bytes = readFileSync(this.path);
-    const { version, records } = parseJournal(bytes, this.path);
+    const { version, isDraft, records } = parseJournal(bytes, this.path);
     this.#branch = migrate(currentBranch(records));
     this.#version = version;
+    this.#isDraft = isDraft;
     this.#turn = undefined;
     this.#lastId = records.at(-1)?.id ?? 0;
     this.#firstPromptId = records.find(isUsersMessage)?.id;
@@ -104,15 +116,7 @@ export class Journal {
     try {
       this.#writer = { fd: openSync(this.path, 'a', 0o600), unlock };
       if (fstatSync(this.#writer.fd).size !== this.#knownSize) this.load();
-      if (this.#version === JOURNAL_VERSION) return;
-      this.#write({
-        type: 'header',
-        version: JOURNAL_VERSION,
-        sessionId: this.sessionId,
-        folders: this.folders,
-        time: Date.now(),
-      });
-      this.#version = JOURNAL_VERSION;
+      if (this.#version !== JOURNAL_VERSION) this.#writeHeader(this.#isDraft);
     } catch (error) {
       if (this.#writer) this.release();
       else unlock();
@@ -140,6 +144,11 @@ export class Journal {
     this.#flushedTurn = this.turn;
   }
 
+  /** Needs the journal to be held. It cannot be taken back. */
+  markAsDraft(): void {
+    if (!this.#isDraft) this.#writeHeader(true);
+  }
+
   append(entry: Entry): JournalRecord {
     const place = { id: ++this.#lastId, parent: this.#branch.at(-1)?.id ?? null, time: Date.now() };
     // These open the line, and an entry that was stored before must not bring its old ones.
@@ -163,10 +172,11 @@ export class Journal {
   }
 
   /** Starts this new journal as a copy of another's conversation. */
-  copyFrom(source: Journal): void {
+  copyFrom(source: Journal, asDraft = false): void {
     source.load();
     this.acquire();
     try {
+      if (asDraft || source.isDraft) this.markAsDraft();
       for (const record of source.records) this.#write(record);
     } finally {
       this.release();
@@ -182,6 +192,14 @@ export class Journal {
     } catch {
       // An old title is no reason to fail a turn whose prompt is stored.
     }
+  }
+
+  #writeHeader(isDraft: boolean): void {
+    const { sessionId, folders } = this;
+    const draft = isDraft && { draft: isDraft };
+    this.#write({ type: 'header', version: JOURNAL_VERSION, sessionId, folders, ...draft, time: Date.now() });
+    this.#version = JOURNAL_VERSION;
+    this.#isDraft = isDraft;
   }
 
   #write(line: JournalHeader | JournalRecord): void {

@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import type { CommandEffect, NetworkGrant } from '../protocol/effects.js';
 import { resolvePath } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { all } from './other-arguments.js';
 import { type CommandReport, LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
-import { defineTool, type ToolOutput } from './tool.js';
+import { defineTool, jsonSchemaOf, type Tool, type ToolOutput } from './tool.js';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** Long enough for a mistyped command or a taken port to show. */
@@ -27,6 +29,8 @@ export const runShellCommandTool = defineTool({
     timeout: z.number().optional().describe(`In ms, default ${DEFAULT_TIMEOUT_MS}, max ${LONGEST_WAIT_MS}`),
     directory: z.string().optional().describe('Default: workspace root'),
     outside_sandbox: z.preprocess(asReason, z.string().optional()).optional().describe('Why, if it must'),
+    network: z.preprocess((value) => asReason(value) !== undefined, z.boolean()).optional(),
+    secrets: z.array(z.string()).optional().describe('Variables or files that it needs with the network'),
   }),
   otherArguments: {
     cmd: 'command',
@@ -35,17 +39,19 @@ export const runShellCommandTool = defineTool({
     timeout_ms: 'timeout',
     dangerouslyDisableSandbox: 'outside_sandbox',
   },
-  async prepare({ command, is_background, timeout: asked, directory: place, outside_sandbox }, { workspace, sandbox }) {
+  async prepare(input, { workspace, sandbox }) {
+    const { command, is_background, timeout: asked, directory: place, outside_sandbox, network, secrets = [] } = input;
     if (command.trim() === '') throw new Error('command is empty. Give the command to run.');
     if (command.includes('\0')) throw new Error('command holds a NUL character, which no shell can take.');
     const { shell } = workspace;
     const directory = await resolvePath(workspace, place ?? '.');
     const limit = asked && asked > 0 ? Math.min(asked, LONGEST_WAIT_MS) : DEFAULT_TIMEOUT_MS;
+    const effect: CommandEffect = { kind: 'command', command, directory };
+    if (sandbox && outside_sandbox) effect.outsideSandbox = outside_sandbox;
+    else if (workspace.draft && (network || secrets.length > 0)) effect.network = await grantOf(secrets, workspace);
     return {
       subject: command,
-      effects: [
-        { kind: 'command', command, directory, ...(sandbox && outside_sandbox && { outsideSandbox: outside_sandbox }) },
-      ],
+      effects: [effect],
       async run({ signal, showOutput, confinement, masking, notify }): Promise<ToolOutput> {
         if (signal.aborted) return { text: 'Stopped before it started.', status: 'cancelled' };
         const running = await shell.start(command, directory, { confinement, masking });
@@ -65,3 +71,16 @@ export const runShellCommandTool = defineTool({
     };
   },
 });
+
+/** The tool as it is offered: an argument that could do nothing would only cost tokens. */
+export function shellToolFor({ sandbox, draft }: { sandbox: boolean; draft: boolean }): Tool {
+  const useless = [...(sandbox ? [] : ['outside_sandbox']), ...(draft ? [] : ['network', 'secrets'])];
+  const whole = jsonSchemaOf(runShellCommandTool.schema);
+  const properties = Object.entries(whole.properties as object).filter(([name]) => !useless.includes(name));
+  return { ...runShellCommandTool, parameters: { ...whole, properties: Object.fromEntries(properties) } };
+}
+
+async function grantOf(named: string[], workspace: Workspace): Promise<NetworkGrant> {
+  const secrets = named.map((name) => /^\$?(\w+)$/.exec(name)?.[1] ?? resolvePath(workspace, name));
+  return named.length > 0 ? { secrets: await Promise.all(secrets) } : {};
+}

@@ -20,14 +20,22 @@ export function absolutePath(root: string, path: string): string {
   return resolve(root, /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
 }
 
-/** The real path of what a model named. */
-export async function resolvePath(
-  { folders, files }: { folders: readonly string[]; files: Files },
-  path: string,
-): Promise<string> {
-  const [root] = folders;
+/** The part of a workspace that says what a path means. */
+interface Place {
+  folders: readonly string[];
+  files: Files;
+  draft?: { paths: { toCopy(path: string): string; toProject(path: string): string } };
+}
+
+/** Where the path that a model named lies, before links are followed. In a draft, `..` leads beside the project. */
+export function namedPath({ folders: [root], draft }: Place, path: string): string {
   if (root === undefined) throw new Error('No folder is open, so tools cannot be used. The user can open one.');
-  return files.realPath(absolutePath(root, path));
+  return draft ? draft.paths.toCopy(absolutePath(draft.paths.toProject(root), path)) : absolutePath(root, path);
+}
+
+/** The real path of what a model named. */
+export async function resolvePath(place: Place, path: string): Promise<string> {
+  return place.files.realPath(namedPath(place, path));
 }
 
 /** The shortest name that `resolvePath` turns back into `path`. */

@@ -1,3 +1,4 @@
+import type { CopyPaths } from './copy-paths.js';
 import type { Files } from './files/files.js';
 import type { Search } from './search/search.js';
 import type { Shell } from './shell/shell.js';
@@ -9,4 +10,24 @@ export interface Workspace {
   readonly files: Files;
   readonly search: Search;
   readonly shell: Shell;
+  /** Set if the folders are a private copy of the project. */
+  readonly draft?: DraftPlace;
+}
+
+export interface DraftPlace {
+  paths: CopyPaths;
+  /** The user's own files, to read from before the copy stands. */
+  project: Workspace;
+  /** Resolves once the copy is whole. */
+  ready(): Promise<void>;
+}
+
+/** The workspace as the user has it. */
+export function projectOf(workspace: Workspace): Workspace {
+  return workspace.draft?.project ?? workspace;
+}
+
+/** Whatever is stored, or goes to the model or the user, names files by the project's own paths. */
+export function shownIn<Data>({ draft }: Workspace, data: Data): Data {
+  return draft ? draft.paths.shown(data) : data;
 }

@@ -4,6 +4,7 @@ import { exactJson, LargeInteger, parseExactJson } from '../../models/exact-json
 import { untilAborted } from '../../protocol/abort.js';
 import type { ApprovalRequest, Refused, Verdict } from '../../protocol/approval.js';
 import { messageOf } from '../../protocol/failure.js';
+import { shownIn } from '../../workspace/workspace.js';
 import { type CallContext, CallEnded, throwIfHalted } from './context.js';
 import type { Arguments } from './parse.js';
 import { prepareCall, type ReadyCall } from './prepare.js';
@@ -14,7 +15,7 @@ export const EDIT_REJECTED = 'The edit was rejected, and was not made.';
 export function askAbout(calls: ReadyCall[], context: CallContext): Map<ReadyCall, Promise<Verdict>> {
   const asked = calls.filter(({ decision }) => decision.action === 'ask');
   if (asked.length === 0 || context.halt.interrupted.aborted) return new Map();
-  const requests = asked.map(toRequest);
+  const requests = asked.map((call) => toRequest(call, context));
   for (const request of requests) announce(request, context);
   const answers = Promise.resolve().then(() => context.approver(requests, context.halt.interrupted));
   const verdictAt = async (index: number): Promise<Verdict> => (await (await answers)[index]) ?? { allow: false };
@@ -92,8 +93,9 @@ function withDigitsOf(original: unknown, copy: unknown): unknown {
   return Object.fromEntries(Object.entries(copy).map(([key, value]) => [key, restored(value, key)]));
 }
 
-function toRequest(ready: ReadyCall): ApprovalRequest {
-  const { call, subject, effects, decision } = ready;
+function toRequest(ready: ReadyCall, { workspace }: CallContext): ApprovalRequest {
+  const { call, decision } = ready;
+  const { subject, effects } = shownIn(workspace, { subject: ready.subject, effects: ready.effects });
   // A copy, so that an approver that changes it in place is seen to have changed it.
   const input = parseExactJson(exactJson(ready.input)) as Arguments;
   const reason = decision.action === 'ask' ? decision.reason : '';

@@ -5,7 +5,7 @@ import type { Allowed } from '../../protocol/approval.js';
 import { type Effect, endsOf } from '../../protocol/effects.js';
 import type { ToolCall } from '../../protocol/entries.js';
 import type { PreparedCall, PreparedEdit, Tool, ToolRun } from '../../tools/tool.js';
-import { absolutePath } from '../../workspace/paths.js';
+import { namedPath } from '../../workspace/paths.js';
 import { type CallContext, CallEnded } from './context.js';
 import { inputFor } from './input.js';
 import { refuseMasks, refuseMaskToMatch } from './masks.js';
@@ -37,6 +37,7 @@ export async function prepareCall(
 ): Promise<ReadyCall> {
   const tool = context.toolbox.get(call.name);
   await permit(tool, {}, [], context);
+  await context.workspace.draft?.ready();
   const input = inputFor(tool, readArguments(call.arguments));
   const prepared = await prepareQuietly(tool, input, earlier, context);
   const effects = 'changes' in prepared ? prepared.changes.flatMap(endsOf) : prepared.effects;
@@ -56,7 +57,7 @@ export async function permit(
   effects: readonly Effect[],
   context: CallContext,
 ): Promise<Permitted> {
-  const alias = namedPath(tool, input, context);
+  const alias = aliasOf(tool, input, context);
   const proposal = { tool, effects, alias };
   const decision = await context.permissions.judge(proposal, async (folder, path) =>
     (await import('../../checkpoints/uncovered.js')).findUncovered(folder, path),
@@ -68,10 +69,9 @@ export async function permit(
 }
 
 /** The path that a call names, before links are followed. */
-function namedPath({ pathArgument }: Tool, input: Input, { workspace }: CallContext): string | undefined {
-  const [root] = workspace.folders;
+function aliasOf({ pathArgument }: Tool, input: Input, { workspace }: CallContext): string | undefined {
   const named = pathArgument === undefined ? undefined : input[pathArgument];
-  return root !== undefined && typeof named === 'string' ? absolutePath(root, named) : undefined;
+  return workspace.folders.length > 0 && typeof named === 'string' ? namedPath(workspace, named) : undefined;
 }
 
 /** An edit's error quotes the file, which must not be a way to read a guarded one unasked. */
@@ -89,7 +89,7 @@ async function prepareQuietly(
     return text === undefined ? workspace.files.read(path) : text;
   };
   try {
-    const isHidden = permissions.hiddenFrom(tool, namedPath(tool, input, context));
+    const isHidden = permissions.hiddenFrom(tool, aliasOf(tool, input, context));
     const prepared = await tool.prepare(input, { workspace, seen, textOf, isHidden, sandbox: permissions.sandbox });
     for (const change of 'changes' in prepared ? prepared.changes : []) await checkChange(change, workspace);
     return prepared;

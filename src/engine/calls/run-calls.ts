@@ -109,9 +109,10 @@ async function run(ready: ReadyRun, context: CallContext): Promise<ToolResultEnt
     const asking = { ...ready, decision };
     return finish(asking, askAbout([asking], context), context);
   }
-  const confined = decision.action === 'allow' && decision.confined && !approval;
+  // Only in a draft does a command that the user has approved stay in the sandbox.
+  const confined = decision.confined && (!approval || workspace.draft);
   const confinement = confined
-    ? { ...permissions.confinement(), readsOnly: permissions.onlyLooks(effects) }
+    ? { ...permissions.confinement(decision.network), readsOnly: permissions.onlyLooks(effects) }
     : undefined;
   await secrets.refresh(workspace, effects);
   for (const { text, path } of await permissions.pastSecrets(effects, !!confinement)) secrets.learnFrom(text, path);

@@ -5,6 +5,7 @@ import type { FileRequest, FileVerdict, Reviewer } from '../../protocol/approval
 import type { ToolResultEntry } from '../../protocol/entries.js';
 import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import { displayPath } from '../../workspace/paths.js';
+import { shownIn } from '../../workspace/workspace.js';
 import { applyVerdict, askAbout, refusalFor } from './approve.js';
 import { type CallContext, failed, throwIfHalted } from './context.js';
 import { EditCall } from './edit-call.js';
@@ -110,7 +111,7 @@ function review(files: File[], reviewer: Reviewer, context: CallContext): Map<Fi
       context.emit({ type: 'approval_wait', callId: call.id, subject, reason: request.reason, files: author.files });
     }
   }
-  const requests = asked.map(({ request }) => request);
+  const requests = asked.map(({ request }) => shownIn(context.workspace, request));
   const answers = Promise.resolve().then(() => reviewer(requests, interrupted));
   const verdictAt = async (index: number): Promise<FileVerdict> => (await (await answers)[index]) ?? { allow: false };
   return new Map(

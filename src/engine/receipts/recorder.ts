@@ -88,7 +88,8 @@ export class ReceiptRecorder implements Interceptor {
     const { openCalls, denied } = this.#turn;
     const calls = event.type === 'assistant' ? event.calls : event.type === 'check' ? [event.call] : [];
     for (const call of calls) if (call.name === runShellCommandTool.name) openCalls.set(call.id, call.arguments);
-    if (event.type === 'undo') for (const path of event.restored) this.noteChange(path);
+    if (event.type === 'undo')
+      for (const path of event.restored) this.noteChange(this.workspace.draft?.paths.toCopy(path) ?? path);
     if (event.type !== 'tool_result') return;
     const json = openCalls.get(event.callId);
     openCalls.delete(event.callId);

@@ -23,7 +23,8 @@ export class Secrets {
   /** Those that read like a word, each with its leads. */
   readonly #words = new Map<string, Set<string>>();
   readonly #looking = new OneAtATime();
-  #finder: SecretFinder | undefined;
+  /** By their folders: a draft has the project's and the copy's. */
+  readonly #finders = new Map<string, SecretFinder>();
   #hasMasked = false;
 
   constructor() {
@@ -43,9 +44,9 @@ export class Secrets {
 
   /** Catches up with the workspace's secrets files, and with the private keys in the files that `effects` name. */
   refresh({ folders, files, shell }: Workspace, effects?: readonly Effect[]): Promise<void> {
-    if (!this.#finder) this.#learn(secretVariables(shell.env));
-    this.#finder ??= new SecretFinder(folders);
-    const finder = this.#finder;
+    if (this.#finders.size === 0) this.#learn(secretVariables(shell.env));
+    const finder = this.#finders.get(folders.join()) ?? new SecretFinder(folders);
+    this.#finders.set(folders.join(), finder);
     const asked = performance.now();
     return this.#looking.run(async () => {
       for (const path of await finder.changedFiles(effects, asked)) {
@@ -69,7 +70,9 @@ export class Secrets {
     }
     if (!mayHoldKeyLine(output)) return;
     await this.#looking.run(async () => {
-      for await (const path of this.#finder?.otherChangedFiles() ?? []) this.learnFrom(smallText(path), path);
+      for (const finder of this.#finders.values()) {
+        for await (const path of finder.otherChangedFiles()) this.learnFrom(smallText(path), path);
+      }
     });
   }
 

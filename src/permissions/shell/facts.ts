@@ -1,10 +1,11 @@
 // All that the decision needs to know about a command.
 import { resolve } from 'node:path';
 import type { CommandEffect } from '../../protocol/effects.js';
+import type { CopyPaths } from '../../workspace/copy-paths.js';
+import { realPathOf } from '../../workspace/files/real-path.js';
 import { isInside } from '../../workspace/paths.js';
 import { isSecretsFile } from '../../workspace/secret-files.js';
 import type { PathUse } from '../guards.js';
-import { realOrSame } from '../path-rules.js';
 import { gitConfigsOf, hasSecretContent } from '../secrets/content.js';
 import { type Handling, type Shown, shownByGit } from '../secrets/git-readers.js';
 import type { GitHistory } from '../secrets/history.js';
@@ -45,6 +46,8 @@ export interface CommandFacts {
 export interface Surroundings {
   dialect: Dialect;
   folders: readonly string[];
+  /** In a draft, the project's paths in a command mean the copy's files. */
+  copy?: CopyPaths | undefined;
   /** If given, git and the files' contents are asked what the command would show. */
   history?: GitHistory | undefined;
   /** Tells the files that an exclusion covers. */
@@ -67,7 +70,7 @@ export async function commandFacts({ command, directory }: CommandEffect, around
   let { obstacle } = script;
   for (const simple of script.commands) {
     const words = [...simple.assignments.filter(({ text }) => !HARMLESS_VARIABLE.test(text)), ...simple.words];
-    const move = movesOf(words, directories);
+    const move = movesOf(words, directories, around);
     if (move) {
       directories = script.chained && !simple.piped ? move : [...new Set([...directories, ...move])];
       for (const place of move) visited.add(place);
@@ -79,13 +82,13 @@ export async function commandFacts({ command, directory }: CommandEffect, around
     const word = words[1]?.text ?? '';
     const handling = around.history ? handlingOf(simple, script.commands, around.dialect) : 'none';
     const findings: Finding[] = move
-      ? [{ uses: move.map((place) => ({ access: 'read', path: realOrSame(place), namesOnly: true, word })) }]
-      : await Promise.all(directories.map((place) => examine(words, realOrSame(place), around, handling)));
+      ? [{ uses: move.map((place) => ({ access: 'read', path: realIn(around, place), namesOnly: true, word })) }]
+      : await Promise.all(directories.map((place) => examine(words, realIn(around, place), around, handling)));
     parts.push(partOf(simple, words, findings));
   }
   const redirected = script.redirects.flatMap(({ access, target }) =>
     [...visited].map((place) => {
-      const use = { ...useOf(target.text, place), access };
+      const use = { ...useOf(target.text, place, around), access };
       const isSplit = access === 'read' && script.commands.some((simple) => splits(simple, around.dialect));
       return isSplit && isWithin(around.folders, use.path) ? byContent(use) : use;
     }),
@@ -95,7 +98,7 @@ export async function commandFacts({ command, directory }: CommandEffect, around
   const named = (around.isHidden ? [...visited] : []).flatMap((place) =>
     invocations
       .flatMap((invocation) => namedFiles(invocation, place, around.dialect))
-      .map(({ access, word }) => ({ ...useOf(word, place), access })),
+      .map(({ access, word }) => ({ ...useOf(word, place, around), access })),
   );
   return { text, obstacle, parts, uses, invocations, named, directories: [...visited] };
 }
@@ -114,13 +117,17 @@ function partOf({ words: own }: SimpleCommand, words: Word[], findings: Finding[
 }
 
 /** Where a plain `cd` leads from each directory. */
-function movesOf([program, target, ...rest]: Word[], directories: string[]): string[] | undefined {
+function movesOf(
+  [program, target, ...rest]: Word[],
+  directories: string[],
+  around: Surroundings,
+): string[] | undefined {
   if (program?.text !== 'cd' || target?.kind !== 'literal' || rest.length > 0) return undefined;
   if (/^[-+]|^\w+:(?![\\/])|^\w{2,}:/.test(target.text)) return undefined;
   // The shell takes `link/..` by name first, and as the system does if that fails.
   const places = directories.flatMap((place) => {
-    const [byName, real] = [resolve(place, target.text), realOrSame(pathFrom(place, target.text))];
-    return realOrSame(byName) === real ? [byName] : [byName, real];
+    const [byName, real] = [namedIn(around, place, target.text), realIn(around, pathFrom(place, target.text))];
+    return realIn(around, byName) === real ? [byName] : [byName, real];
   });
   return [...new Set(places)];
 }
@@ -129,13 +136,15 @@ async function examine(words: Word[], directory: string, around: Surroundings, h
   const written = words.map(({ text }) => text);
   const [program, option, word, next] = written;
   if (program === 'git' && option === '-C' && word && next !== '-C' && words.every(({ kind }) => kind === 'literal')) {
-    const place = useOf(word, directory);
+    const place = useOf(word, directory, around);
     const { doubt, uses } = await examine(words.toSpliced(1, 2), place.path, around, handling);
     return { doubt, uses: [{ ...place, namesOnly: true, word }, ...uses] };
   }
   const asWritten = words[0]?.kind === 'literal' && readingOf(written, around.dialect);
   if (!asWritten) return { doubt: UNKNOWN_PROGRAM, uses: [] };
-  const matches = words.map((word) => (word.kind === 'glob' ? expandGlob(word.text, directory) : []));
+  const matches = words.map(({ kind, text }) =>
+    kind === 'glob' ? expandGlob(around.copy?.toCopy(text) ?? text, directory) : [],
+  );
   if (matches.some((names) => !names || names.some((name) => name.startsWith('-')))) {
     return { doubt: 'has a wildcard whose matches cannot be checked', uses: [] };
   }
@@ -150,7 +159,7 @@ async function examine(words: Word[], directory: string, around: Surroundings, h
   // The shell's order of matches may differ, so any of them could end up as a file to read.
   const named = new Set([...reading.paths, ...(depth === 'names' ? [] : matches.flatMap((names) => names ?? []))]);
   const uses: Part['uses'] = [...named].map((word) => ({
-    ...useOf(word, directory),
+    ...useOf(word, directory, around),
     namesOnly: depth === 'names',
     word,
   }));
@@ -162,19 +171,23 @@ async function examine(words: Word[], directory: string, around: Surroundings, h
   for (const { path } of trees) {
     const files = await filesBelow(path, matters, skipsDotFiles);
     if (!files) doubt ??= 'searches too many files to check them for secrets';
-    for (const file of files ?? []) uses.push({ ...useOf(file, directory), inPassing: true, word: file });
+    for (const file of files ?? []) uses.push({ ...useOf(file, directory, around), inPassing: true, word: file });
   }
   if (!isWithin(around.folders, directory)) return { doubt, uses };
   if (reading.git && around.history) {
-    const shown = await shownByGit(reading.git, directory, around.history, handling);
-    return { doubt: doubt ?? shown.doubt, uses: [...uses, ...usesOfShown(shown, uses, around)] };
+    // To compare a draft's files would run its filters, which a command can name anew at any moment.
+    const repository = around.copy?.toProject(directory) ?? directory;
+    const shown = await shownByGit(reading.git, repository, around.history, handling);
+    return { doubt: doubt ?? shown.doubt, uses: [...uses, ...usesOfShown(shown, uses, around, isSplit)] };
   }
   if (!isSplit) return { doubt, uses };
   // A search also goes through `.git`, which the walk above leaves out.
   const searched = trees.flatMap(({ path }) => gitConfigsOf(path).filter((config) => isInside(path, config)));
   const settings =
     written[0] === 'git' && written.some((word) => /^remote\b/i.test(word)) ? gitConfigsOf(directory) : searched;
-  const withTokens = settings.filter(hasSecretContent).map((path) => ({ ...inPassing(path), foundSecret: true }));
+  const withTokens = settings
+    .filter(hasSecretContent)
+    .map((path) => ({ ...inPassing(path), foundSecret: true, takenApart: true }));
   return { doubt, uses: [...uses.map(byContent), ...withTokens] };
 }
 
@@ -200,15 +213,21 @@ function splits({ words }: SimpleCommand, dialect: Dialect): boolean {
 function byContent<Use extends PathUse>(use: Use): Use {
   const isFound =
     !use.namesOnly && !isSecretsFile(use.path) && !/^\/(proc|dev)\//.test(use.path) && hasSecretContent(use.path);
-  return isFound ? { ...use, foundSecret: true, inPassing: true } : use;
+  return isFound ? { ...use, foundSecret: true, takenApart: true, inPassing: true } : use;
 }
 
 /** Only those that are guarded or excluded: a repository may reach beyond the workspace. */
-function usesOfShown({ paths, secret }: Shown, named: Part['uses'], { isHidden }: Surroundings): Part['uses'] {
+function usesOfShown(shown: Shown, named: Part['uses'], around: Surroundings, takenApart: boolean): Part['uses'] {
+  const onDisk = (path: string): string => around.copy?.toCopy(path) ?? path;
   const wordOf = (path: string): string => named.findLast((use) => use.path === path)?.word ?? path;
   return [
-    ...secret.map((path) => ({ ...inPassing(path), foundSecret: true, word: wordOf(path) })),
-    ...paths.filter((path) => isHidden?.(path)).map(inPassing),
+    ...shown.secret
+      .map(onDisk)
+      .map((path) => ({ ...inPassing(path), foundSecret: true, takenApart, word: wordOf(path) })),
+    ...shown.paths
+      .map(onDisk)
+      .filter((path) => around.isHidden?.(path))
+      .map(inPassing),
   ];
 }
 
@@ -220,9 +239,21 @@ function isWithin(folders: readonly string[], path: string): boolean {
   return folders.some((root) => isInside(root, path));
 }
 
-function useOf(word: string, directory: string): PathUse {
-  const alias = resolve(directory, word);
+function useOf(word: string, directory: string, around: Surroundings): PathUse {
+  const alias = namedIn(around, directory, word);
   // These lead elsewhere for the shell than they do for this process.
-  const path = /^\/(proc|dev)\//.test(alias) ? alias : realOrSame(pathFrom(directory, word));
+  const path = /^\/(proc|dev)\//.test(alias) ? alias : realIn(around, pathFrom(directory, word));
   return { access: 'read', path, alias };
+}
+
+function namedIn({ copy }: Surroundings, directory: string, word: string): string {
+  return copy ? copy.toCopy(resolve(copy.toProject(directory), word)) : resolve(directory, word);
+}
+
+function realIn({ copy }: Surroundings, path: string): string {
+  try {
+    return copy ? copy.realPath(path) : realPathOf(path);
+  } catch {
+    return path;
+  }
 }

@@ -35,14 +35,25 @@ const REPOSITORY = commands(
 );
 const MAKES_FILES = commands('mkdir|touch|cp|mv|ln|tee|install');
 
+/** Why the command needs the network, in a sentence, if its text shows that. */
+export function networkNeed({ invocations }: CommandFacts): string | undefined {
+  const needy = invocations.find(({ words }) => {
+    const text = words.map((word) => word.text).join(' ');
+    return !STAYS_HERE.test(text) && (NETWORK.test(text) || (DOWNLOAD.test(text) && !LOOPBACK.test(text)));
+  });
+  return needy && `${quoted(needy.source)} needs the network.`;
+}
+
 /** Why the command must run outside, in a sentence, if its text shows that. */
 export function sandboxNeed(facts: CommandFacts, folders: readonly string[]): string | undefined {
+  return networkNeed(facts) ?? writingNeed(facts, folders);
+}
+
+function writingNeed(facts: CommandFacts, folders: readonly string[]): string | undefined {
   const written = facts.uses.filter(({ access }) => access === 'write').map(({ path }) => path);
   for (const { source, words } of facts.invocations) {
     const text = words.map((word) => word.text).join(' ');
     if (STAYS_HERE.test(text)) continue;
-    if (NETWORK.test(text) || (DOWNLOAD.test(text) && !LOOPBACK.test(text)))
-      return `${quoted(source)} needs the network.`;
     if (REPOSITORY.test(text)) return `${quoted(source)} changes the repository, which undo does not cover.`;
     if (!MAKES_FILES.test(text)) continue;
     written.push(...facts.directories.flatMap((place) => words.slice(1).map((word) => resolve(place, word.text))));

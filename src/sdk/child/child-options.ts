@@ -20,6 +20,7 @@ export function childFlags(options: QueryOptions, sessionId: string): string[] {
     'include-directories': list(options, 'includeDirectories'),
     'include-partial-messages': options.includePartialMessages,
     sandbox: options.sandbox,
+    draft: options.draft,
     'no-checkpoints': options.checkpoints === false,
     check: options.check,
     debug: options.debug,

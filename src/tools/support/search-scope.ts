@@ -1,7 +1,7 @@
 import { displayPath, resolvePath } from '../../workspace/paths.js';
 import type { Coverage } from '../../workspace/search/traversal.js';
 import type { Omission } from '../../workspace/search/walk.js';
-import type { Workspace } from '../../workspace/workspace.js';
+import { shownIn, type Workspace } from '../../workspace/workspace.js';
 import type { ToolOutput } from '../tool.js';
 
 export interface SearchScope {
@@ -31,7 +31,7 @@ export async function searchScope(workspace: Workspace, path: string | undefined
   const glob = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
   const start = LEADING_FOLDERS.exec(glob)?.[0];
   if (!start) return { roots: path ? [root] : workspace.folders, glob };
-  const folder = await resolvePath(workspace, start.startsWith('..') ? `${root}/${start}` : start);
+  const folder = await resolvePath(workspace, start.startsWith('..') ? `${shownIn(workspace, root)}/${start}` : start);
   return { roots: [folder], glob: `./${glob.slice(start.length)}` };
 }
 

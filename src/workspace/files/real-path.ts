@@ -2,7 +2,7 @@ import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpath
 import { basename, dirname, join, resolve } from 'node:path';
 import { hasCode } from './file-errors.js';
 
-const MAX_LINKS = 40;
+export const MAX_LINKS = 40;
 
 /** Follows every link, also one whose target is missing: a write would go there. */
 export function realPathOf(path: string, linksFollowed = 0): string {

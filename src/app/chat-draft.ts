@@ -1,0 +1,141 @@
+import { deleteCheckpoints } from '../checkpoints/store/storage.js';
+import type { AppliedDraft, Choice, Draft } from '../drafts/draft.js';
+import type { Additions, Interceptor } from '../engine/interceptors.js';
+import type { Session } from '../engine/session.js';
+import { endsOf, type FileChange } from '../protocol/effects.js';
+import type { Entry } from '../protocol/entries.js';
+import type { UndoResult } from '../protocol/undo.js';
+import type { Journal } from '../store/journal.js';
+import { CopyPaths } from '../workspace/copy-paths.js';
+import { copyFiles } from '../workspace/files/copy-files.js';
+import { realPathOf } from '../workspace/files/real-path.js';
+import { displayPath } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { changedByUser, type DraftEvent, draftEntries, latestStanding } from './draft-history.js';
+
+interface DraftHost {
+  /** The user's own. */
+  project: Workspace;
+  unsaved(): ReadonlyMap<string, string> | undefined;
+  journal(): Journal;
+  session(): Session;
+}
+
+/** A chat's side of its draft: it starts the copy, and tells the model what the user does with it. */
+export class ChatDraft implements Interceptor {
+  /** Its folders are the copy, so nothing that works in it can reach the user's files. */
+  readonly workspace: Workspace;
+  #isTurnNew = true;
+
+  constructor(
+    readonly draft: Draft,
+    home: string,
+    private readonly host: DraftHost,
+  ) {
+    const paths = new CopyPaths(draft.roots, realPathOf(home));
+    // A folder that was opened later is not in the draft.
+    const project = { ...host.project, folders: draft.roots.map(({ project }) => project) };
+    this.workspace = {
+      ...project,
+      folders: draft.roots.map(({ copy }) => copy),
+      files: copyFiles(paths),
+      draft: { paths, project, ready: () => draft.ready },
+    };
+  }
+
+  /** Whether a plain undo is that of an apply, and not of a later turn in the copy. */
+  get undoesApply(): boolean {
+    const journal = this.host.journal();
+    journal.catchUp();
+    return this.draft.canUndoApply && latestStanding(journal.records) !== 'turn';
+  }
+
+  startTurn(): void {
+    this.#isTurnNew = true;
+  }
+
+  /** The first request does not wait for the copy. A later one is not made if that was refused. */
+  async beforeRequest(): Promise<Additions> {
+    if (!this.#isTurnNew) return this.draft.state === 'none' ? this.beforeStop() : [];
+    this.#isTurnNew = false;
+    const isFresh = this.draft.state === 'none' && this.draft.begin({ unsaved: this.host.unsaved() });
+    const hasWorked = this.host.journal().records.some(({ type }) => type === 'tool_result');
+    if (!isFresh) this.#tellUsersChanges();
+    else if (hasWorked) this.#tell({ kind: 'fresh', paths: [] });
+    return [];
+  }
+
+  /** So a draft has the project as it was at its first prompt, even if that needed no tool. */
+  async beforeStop(): Promise<Additions> {
+    await this.draft.ready;
+    return [];
+  }
+
+  async beforeWrite(change: FileChange): Promise<void> {
+    for (const { path } of endsOf(change)) this.draft.noteEdited(path);
+  }
+
+  apply({ paths }: Choice): Promise<AppliedDraft> {
+    return this.#betweenTurns(async () => {
+      const outcome = await this.draft.apply({ paths, files: this.host.project.files });
+      if (outcome.applied.length > 0) this.#tell({ kind: 'applied', paths: outcome.applied });
+      return outcome;
+    });
+  }
+
+  undoApply(): Promise<UndoResult> {
+    return this.#betweenTurns(async () => {
+      const undone = await this.draft.undoApply(this.host.project.files);
+      const { restored = [], conflicts = [], earlierCopies = {} } = undone ?? {};
+      if (restored.length > 0) this.#tell({ kind: 'unapplied', paths: restored });
+      return { restored, conflicts, uncertain: [], uncovered: [], ...(conflicts.length > 0 && { earlierCopies }) };
+    });
+  }
+
+  discard(): Promise<void> {
+    return this.#betweenTurns(async () => {
+      const { shell, folders } = this.workspace;
+      const { home, sessionId } = this.host.journal();
+      const hadCopy = this.draft.state !== 'none';
+      await Promise.all(shell.active.map((command) => command.stop()));
+      await this.draft.discard();
+      await deleteCheckpoints(home, sessionId, folders);
+      if (hadCopy) this.#tell({ kind: 'discarded', paths: [] });
+    });
+  }
+
+  /** Brings the user's newer work into the copy. Resolves to the prompt for what is left to resolve, if anything is. */
+  update({ paths }: Choice): Promise<string | undefined> {
+    return this.#betweenTurns(async () => {
+      const { updated, conflicts, reasons } = await this.draft.update(this.host.project.files, paths);
+      if (updated.length > 0) this.#tell({ kind: 'updated', paths: updated });
+      if (conflicts.length === 0) return undefined;
+      return [
+        'My newer work conflicts with yours. Resolve this in the draft, keeping the intent of both, and check the result:',
+        ...conflicts.map((path) => `- ${this.#label(path)} ${reasons[path]}`),
+      ].join('\n');
+    });
+  }
+
+  #betweenTurns<Result>(job: () => Promise<Result>): Promise<Result> {
+    return this.host.session().hold(() => {
+      this.#tellUsersChanges();
+      return job();
+    });
+  }
+
+  #tellUsersChanges(): void {
+    const { draft } = this;
+    const paths = draft.state === 'ready' ? changedByUser(this.host.journal().records, draft) : [];
+    if (paths.length > 0) this.#tell({ kind: 'changed', paths });
+  }
+
+  #tell({ kind, paths }: DraftEvent): void {
+    const entries: Entry[] = draftEntries({ kind, paths: paths.map((path) => this.#label(path)) });
+    for (const entry of entries) this.host.session().record(entry);
+  }
+
+  #label(path: string): string {
+    return displayPath(this.host.project.folders, path);
+  }
+}

@@ -1,0 +1,88 @@
+// What the journal says of a draft: the words for each thing that happens to it, and what can be read back from them.
+import type { Draft } from '../drafts/draft.js';
+import { statsOf } from '../permissions/secrets/content.js';
+import type { Entry } from '../protocol/entries.js';
+import type { JournalRecord } from '../store/journal-format.js';
+import { nearestExisting } from '../workspace/files/real-path.js';
+
+const MAX_NAMED = 20;
+const TOPIC = 'draft ';
+
+/** What the model and the user are told. */
+const WORDS = {
+  applied: (files: string) => [`The user applied your changes to ${files}.`, `Applied: ${files}.`],
+  unapplied: (files: string) => [
+    `The user took back applying ${files}. The draft still has those changes.`,
+    `No longer applied: ${files}.`,
+  ],
+  changed: (files: string) => [
+    `The user has edited ${files} in the draft, or dropped changes there. Keep that, and read before you edit.`,
+  ],
+  updated: (files: string) => [
+    `The user's newer work was merged into ${files}. Read before you edit.`,
+    `Your newer work is now in the draft: ${files}.`,
+  ],
+  discarded: () => ['The user discarded the draft.', 'The draft was discarded.'],
+  fresh: () => [
+    'The draft is a fresh copy of the project as it is now. What you changed earlier is gone unless it was applied, so read before you edit.',
+    'This turn starts from a fresh copy of the project.',
+  ],
+} satisfies Record<string, (files: string) => string[]>;
+
+export interface DraftEvent {
+  kind: keyof typeof WORDS;
+  paths: readonly string[];
+}
+
+export function draftEntries({ kind, paths }: DraftEvent): Entry[] {
+  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
+  const names = paths.slice(0, MAX_NAMED).map((path) => JSON.stringify(path));
+  const [text = '', notice] = WORDS[kind](names.join(', ') + more);
+  return [{ type: 'note', topic: TOPIC + kind, text }, ...(notice ? [{ type: 'notice' as const, text: notice }] : [])];
+}
+
+/** The latest thing that an undo could take back. */
+export function latestStanding(records: readonly JournalRecord[]): 'turn' | 'apply' | undefined {
+  let standing: (number | 'apply')[] = [];
+  const setTurn = (turn: number, stands: boolean): void => {
+    standing = [...standing.filter((item) => item !== turn), ...(stands ? [turn] : [])];
+  };
+  for (const record of records) {
+    const kind = kindOf(record);
+    if (kind === 'applied') standing.push('apply');
+    if (kind === 'unapplied') standing = standing.filter((_, index) => index !== standing.lastIndexOf('apply'));
+    if (kind === 'discarded' || kind === 'fresh') standing = standing.filter((item) => item === 'apply');
+    if (record.type === 'checkpoint') setTurn(record.turn, record.files.length > 0);
+    if (record.type === 'undo') for (const { turn } of record.turns) setTurn(turn, record.direction === 'redo');
+  }
+  const latest = standing.at(-1);
+  return typeof latest === 'number' ? 'turn' : latest;
+}
+
+/** The files that the agent has worked on and that have changed in the copy since its last turn. */
+export function changedByUser(records: readonly JournalRecord[], draft: Draft): string[] {
+  const last = records.findLastIndex((record) => ['turn_end', 'undo'].includes(record.type) || kindOf(record));
+  const since = records[last]?.time;
+  // What changed in a turn that a crash cut off is the agent's own work.
+  if (since === undefined || records.slice(last).some(({ type }) => type === 'assistant')) return [];
+  const fresh = records.findLastIndex((record) => kindOf(record) === 'fresh');
+  const worked = records
+    .slice(fresh + 1)
+    .flatMap((record) => (record.type === 'turn_end' && record.receipt?.files) || []);
+  const deleted = new Set(
+    records
+      .flatMap((record) => (record.type === 'checkpoint' ? record.files : []))
+      .flatMap(({ path, change }) => (change === 'deleted' ? path : [])),
+  );
+  return [...new Set(worked)].filter((path) => {
+    const inCopy = draft.toCopy(path);
+    // A file that is gone leaves its time on its folder.
+    const dated = deleted.has(path) ? inCopy : nearestExisting(inCopy);
+    return inCopy !== path && Math.floor(statsOf(dated)?.ctimeMs ?? 0) > since;
+  });
+}
+
+function kindOf(record: Entry): DraftEvent['kind'] | undefined {
+  const isOurs = record.type === 'note' && record.topic.startsWith(TOPIC);
+  return isOurs ? (record.topic.slice(TOPIC.length) as DraftEvent['kind']) : undefined;
+}

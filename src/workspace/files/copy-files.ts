@@ -1,0 +1,22 @@
+import type { CopyPaths } from '../copy-paths.js';
+import { DiskFiles } from './disk-files.js';
+import { explained } from './file-errors.js';
+import type { Files } from './files.js';
+
+/** A draft's files. Whichever of its two paths names a file, it is the copy that is read and written. */
+export function copyFiles(paths: CopyPaths): Files {
+  // Never an editor's, whose formatters would run the copy's settings unconfined.
+  const disk = new DiskFiles();
+  return {
+    realPath: (path) => explained('find', path, async () => paths.realPath(path)),
+    read: (path) => disk.read(paths.toCopy(path)),
+    readSaved: (path) => disk.readSaved(paths.toCopy(path)),
+    readLines: (path, range, signal) => disk.readLines(paths.toCopy(path), range, signal),
+    readImage: (path) => disk.readImage(paths.toCopy(path)),
+    checkWrite: (path, text) => disk.checkWrite(paths.toCopy(path), text),
+    write: (path, text, expected) => disk.write(paths.toCopy(path), text, expected),
+    remove: (path, expected) => disk.remove(paths.toCopy(path), expected),
+    move: (from, to) => disk.move(paths.toCopy(from), paths.toCopy(to)),
+    list: (path) => disk.list(paths.toCopy(path)),
+  };
+}
