@@ -1,5 +1,5 @@
 // Applying a draft's changes to the project, and taking that back. Each move is on record before it is made.
-import { dirname } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { isReachable } from '../checkpoints/plan.js';
 import type { Blobs } from '../checkpoints/store/blobs.js';
 import { LineLog } from '../checkpoints/store/line-log.js';
@@ -9,7 +9,7 @@ import { entriesOf, entryAt } from '../workspace/files/real-path.js';
 import type { Base } from './base.js';
 import { makeMoves, planEmptied, planStep, planText, reasonOf, type Target } from './moves.js';
 import { Conflict, keepable, mergeVersions, type Step } from './three-way.js';
-import { keep, kept } from './versions.js';
+import { type KeptVersion, keep, kept, versionAt } from './versions.js';
 
 type Line =
   /** A process starts to apply or to undo, and has finished. */
@@ -83,7 +83,11 @@ export class Applies {
     const { done, ...outcome } = await this.#each(paths, {}, async (path) => {
       const step = stepOf(path);
       const [from, to] = [keepable(step.from), keepable(step.to)];
-      const moves = await makeMoves(() => planStep(path, step, target), target, recorded);
+      const moves = await makeMoves(
+        () => planStep(path, { from: asInProject(path, from), to }, target),
+        target,
+        recorded,
+      );
       // A folder that the user is filling just now stays.
       if (to === null) await makeMoves(() => planEmptied(path, isFolder), target, recorded).catch(() => []);
       this.#add({ type: 'base', move: { path, before: keep(from, this.blobs), after: keep(to, this.blobs) } });
@@ -204,4 +208,12 @@ async function planUndo({ path, before, after }: Move, target: Target): Promise<
   if (before?.kind !== 'folder') return moves;
   const isFree = moves.length > 0 || (isReachable(path) && !entryAt(path));
   return isFree ? [...moves, { path, before: null, after: before }] : [];
+}
+
+/** The base has an absolute link into the project in the relative form that its copy was given. */
+function asInProject(path: string, version: KeptVersion): KeptVersion {
+  if (version?.kind !== 'link') return version;
+  const present = versionAt(path);
+  const isAbsoluteLink = present?.kind === 'link' && isAbsolute(present.target);
+  return isAbsoluteLink && resolve(present.target) === resolve(dirname(path), version.target) ? present : version;
 }

@@ -14,6 +14,7 @@ import { Conflict, keepable, mergeTexts, mergeVersions, OVERLAP, type Step } fro
 import { type KeptVersion, keep, sameContent, sameVersion, textOf, type Version, versionAt } from './versions.js';
 
 const MAX_ATTEMPTS = 20;
+const UNREACHABLE = 'lies behind a link or a file';
 
 /** The project or the copy, and where contents are kept while they are written there. */
 export interface Target {
@@ -23,6 +24,7 @@ export interface Target {
 
 /** Throws a `Conflict`. An unsaved file takes the step in its buffer, and stays unsaved. */
 export async function planStep(path: string, step: Step, target: Target): Promise<Move[]> {
+  if (step.to !== null && !isReachable(path)) throw new Conflict(UNREACHABLE);
   const onDisk = versionAt(path);
   const shown = isReachable(path) && onDisk?.kind !== 'link' ? await unsavedText(target.files, path) : undefined;
   if (shown === undefined) return planVersion(path, onDisk, await mergeVersions(path, step, onDisk), target.blobs);
@@ -46,7 +48,7 @@ export function planText(path: string, shown: string, from: string, to: string, 
 /** Puts `wanted` in the place of `present`, with the folders that it needs. */
 export function planVersion(path: string, present: Version, wanted: KeptVersion, blobs: Blobs): Move[] {
   if (sameVersion(present, wanted)) return [];
-  if (!isReachable(path)) throw new Conflict('lies behind a link or a file');
+  if (!isReachable(path)) throw new Conflict(UNREACHABLE);
   const stats = entryAt(path);
   const after = keep(wanted, blobs);
   if (present !== null) {

@@ -29,7 +29,7 @@ export function entryAt(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (hasCode(error, 'ENOTDIR')) return undefined;
+    if (hasCode(error, 'ENOTDIR', 'ELOOP')) return undefined;
     throw error;
   }
 }
