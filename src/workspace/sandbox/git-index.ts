@@ -7,6 +7,7 @@ import { copyFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { foldersAbove, isInside } from '../paths.js';
+import { shellWord } from '../shell/shell-program.js';
 import { isPlaceholder } from './placeholders.js';
 
 interface IndexCopy {
@@ -40,10 +41,9 @@ export async function indexCopies(root: string, hidden: string[], scratch: strin
 
 /** A draft's index is its own and stays writable, and its git may run only inside. So a script marks the files there. */
 export function markingScript(root: string, hidden: string[]): string[] {
-  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-  const paths = hidden.filter((path) => isInside(root, path)).map(quoted);
+  const paths = hidden.filter((path) => isInside(root, path)).map(shellWord);
   if (paths.length === 0) return [];
-  const git = `git -C ${quoted(root)} --literal-pathspecs`;
+  const git = `git -C ${shellWord(root)} --literal-pathspecs`;
   return [`${git} ls-files -zm -- ${paths.join(' ')} | xargs -0r ${git} update-index --assume-unchanged --`];
 }
 

@@ -69,6 +69,7 @@ export class Linux implements System {
       command.push('--sync-fd', String(STARTED_FD + 1), ...(filter ? ['--seccomp', String(STARTED_FD + 2)] : []));
       return {
         prefix: loopback ? [...loopback.entry, ...command] : command,
+        folders: folders.map(shown),
         temporary: '/tmp',
         findings,
         placeholders,

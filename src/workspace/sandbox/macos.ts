@@ -15,6 +15,7 @@ export const MACOS: System = {
     const taken = confinement.network ? [] : othersPorts(await portTable(), own.flat());
     return {
       prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(confinement, walls, temporary, taken)],
+      folders: confinement.folders,
       temporary,
       findings,
       setup: [],

@@ -4,7 +4,7 @@ import { messageOf } from '../../protocol/failure.js';
 import { isInside } from '../paths.js';
 import type { Launch } from '../shell/shell-program.js';
 import { type Confinement, SandboxFailure } from './confinement.js';
-import { confinedEnv, KEEP_CARGO_SETTINGS } from './environment.js';
+import { confinedEnv, storeScripts } from './environment.js';
 import { FolderScan, type ScanResult } from './folder-scan.js';
 import { Linux } from './linux.js';
 import { MACOS } from './macos.js';
@@ -59,9 +59,9 @@ export class Sandbox {
       const scan = (): Promise<ScanResult> => this.#scan.take(confinement);
       const open = network ? [...trustedCertificates(this.env), ...(network.secrets ?? []).filter(isAbsolute)] : [];
       const plan = await this.#system.plan(confinement, { directory, home, scratch, open, scan, earlier });
-      const script = startScript([...plan.setup, ...(network ? [KEEP_CARGO_SETTINGS] : [])]);
+      const script = startScript([...plan.setup, ...storeScripts(confinement, plan.folders)]);
       const [file, ...args] = [...plan.prefix, '--', '/bin/sh', '-c', script, 'sh', inner.file, ...inner.args];
-      const env = confinedEnv(inner.env, confinement, { real: scratch.temporary, shown: plan.temporary }, home);
+      const env = confinedEnv(inner, confinement, { real: scratch.temporary, shown: plan.temporary }, home);
       return new SandboxedRun({
         ...plan,
         confinement,

@@ -27,7 +27,8 @@ export interface Surroundings {
 export interface Plan extends Pick<SandboxedRunParts, 'placeholders' | 'startFiles' | 'filter' | 'access'> {
   /** What stands before the command. */
   prefix: [file: string, ...args: string[]];
-  /** As the command sees it. */
+  /** As the command sees these. */
+  folders: readonly string[];
   temporary: string;
   findings: ScanResult;
   /** Scripts to run inside before the command. */

@@ -87,3 +87,8 @@ export function launchOf({ kind, file }: ShellProgram, command: string, userEnv:
     env: { PYTHONIOENCODING: 'utf-8', ...env, DECKHAND_SCRIPT: command },
   };
 }
+
+/** For a POSIX shell. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

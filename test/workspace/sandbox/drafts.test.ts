@@ -86,6 +86,12 @@ withBubblewrap("a draft's command", () => {
     expect(await succeeding(attempts)).toEqual([child]);
   });
 
+  test("with the network, pnpm's packages name the store that it can write to", async () => {
+    const { run } = openDraft({ 'pnpm-lock.yaml': '', 'node_modules/.modules.yaml': 'storeDir: /home/me/store/v10\n' });
+    const text = await run('cat node_modules/.modules.yaml; echo $npm_config_store_dir', { network: {} });
+    expect(text).toBe('storeDir: /tmp/.cache/pnpm/v10\n/tmp/.cache/pnpm');
+  });
+
   test('with the network, has the settings of package managers, and only the secrets that were named', async () => {
     const home = scratchFolder({
       '.npmrc': 'registry=https://me:hush@npm.example/\n//npm.example/:_authToken=hush\n# hush\n',
@@ -105,9 +111,12 @@ withBubblewrap("a draft's command", () => {
     const network = { secrets: ['NPM_TOKEN', join(home, '.netrc')] };
     const files = '~/.npmrc ~/.netrc $NODE_EXTRA_CA_CERTS $CARGO_HOME/config.toml';
     const variables = '$HTTPS_PROXY $PIP_INDEX_URL $NPM_TOKEN $CARGO_NET_OFFLINE';
-    const text = await run(`grep -h . ${files}; env | grep hush; echo ${variables}; mkdir $CARGO_HOME/registry`, {
-      network,
-    });
+    const text = await run(
+      `grep -h . ${files}; env | grep hush; echo ${variables}; mkdir -p $CARGO_HOME/registry/cache`,
+      {
+        network,
+      },
+    );
     expect(text.split('\n')).toEqual([
       'registry=https://npm.example/',
       'named',
