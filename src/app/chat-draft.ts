@@ -39,7 +39,7 @@ export class ChatDraft implements Interceptor {
       ...project,
       folders: draft.roots.map(({ copy }) => copy),
       files: copyFiles(paths),
-      draft: { paths, project, ready: () => draft.ready },
+      draft: { paths, project, ready: () => draft.ready, pointAt: (side) => draft.pointAt(side) },
     };
   }
 
@@ -58,10 +58,13 @@ export class ChatDraft implements Interceptor {
   async beforeRequest(): Promise<Additions> {
     if (!this.#isTurnNew) return this.draft.state === 'none' ? this.beforeStop() : [];
     this.#isTurnNew = false;
-    const isFresh = this.draft.state === 'none' && this.draft.begin({ unsaved: this.host.unsaved() });
-    const hasWorked = this.host.journal().records.some(({ type }) => type === 'tool_result');
-    if (!isFresh) this.#tellUsersChanges();
-    else if (hasWorked) this.#tell({ kind: 'fresh', paths: [] });
+    const { state, isFork } = this.draft;
+    if (state !== 'none') this.#tellUsersChanges();
+    else {
+      this.draft.begin({ unsaved: this.host.unsaved() });
+      const hasWorked = this.host.journal().records.some(({ type }) => type === 'tool_result');
+      if (hasWorked && !isFork) this.#tell({ kind: 'fresh', paths: [] });
+    }
     return [];
   }
 

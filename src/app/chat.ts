@@ -194,6 +194,8 @@ export class Chat extends EventEmitter<ChatEvents> {
     const { draft = this.draft !== undefined } = settings;
     const turns = draft !== (this.draft !== undefined);
     if (turns && this.hasBegun) throw new Error('A chat is a draft or not from its first message. Start a new one.');
+    if (turns && this.project.root === undefined)
+      throw new Error('A draft is a copy of a project. Open a folder first.');
     this.#state.storeSettings(turns ? settings : { ...settings, draft: this.settings.draft });
     if (turns) this.#parts = this.#assemble();
     this.emit('change');

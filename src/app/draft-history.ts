@@ -24,7 +24,7 @@ const WORDS = {
   ],
   discarded: () => ['The user discarded the draft.', 'The draft was discarded.'],
   fresh: () => [
-    'The draft is a fresh copy of the project as it is now. What you changed earlier is gone unless it was applied, so read before you edit.',
+    "The draft is a fresh copy of the project as it is now, without an earlier draft's unapplied changes. Read before you edit.",
     'This turn starts from a fresh copy of the project.',
   ],
 } satisfies Record<string, (files: string) => string[]>;

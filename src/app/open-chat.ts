@@ -37,11 +37,16 @@ export function openChat(options: ChatOptions): Chat {
 }
 
 /** Undefined if the chat's settings decide. */
-function isDraft(stored: Journal, { draft, forkOf }: ChatOptions): boolean | undefined {
+function isDraft(stored: Journal, { draft, forkOf, project }: ChatOptions): boolean | undefined {
+  if (project.root === undefined) return false;
   if (stored.isDraft || !stored.hasBegun) return stored.isDraft || draft;
   if (draft && !forkOf)
     throw new Error('Invalid draft: this chat has worked on your own files. Fork it, or start a new one.');
   return draft === true;
+}
+
+function openDraft(chatId: string, { project: { home, folders }, forkOf }: ChatOptions): Draft {
+  return (forkOf && Draft.find(home, forkOf)?.fork(chatId)) || Draft.open({ home, chatId, folders });
 }
 
 /** `kept` is what outlasts a change between a draft and an ordinary chat. */
@@ -56,7 +61,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
     shell: new Shell({ env, outputFolder: outputFolder(home, id), outputRoot: outputRoot(home) }),
   };
   const draft: ChatDraft | undefined = chat.settings().draft
-    ? new ChatDraft(Draft.open({ home, chatId: id, folders }), home, {
+    ? new ChatDraft(openDraft(id, options), home, {
         project: own,
         unsaved: () => options.workspace?.unsaved?.(),
         journal: () => journal,

@@ -51,7 +51,7 @@ export class Checkpoints {
   async aroundTool(run: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
     const { tool, signal } = run;
     if (tool.kind !== 'read') this.host.journal.flushTurn();
-    const work = await workOf(run, this.host.workspace.folders);
+    const work = await workOf(run, this.host.workspace);
     return work ? this.#runCommand(work, signal, next) : next();
   }
 

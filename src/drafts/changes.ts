@@ -2,11 +2,11 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { guardOn, selfRunningPlaces } from '../permissions/guards.js';
 import { Pacer } from '../store/pacer.js';
+import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { explained } from '../workspace/files/file-errors.js';
 import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
 import type { Base } from './base.js';
-import { type Root, toCopy, toProject } from './roots.js';
 import { scan } from './scan.js';
 import { sizeInWords } from './storage.js';
 import type { Step } from './three-way.js';

@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { Blobs } from '../checkpoints/store/blobs.js';
+import { bytesAt } from '../checkpoints/store/repository.js';
 import { isVersionControl } from '../checkpoints/store/skipped.js';
 import { cannotStore } from '../store/home.js';
+import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { hasCode } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
@@ -13,9 +15,10 @@ import { Applies, type Outcome, type UndoneApply } from './applies.js';
 import { Base } from './base.js';
 import { type ChangedPath, Changes, type DraftChange } from './changes.js';
 import { type CommitOptions, type Committable, commitDraft, type DraftCommit } from './commit.js';
-import { type CopyOptions, makeCopy } from './make-copy.js';
+import { pointEnvironments } from './environments.js';
+import { type CopyOptions, copyDraft, makeCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
-import { type Root, rootsFor, toCopy, toProject } from './roots.js';
+import { rootsFor } from './roots.js';
 import { CLOCK_SLACK_MS, changedButIgnored, scan } from './scan.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
@@ -55,6 +58,8 @@ export class Draft {
   #loaded: { stamp: string; base: Base } | undefined;
   #copying: { done: Promise<void>; stop: AbortController } | undefined;
   #refusal: unknown;
+  /** The draft that its first copy is made from, if it is a fork. */
+  #source: Draft | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -101,6 +106,20 @@ export class Draft {
   static async delete(home: string, chatId: string): Promise<void> {
     const draft = Draft.find(home, chatId);
     if (draft) await draft.#alone(() => removeFolder(draft.folder));
+  }
+
+  /** Another chat's draft, which `begin` makes a copy of this one, with its changes and its base. */
+  fork(chatId: string): Draft {
+    const folder = draftFolder(this.home, chatId);
+    const roots = this.roots.map(({ project, copy }) => ({ project, copy: join(folder, relative(this.folder, copy)) }));
+    const fork = new Draft(this.home, folder, roots);
+    fork.#source = this;
+    return fork;
+  }
+
+  /** Whether `begin` would copy another draft, and not the project. */
+  get isFork(): boolean {
+    return this.#source?.state === 'ready';
   }
 
   /** `none`: not begun, refused, cut short or discarded. */
@@ -180,6 +199,25 @@ export class Draft {
     const original = isOlder(inCopy, takenAt) ? inCopy : isOlder(path, startedAt - CLOCK_SLACK_MS) ? path : undefined;
     const version = original === undefined ? null : versionAt(original);
     base.move(path, version?.kind === 'large' ? null : version);
+  }
+
+  /** Comes before a command, with the side whose paths lead to the copy for it. */
+  async pointAt(side: keyof Root): Promise<void> {
+    const marker = join(this.#place, 'points-at-copy');
+    if (side === 'project' && !existsSync(marker)) return;
+    if (side === 'copy' && bytesAt(marker).length > 0) return;
+    await this.#change(async ({ base }) => {
+      // It is empty while the work is under way, so that a crash leaves it to be done again.
+      writeFileSync(marker, '');
+      const { ignored } = await scan(base, this.roots, 'copy');
+      pointEnvironments(
+        ignored.map((path) => this.toCopy(path)),
+        this.roots,
+        side,
+      );
+      if (side === 'copy') writeFileSync(marker, side);
+      else rmSync(marker);
+    });
   }
 
   /** From now on, `sinceSeen` compares with the copy as it is. */
@@ -265,6 +303,10 @@ export class Draft {
     try {
       this.#record();
       await removeFolder(this.#place);
+      const source = this.isFork ? this.#source : undefined;
+      this.#source = undefined;
+      await source?.pointAt('project');
+      if (source) return await source.#alone(() => copyDraft(source.folder, this.folder, signal));
       const snapshot = await makeCopy({ home: this.home, place: this.#place, roots: this.roots }, options, signal);
       this.#loaded = { stamp: this.#stamp() ?? '', base: new Base(this.#place, snapshot, this.#blobs) };
     } catch (error) {

@@ -1,11 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isReachable } from '../checkpoints/plan.js';
+import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
 import { PrivateGit, type RepositoryFacts, repositoryOf } from './private-git.js';
-import { outermost, type Root, toCopy } from './roots.js';
+import { outermost } from './roots.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, type DraftLimits } from './storage.js';
 import { TreeCopy } from './tree-copy.js';
@@ -51,6 +52,17 @@ export async function makeCopy(
   for (const git of gits) facts.set(git.folder, await git.facts());
   const heads = Object.fromEntries([...facts].map(([folder, { head }]) => [folder, head]));
   return Snapshot.take(place, roots, facts, { ...origin, heads }, signal);
+}
+
+/** Copies one draft's copy, base and contents to another's folder. What the first has applied is not the other's to undo. */
+export async function copyDraft(from: string, to: string, signal: AbortSignal): Promise<void> {
+  const [index, copiedIndex] = [from, to].map((folder) => Snapshot.indexIn(join(folder, 'copy'))) as [string, string];
+  const copy = new TreeCopy(DRAFT_LIMITS, signal, (_, target) => target);
+  for (const name of ['copy', 'blobs'].filter((name) => entryAt(join(from, name))))
+    await copy.add(join(from, name), join(to, name), (path) => path !== index);
+  await copy.run(to);
+  copyFileSync(index, `${copiedIndex}.new`);
+  renameSync(`${copiedIndex}.new`, copiedIndex);
 }
 
 /** An absolute link into the project would lead back to the user's own file, so its copy is relative. */

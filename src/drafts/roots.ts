@@ -1,12 +1,8 @@
-// The two names of each file: the project's, and the copy's.
+// Where each folder of the project lies in the copy.
 import { basename, join, relative } from 'node:path';
+import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { isInside } from '../workspace/paths.js';
 import { repositoryOf } from './private-git.js';
-
-export interface Root {
-  project: string;
-  copy: string;
-}
 
 /** A folder inside another shares its copy. A subfolder of a repository keeps the route from its top, for git. */
 export function rootsFor(folders: readonly string[], place: string): Root[] {
@@ -20,18 +16,4 @@ export function rootsFor(folders: readonly string[], place: string): Root[] {
 
 export function outermost(roots: readonly Root[]): Root[] {
   return roots.filter((root) => !roots.some((other) => other !== root && isInside(other.project, root.project)));
-}
-
-/** A path outside the project stays as it is. */
-export function toCopy(roots: readonly Root[], path: string): string {
-  const root = roots.find(({ project }) => isInside(project, path));
-  // The data folder may lie inside the project.
-  const isThere = roots.some(({ copy }) => isInside(copy, path));
-  return root && !isThere ? join(root.copy, relative(root.project, path)) : path;
-}
-
-/** A path outside the copy stays as it is. */
-export function toProject(roots: readonly Root[], path: string): string {
-  const root = roots.find(({ copy }) => isInside(copy, path));
-  return root ? join(root.project, relative(root.copy, path)) : path;
 }

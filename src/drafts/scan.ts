@@ -3,10 +3,11 @@ import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { isBytecode, isVersionControl } from '../checkpoints/store/skipped.js';
 import { Pacer } from '../store/pacer.js';
+import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { isTemporary } from '../workspace/files/leftovers.js';
 import { entriesOf, entryAt } from '../workspace/files/real-path.js';
 import type { Base } from './base.js';
-import { outermost, type Root, toCopy } from './roots.js';
+import { outermost } from './roots.js';
 import type { FileRecord, FolderRecord } from './snapshot.js';
 import { sameTime } from './versions.js';
 

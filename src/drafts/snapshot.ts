@@ -6,9 +6,9 @@ import { hashOf } from '../checkpoints/store/blobs.js';
 import { bytesAt } from '../checkpoints/store/repository.js';
 import { isVersionControl } from '../checkpoints/store/skipped.js';
 import { Pacer } from '../store/pacer.js';
+import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { ALWAYS_IGNORED, IgnoreRules, type OuterRules } from './ignore-rules.js';
 import type { RepositoryFacts } from './private-git.js';
-import { type Root, toCopy } from './roots.js';
 import { DRAFT_LIMITS } from './storage.js';
 import type { Version } from './versions.js';
 

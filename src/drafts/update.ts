@@ -1,6 +1,7 @@
 // Brings the user's newer work into the copy, and the base up to it.
 import { unsavedText } from '../checkpoints/contents.js';
 import type { Blobs } from '../checkpoints/store/blobs.js';
+import { toCopy, toProject } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { encodingOf } from '../workspace/files/encoding.js';
 import type { Files } from '../workspace/files/files.js';
@@ -9,7 +10,6 @@ import { splice } from '../workspace/files/splice.js';
 import type { Changes } from './changes.js';
 import { targetInCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
-import { toCopy, toProject } from './roots.js';
 import { keepable, mergeVersions, type Step } from './three-way.js';
 import { type KeptVersion, sameContent, sameVersion, type Version, versionAt } from './versions.js';
 

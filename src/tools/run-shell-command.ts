@@ -4,6 +4,7 @@ import { resolvePath } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { all } from './other-arguments.js';
 import { type CommandReport, LONGEST_WAIT_MS, reportCommand } from './support/command-report.js';
+import { launchIn } from './support/draft-launch.js';
 import { defineTool, jsonSchemaOf, type Tool, type ToolOutput } from './tool.js';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -54,7 +55,8 @@ export const runShellCommandTool = defineTool({
       effects: [effect],
       async run({ signal, showOutput, confinement, masking, notify }): Promise<ToolOutput> {
         if (signal.aborted) return { text: 'Stopped before it started.', status: 'cancelled' };
-        const running = await shell.start(command, directory, { confinement, masking });
+        const launch = await launchIn(workspace, command, confinement);
+        const running = await shell.start(launch.command, directory, { confinement, masking, env: launch.env });
         const result = await running.wait({ timeout: is_background ? BACKGROUND_START_MS : limit, signal, showOutput });
         const report = (stopNote?: string): Promise<CommandReport> =>
           reportCommand(workspace, running, notify, stopNote);
@@ -62,7 +64,10 @@ export const runShellCommandTool = defineTool({
           await running.stop();
           return { ...(await report()), status: 'cancelled' };
         }
-        if (result === 'exited' || is_background) return report();
+        if (result === 'exited' || is_background) {
+          const output = await report();
+          return { ...output, text: output.text + (launch.note ?? '') };
+        }
         await running.stop();
         const note = `Timed out after ${limit} ms and was stopped. Raise timeout (in ms), or set is_background.`;
         const { text, detail } = await report(note);

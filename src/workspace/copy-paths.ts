@@ -4,8 +4,8 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { entryAt, MAX_LINKS, realPathOf } from './files/real-path.js';
 import { isInside } from './paths.js';
 
-/** Both are real paths. */
-export interface CopiedFolder {
+/** A folder of the project, and its copy. Both are real paths. */
+export interface Root {
   project: string;
   copy: string;
 }
@@ -13,28 +13,47 @@ export interface CopiedFolder {
 /** What holds a file's own text or bytes, which must stay as they are. */
 const CONTENT_KEYS = new Set(['before', 'after', 'images']);
 
+/** A path outside the project stays as it is. */
+export function toCopy(roots: readonly Root[], path: string): string {
+  const root = isAbsolute(path) && roots.find(({ project }) => isInside(project, path));
+  // The data folder may lie inside the project.
+  return root && !roots.some(({ copy }) => isInside(copy, path)) ? moved(path, root.project, root.copy) : path;
+}
+
+/** A path outside the copy stays as it is. */
+export function toProject(roots: readonly Root[], path: string): string {
+  const root = isAbsolute(path) && roots.find(({ copy }) => isInside(copy, path));
+  return root ? moved(path, root.copy, root.project) : path;
+}
+
+/** With the copy's folders wherever the text names the project's, and no longer name that merely starts so. */
+export function textInCopy(roots: readonly Root[], text: string): string {
+  const copies = new Map(roots.flatMap(({ project, copy }) => [project, copy].map((name) => [name, copy] as const)));
+  const names = [...copies.keys()].sort((a, b) => b.length - a.length);
+  const sources = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const named = new RegExp(`(?<![\\p{L}\\p{N}_.~])(?:${sources.join('|')})(?![\\p{L}\\p{N}_.-])`, 'gu');
+  return text.replace(named, (name) => copies.get(name) ?? name);
+}
+
+export function textInProject(roots: readonly Root[], text: string): string {
+  return roots.reduce((shown, { copy, project }) => shown.replaceAll(copy, () => project), text);
+}
+
+/** The names of a chat's files, for all that stands between the disk and the model or the user. */
 export class CopyPaths {
-  /** The innermost first, as one folder may lie in another. */
-  readonly #roots: CopiedFolder[];
-
   constructor(
-    readonly roots: readonly CopiedFolder[],
+    readonly roots: readonly Root[],
     /** It is in no copy, even if it lies in the project. */
-    private readonly dataFolder: string,
-  ) {
-    this.#roots = roots.toSorted((a, b) => b.project.length - a.project.length);
-  }
+    readonly dataFolder: string,
+  ) {}
 
-  /** Any other path stays as it is. */
   toCopy(path: string): string {
-    const root = isAbsolute(path) && this.#roots.find(({ project }) => isInside(project, path));
-    if (!root || (isInside(this.dataFolder, path) && isInside(root.project, this.dataFolder))) return path;
-    return moved(path, root.project, root.copy);
+    const holdsData = (root: Root): boolean => isInside(root.project, this.dataFolder);
+    return isInside(this.dataFolder, path) && this.roots.some(holdsData) ? path : toCopy(this.roots, path);
   }
 
   toProject(path: string): string {
-    const root = isAbsolute(path) && this.#roots.find(({ copy }) => isInside(copy, path));
-    return root ? moved(path, root.copy, root.project) : path;
+    return toProject(this.roots, path);
   }
 
   /** Follows links as if the copy lay in the project's place, so that none leads back to the user's own files. */
@@ -55,12 +74,7 @@ export class CopyPaths {
 
   /** Plain data, with the project's paths wherever its strings have the copy's. */
   shown<Data>(data: Data): Data {
-    if (typeof data === 'string') {
-      return this.#roots.reduce<string>(
-        (text, { copy, project }) => text.replaceAll(copy, () => project),
-        data,
-      ) as Data;
-    }
+    if (typeof data === 'string') return textInProject(this.roots, data) as Data;
     if (Array.isArray(data)) return data.map((item) => this.shown(item)) as Data;
     if (data?.constructor !== Object) return data;
     const entries = Object.entries(data as object);

@@ -1,4 +1,4 @@
-import type { CopyPaths } from './copy-paths.js';
+import type { CopyPaths, Root } from './copy-paths.js';
 import type { Files } from './files/files.js';
 import type { Search } from './search/search.js';
 import type { Shell } from './shell/shell.js';
@@ -20,6 +20,8 @@ export interface DraftPlace {
   project: Workspace;
   /** Resolves once the copy is whole. */
   ready(): Promise<void>;
+  /** Comes before a command, with the side whose paths lead to the copy for it. */
+  pointAt(side: keyof Root): Promise<void>;
 }
 
 /** The workspace as the user has it. */

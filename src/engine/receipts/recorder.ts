@@ -110,9 +110,9 @@ export class ReceiptRecorder implements Interceptor {
   async aroundTool(run: ToolRun, next: () => Promise<ToolOutput>): Promise<ToolOutput> {
     if (!mayWrite(run)) return next();
     const turn = this.#turn;
-    const { folders, shell } = this.workspace;
+    const { shell } = this.workspace;
     // It is worked out while the command starts, unless a watch must know first.
-    const working = workOf(run, folders);
+    const working = workOf(run, this.workspace);
     if (this.watch && (await working)) await this.#look('before');
     const started = { version: this.#version, time: Date.now() };
     const outside = run.effects.find((effect) => effect.kind === 'external');

@@ -22,6 +22,8 @@ interface StartOptions {
   /** With this it runs in the sandbox, or not at all: that is a SandboxFailure. */
   confinement?: Confinement | undefined;
   masking?: Masking;
+  /** In place of the shell's own. */
+  env?: NodeJS.ProcessEnv | undefined;
 }
 
 /** Runs one session's commands, each in a fresh shell, and owns every process that they start. */
@@ -117,11 +119,11 @@ export class Shell implements OutputFolders {
     command: string,
     directory: string,
     pipe: OutputPipe | undefined,
-    { confinement, masking }: StartOptions,
+    { confinement, masking, env: given = this.env }: StartOptions,
   ): Promise<RunningCommand> {
     // Errors keep their place among the other output only if both share a channel.
     const script = pipe || this.program.kind === 'powershell' ? command : `exec 2>&1; ${command}`;
-    const plain = launchOf(this.program, script, this.env);
+    const plain = launchOf(this.program, script, given);
     const earlier = this.active.flatMap(({ sandboxed }) => sandboxed ?? []);
     const sandboxed = confinement && (await this.sandbox.wrap(plain, directory, confinement, earlier));
     const { file, args, env } = sandboxed?.launch ?? plain;
