@@ -1,4 +1,5 @@
 export type { CLIMcpServerConfig, McpServerConfig, SDKMcpServerConfig } from './mcp/config-types.js';
+export type { ApplyResult, ChangedPath, CommitOptions, DraftCommit } from './protocol/drafts.js';
 export { PERMISSION_MODES, type PermissionMode } from './protocol/modes.js';
 export type { UncoveredPath, UndoOptions, UndoResult } from './protocol/undo.js';
 export * from './sdk/guards.js';

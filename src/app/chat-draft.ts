@@ -1,7 +1,9 @@
 import { deleteCheckpoints } from '../checkpoints/store/storage.js';
-import type { AppliedDraft, Choice, Draft } from '../drafts/draft.js';
+import type { AppliedDraft, Draft } from '../drafts/draft.js';
+import type { DraftUpdate } from '../drafts/update.js';
 import type { Additions, Interceptor } from '../engine/interceptors.js';
 import type { Session } from '../engine/session.js';
+import type { Choice } from '../protocol/drafts.js';
 import { endsOf, type FileChange } from '../protocol/effects.js';
 import type { Entry } from '../protocol/entries.js';
 import type { UndoResult } from '../protocol/undo.js';
@@ -47,7 +49,7 @@ export class ChatDraft implements Interceptor {
   get undoesApply(): boolean {
     const journal = this.host.journal();
     journal.catchUp();
-    return this.draft.canUndoApply && latestStanding(journal.records) !== 'turn';
+    return this.draft.isUndoUnfinished || (this.draft.canUndoApply && latestStanding(journal.records) !== 'turn');
   }
 
   startTurn(): void {
@@ -107,16 +109,16 @@ export class ChatDraft implements Interceptor {
     });
   }
 
-  /** Brings the user's newer work into the copy. Resolves to the prompt for what is left to resolve, if anything is. */
-  update({ paths }: Choice): Promise<string | undefined> {
+  /** Brings the user's newer work into the copy. */
+  update({ paths }: Choice): Promise<DraftUpdate> {
     return this.#betweenTurns(async () => {
-      const { updated, conflicts, reasons } = await this.draft.update(this.host.project.files, paths);
+      const update = await this.draft.update(this.host.project.files, paths);
+      const { updated, conflicts, reasons } = update;
       if (updated.length > 0) this.#tell({ kind: 'updated', paths: updated });
-      if (conflicts.length === 0) return undefined;
-      return [
-        'My newer work conflicts with yours. Resolve this in the draft, keeping the intent of both, and check the result:',
-        ...conflicts.map((path) => `- ${this.#label(path)} ${reasons[path]}`),
-      ].join('\n');
+      const list = conflicts.map((path) => `- ${this.#label(path)} ${reasons[path]}`);
+      const text = ["The user's newer work conflicts with yours:", ...list].join('\n');
+      if (list.length > 0) this.host.session().record({ type: 'note', topic: 'conflicts', text });
+      return update;
     });
   }
 

@@ -1,9 +1,11 @@
 import { EventEmitter } from 'node:events';
-import type { AppliedDraft, Choice, Draft } from '../drafts/draft.js';
+import type { AppliedDraft, Draft } from '../drafts/draft.js';
+import type { DraftUpdate } from '../drafts/update.js';
 import type { Halt } from '../engine/halt.js';
 import type { Session, TurnWork } from '../engine/session.js';
 import type { McpServers } from '../mcp/servers.js';
 import type { Permissions } from '../permissions/permissions.js';
+import type { Choice } from '../protocol/drafts.js';
 import type { Prompt, TurnEndEntry } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput, joinInputs } from '../protocol/input.js';
@@ -316,10 +318,16 @@ export class Chat extends EventEmitter<ChatEvents> {
     this.emit('change');
   }
 
-  /** Brings the user's newer work into the draft, and has the agent resolve what conflicts with its own. */
+  /** Brings the user's newer work into the draft. The model hears of the conflicts with its next prompt. */
+  async updateDraft(paths?: readonly string[]): Promise<DraftUpdate> {
+    return this.#draftToChange('merge').update({ paths });
+  }
+
+  /** As `updateDraft`, and has the agent resolve the conflicts. */
   async resolveConflicts(paths?: readonly string[]): Sent {
-    const text = await this.#draftToChange('merge').update({ paths });
-    return text === undefined ? undefined : this.prompt({ text });
+    const { conflicts } = await this.updateDraft(paths);
+    const text = 'Resolve the conflicts with my newer work, keeping the intent of both, and check the result.';
+    return conflicts.length === 0 ? undefined : this.prompt({ text });
   }
 
   async redo(scope?: UndoScope): Promise<UndoResult> {

@@ -2,6 +2,7 @@ import { constants, cpSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { chatFolder, deleteCheckpoints } from '../checkpoints/store/storage.js';
+import { Draft } from '../drafts/draft.js';
 import { type ChatSummary, listChats, listUnsentChats } from '../store/chat-list.js';
 import { writeChatName } from '../store/chat-name.js';
 import { chatsThatMention } from '../store/chat-search.js';
@@ -103,13 +104,15 @@ export class Project {
     writeChatName(journalPath(this.home, this.root, chatId), name);
   }
 
-  /** Removes all that is stored of a chat. Throws if a turn of it is running somewhere. */
+  /** Removes all that is stored of a chat, with its draft. Throws if a turn of it is running somewhere. */
   async deleteChat(chatId: string): Promise<void> {
     const path = journalPath(this.home, this.root, chatId);
     const unlock = tryLock(`${path}.lock`);
     if (!unlock) throw new Error('This chat is at work in another window or process, so it was not deleted.');
     try {
-      await deleteCheckpoints(this.home, chatId, this.folders);
+      const copies = Draft.find(this.home, chatId)?.roots.map(({ copy }) => copy);
+      await deleteCheckpoints(this.home, chatId, copies ?? this.folders);
+      await Draft.delete(this.home, chatId);
       const beside = ['.name', '.title', '.settings', UNSENT_SUFFIX, '.writing'].map((suffix) => path + suffix);
       for (const part of [outputFolder(this.home, chatId), ...beside, path])
         await rm(part, { recursive: true, force: true });

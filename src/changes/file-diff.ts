@@ -48,6 +48,21 @@ export function fileDiff(folders: readonly string[], change: FileChange): FileDi
   };
 }
 
+/** All hunks of a unified diff, with every line whole. */
+export function unifiedHunks(before: string, after: string): string {
+  const textOf = ({ oldStart, newStart, runs }: Hunk): string => {
+    const range = (start: number, signs: string): string => {
+      const lines = runs.reduce((sum, { sign, text }) => sum + (signs.includes(sign) ? lineCount(text) : 0), 0);
+      return `${lines === 0 ? start - 1 : start},${lines}`;
+    };
+    const lines = runs.map(({ sign, text }) => `${sign}${text.replace(/\n$/, '').replaceAll('\n', `\n${sign}`)}\n`);
+    return `@@ -${range(oldStart, '- ')} +${range(newStart, '+ ')} @@\n${lines.join('')}`;
+  };
+  return hunksOf(before, lineChanges(before, after, DIFF_EFFORT), true)
+    .map(textOf)
+    .join('');
+}
+
 function haveSameInk(a: string, b: string): boolean {
   const [inkOfA, inkOfB] = [/\S/g, /\S/g];
   for (;;) {

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import manifest from '../../package.json' with { type: 'json' };
 import { Project } from '../app/project.js';
+import { Draft } from '../drafts/draft.js';
 import { messageOf } from '../protocol/failure.js';
 import { doctor } from './doctor.js';
+import { applyDraft, discardDraft, mergeIntoDraft, showDiff, summaryOf } from './drafts.js';
 import { EXIT } from './exit.js';
 import { flagHelp, inFlagTerms, parseFlags } from './flags.js';
 import { runTask } from './run-task.js';
@@ -27,6 +29,13 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
     },
   ],
   ['redo', { help: 'Take back that undo', run: (args) => reverse('redo', args) }],
+  ['diff', { help: "Show the latest chat's draft, or the given one's, as a unified diff", run: showDiff }],
+  [
+    'apply',
+    { help: 'Merge it into your files, or only the given paths; --branch <name>: commit it there', run: applyDraft },
+  ],
+  ['merge', { help: 'Bring your newer work into it, for the agent to resolve conflicts', run: mergeIntoDraft }],
+  ['discard', { help: 'Throw it away, and free its storage', run: discardDraft }],
   ['rules', { help: 'List this folder\'s saved rules; "rules remove <rule>" removes one', run: manageRules }],
   [
     'doctor',
@@ -73,12 +82,14 @@ async function main(args: string[]): Promise<number> {
 
 async function showChats(args: string[]): Promise<number> {
   if (args.length > 0) throw new Error('"deckhand chats" takes no arguments. If this is a task, put it in quotes.');
-  const chats = await Project.at(process.cwd(), process.env).chats();
+  const project = Project.at(process.cwd(), process.env);
+  const chats = await project.chats();
   if (chats.length === 0) tell('This folder has no chats.');
-  for (const { id, updatedAt, title } of chats) {
+  for (const { id, updatedAt, title, draft } of chats) {
     // Swedish writes local time as ISO 8601 does.
     const time = new Date(updatedAt).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
-    print(`${id}  ${time}  ${title}`);
+    const summary = draft && ((await summaryOf(Draft.find(project.home, id))) ?? 'no copy');
+    print(`${id}  ${time}  ${summary ? `[draft: ${summary}] ` : ''}${title}`);
   }
   return EXIT.done;
 }

@@ -2,6 +2,7 @@ import { LocalRunner } from '../sdk/local-runner.js';
 import type { SDKResultMessage } from '../sdk/messages.js';
 import { DEFAULT_TIMEOUT_MS } from '../sdk/options.js';
 import { chatOptionsOf, optionsFrom } from './chat-options.js';
+import { tellNextSteps } from './drafts.js';
 import { chooseEndpoint, keyHintFor } from './endpoint.js';
 import { EXIT, whenStopped } from './exit.js';
 import type { Flags } from './flags.js';
@@ -53,6 +54,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
   runner.send(prompt);
   const end = await Promise.race([finished, stopped]);
   await runner.close();
+  if (end !== EXIT.closedPipe) await tellNextSteps(runner.chat);
 
   if (typeof end === 'number') {
     if (end !== EXIT.closedPipe) tell(`Stopped. To go on: deckhand --resume ${runner.sessionId} "go on"`);

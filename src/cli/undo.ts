@@ -1,26 +1,23 @@
-import { modelsAt } from '../app/models.js';
-import { openChat } from '../app/open-chat.js';
-import { Project } from '../app/project.js';
 import { UNCOVERED, type UndoResult } from '../protocol/undo.js';
 import { oneLine } from '../protocol/visible-text.js';
 import { displayPath } from '../workspace/paths.js';
 import { EXIT } from './exit.js';
 import { print, tell } from './stdio.js';
+import { isChatId, withStoredChat } from './stored-chat.js';
 
 /** Takes back a chat's last changes, or that undo. */
 export async function reverse(direction: 'undo' | 'redo', args: string[]): Promise<number> {
   const all = direction === 'undo' && args.includes('--all');
   const [id, ...more] = args.filter((arg) => !(all && arg === '--all'));
-  if (more.length > 0 || (id !== undefined && !/^[\da-f-]{36}$/i.test(id))) {
+  if (more.length > 0 || (id !== undefined && !isChatId(id))) {
     const takes = direction === 'undo' ? "only --all and a chat's id" : "a chat's id or nothing";
     throw new Error(`"deckhand ${direction}" takes ${takes}. If this is a task, put it in quotes.`);
   }
-  const project = Project.at(process.cwd(), process.env);
-  const chats = await project.chats();
-  const found = chats.find((chat) => id === undefined || chat.id === id.toLowerCase());
-  if (!found) throw new Error(`This folder has no chat ${id ?? `to ${direction}`}.`);
-  const chat = openChat({ project, id: found.id, models: modelsAt(undefined, { env: process.env }) });
-  const result = await chat[direction](undefined, { all }).finally(() => chat.close());
+  const { result, project, chats } = await withStoredChat(id, direction, async (chat, _, chats) => ({
+    result: await chat[direction](undefined, { all }),
+    project: chat.project,
+    chats,
+  }));
   const { restored, conflicts, uncertain, uncovered, earlierCopies } = result;
   const nameOf = (path: string): string => displayPath(project.folders, path);
   for (const path of restored) print(nameOf(path));

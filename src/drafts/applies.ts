@@ -61,6 +61,10 @@ export class Applies {
     return this.#read().applies.length > 0;
   }
 
+  get isUndoUnfinished(): boolean {
+    return Boolean(this.#read().applies.at(-1)?.undos);
+  }
+
   /** All that an undo could need, or has pointed the user to. */
   get states(): State[] {
     return this.#log.read().flatMap((line) => ('move' in line ? [line.move.before, line.move.after] : []));

@@ -1,6 +1,7 @@
 // The change set: the copy against its base.
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { guardOn, selfRunningPlaces } from '../permissions/guards.js';
+import type { ChangedPath } from '../protocol/drafts.js';
 import { Pacer } from '../store/pacer.js';
 import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { explained } from '../workspace/files/file-errors.js';
@@ -11,12 +12,6 @@ import { scan } from './scan.js';
 import { sizeInWords } from './storage.js';
 import type { Step } from './three-way.js';
 import { sameContent, sameVersion, textOf, type Version, versionAt } from './versions.js';
-
-export interface ChangedPath {
-  /** The project's. */
-  path: string;
-  kind: 'created' | 'changed' | 'deleted';
-}
 
 export interface DraftChange extends ChangedPath {
   /** Null where there is no file, or it is no text. */

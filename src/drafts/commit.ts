@@ -3,44 +3,21 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { repositoryAround } from '../checkpoints/store/repository.js';
+import type { CommitOptions, DraftCommit } from '../protocol/drafts.js';
 import { Git, GitFailure } from '../workspace/git.js';
 import { isInside } from '../workspace/paths.js';
 import type { Changes } from './changes.js';
+import type { Chosen } from './choice.js';
 import { routeOf } from './ignore-rules.js';
 import { repositoryOf } from './private-git.js';
 import { DRAFT_LIMITS } from './storage.js';
-import { Conflict, keepable, mergeVersions, type Step } from './three-way.js';
+import { Conflict, keepable, mergeVersions } from './three-way.js';
 import { type KeptVersion, sameVersion } from './versions.js';
-
-export interface CommitOptions {
-  branch: string;
-  message: string;
-}
-
-/** All paths are the project's. */
-export interface DraftCommit {
-  commit: string;
-  committed: string[];
-  /** Committed whole, as the draft's change builds on work that the user had not committed. */
-  withUncommitted: string[];
-  /** Not in the commit. */
-  held: string[];
-  /** For each of those, the rest of a sentence that starts with its name. */
-  reasons: Record<string, string>;
-}
-
-export interface Committable {
-  paths: string[];
-  /** Why the others were not chosen. */
-  held: Record<string, string>;
-  stepOf(path: string): Step;
-  isNamed(path: string): boolean;
-}
 
 /** `scratch` is a folder for the commit's own index. */
 export async function commitDraft(
   { branch, message }: CommitOptions,
-  { paths, held, stepOf, isNamed }: Committable,
+  { paths, held, stepOf, isNamed }: Chosen,
   { base, roots }: Changes,
   scratch: string,
 ): Promise<DraftCommit> {

@@ -3,6 +3,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { Blobs } from '../checkpoints/store/blobs.js';
 import { bytesAt } from '../checkpoints/store/repository.js';
 import { isVersionControl } from '../checkpoints/store/skipped.js';
+import type { ChangedPath, Choice, CommitOptions, DraftCommit } from '../protocol/drafts.js';
 import { cannotStore } from '../store/home.js';
 import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
@@ -10,20 +11,22 @@ import { hasCode } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
 import { waitForLock } from '../workspace/files/lock.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
-import { isInside } from '../workspace/paths.js';
+import { displayPath, isInside } from '../workspace/paths.js';
 import { Applies, type Outcome, type UndoneApply } from './applies.js';
 import { Base } from './base.js';
-import { type ChangedPath, Changes, type DraftChange } from './changes.js';
-import { type CommitOptions, type Committable, commitDraft, type DraftCommit } from './commit.js';
+import { Changes, type DraftChange } from './changes.js';
+import { choose, namedAmong } from './choice.js';
+import { commitDraft } from './commit.js';
 import { pointEnvironments } from './environments.js';
 import { type CopyOptions, copyDraft, makeCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
+import { patchOf } from './patch.js';
 import { rootsFor } from './roots.js';
 import { CLOCK_SLACK_MS, changedButIgnored, scan } from './scan.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
-import { Conflict, keepable, type Step } from './three-way.js';
-import { addsConflictMarkers, type DraftUpdate, updateCopy } from './update.js';
+import { keepable } from './three-way.js';
+import { type DraftUpdate, updateCopy } from './update.js';
 import { type KeptVersion, versionAt } from './versions.js';
 
 const FORMAT = 1;
@@ -33,11 +36,6 @@ export interface DraftPlace {
   chatId: string;
   /** The project's real paths. */
   folders: readonly string[];
-}
-
-export interface Choice {
-  /** Absolute paths of the project. A folder stands for the changes in it that are not guarded. By default, all of those. */
-  paths?: readonly string[];
 }
 
 export interface AppliedDraft extends Outcome {
@@ -137,6 +135,11 @@ export class Draft {
     return this.#applies.canUndo;
   }
 
+  /** The last apply was undone in part, and the next undo tries the rest again. */
+  get isUndoUnfinished(): boolean {
+    return this.#applies.isUndoUnfinished;
+  }
+
   /** Starts a fresh copy if there is none, and says whether it did. */
   begin(options: CopyOptions = {}): boolean {
     if (this.state !== 'none') return false;
@@ -174,6 +177,17 @@ export class Draft {
   async changes({ sinceSeen = false } = {}): Promise<DraftChange[]> {
     const changes = this.#changes();
     return changes?.map((change, step) => changes.describe(change, step), sinceSeen) ?? [];
+  }
+
+  /** Gives `write` a unified diff of each change, guarded or not. Resolves to those changes. */
+  async patches({ paths }: Choice, write: (patch: Buffer) => void): Promise<(ChangedPath & { guard?: string })[]> {
+    const changes = this.#changes();
+    if (!changes) return [];
+    const all = await changes.map((change, { to }) => ({ ...change, guard: changes.guardOn(change.path, to) }));
+    const { within } = namedAmong(all, paths, changes);
+    const folders = this.roots.map(({ project }) => project);
+    for (const { path } of within) write(await patchOf(path, displayPath(folders, path), changes.stepOf(path)));
+    return within;
   }
 
   /** The ignored files and folders that have changed in the copy, and so are no part of `changes`. */
@@ -277,7 +291,7 @@ export class Draft {
   }
 
   /** Commits the changes to a new branch of the first folder's repository. The draft keeps them. */
-  commit({ paths, ...options }: CommitOptions & Choice): Promise<DraftCommit> {
+  commit({ paths, ...options }: CommitOptions): Promise<DraftCommit> {
     return this.#change(async (changes) => commitDraft(options, await choose(changes, paths), changes, this.#place));
   }
 
@@ -379,36 +393,4 @@ function* keptVersions(paths: string[], changes: Changes): Generator<[string, Ke
     const version = changes.versionOf(path);
     if (version?.kind !== 'large') yield [path, version];
   }
-}
-
-/** Deletions come first, as a file may take the place of a folder. */
-async function choose(changes: Changes, named: readonly string[] | undefined): Promise<Committable> {
-  const all = await changes.map((change) => change);
-  const unknown = named?.find((name) => !all.some(({ path }) => isInside(name, path)));
-  if (unknown !== undefined) throw new Error(`The draft has no change in ${unknown}.`);
-  const names = new Set(named);
-  const wanted = all.filter(({ path }) => !named || names.has(path) || named.some((name) => isInside(name, path)));
-  const guardOn = (path: string, step: Step): string | undefined =>
-    names.has(path) ? undefined : changes.guardOn(path, step.to);
-  const held = Object.fromEntries(
-    wanted.flatMap(({ path }) => {
-      const guard = guardOn(path, changes.stepOf(path));
-      return guard ? [[path, guard]] : [];
-    }),
-  );
-  const chosen = wanted.filter(({ path }) => !(path in held));
-  return {
-    paths: [...chosen.filter(({ kind }) => kind === 'deleted'), ...chosen.filter(({ kind }) => kind !== 'deleted')].map(
-      ({ path }) => path,
-    ),
-    held,
-    isNamed: (path) => names.has(path),
-    stepOf: (path) => {
-      // A command may still be at work in the copy.
-      const step = changes.stepOf(path);
-      const refusal = addsConflictMarkers(step) ? 'still has conflict markers' : guardOn(path, step);
-      if (refusal) throw new Conflict(refusal);
-      return step;
-    },
-  };
 }

@@ -4,6 +4,7 @@ import type { Chat } from '../app/chat.js';
 import { openChat } from '../app/open-chat.js';
 import type { ChatOptions } from '../app/options.js';
 import { COMPACT, parseCommand } from '../app/slash-commands.js';
+import type { Draft } from '../drafts/draft.js';
 import type { ServerStatus } from '../mcp/server.js';
 import { messageOf } from '../protocol/failure.js';
 import { PERMISSION_MODES } from '../protocol/modes.js';
@@ -12,6 +13,8 @@ import { withDeadline } from './deadline.js';
 import type { SDKMessage } from './messages.js';
 import { Projection, type SessionFacts } from './projection.js';
 import type { Runner } from './runner.js';
+
+const PATHS = z.array(z.string().min(1)).optional();
 
 interface Output {
   message(message: SDKMessage): void;
@@ -72,6 +75,27 @@ export class LocalRunner implements Runner {
         return { ...(await chat.undo(undefined, { all: field(request, 'all', z.boolean().optional()) })) };
       case 'redo':
         return { ...(await chat.redo()) };
+      case 'changes':
+        return { changes: await this.#draft(subtype).list() };
+      case 'apply': {
+        this.#draft(subtype);
+        const { applied, conflicts, held, reasons } = await chat.applyDraft({ paths: field(request, 'paths', PATHS) });
+        return {
+          applied,
+          conflicts,
+          ...(held.length > 0 && { held }),
+          ...(held.length + conflicts.length > 0 && { reasons }),
+        };
+      }
+      case 'commit': {
+        const [branch, message] = [field(request, 'branch', z.string()), field(request, 'message', z.string())];
+        await chat.queue.ended;
+        return { ...(await this.#draft(subtype).commit({ branch, message, paths: field(request, 'paths', PATHS) })) };
+      }
+      case 'discard':
+        this.#draft(subtype);
+        await chat.discardDraft();
+        return { subtype };
       case 'supported_commands':
         return { subtype, commands: [COMPACT.name] };
       case 'mcp_server_status':
@@ -101,6 +125,11 @@ export class LocalRunner implements Runner {
   /** At rest the servers are closed, and what is told is how they stood at the last result. */
   get #mcpStatus(): ServerStatus[] {
     return this.#lastMcpStatus ?? this.chat.mcp.status();
+  }
+
+  #draft(method: string): Draft {
+    if (!this.chat.draft) throw new Error(`${method}() needs the \`draft\` option.`);
+    return this.chat.draft;
   }
 
   #facts(): SessionFacts {

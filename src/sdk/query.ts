@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Log } from '../app/log-line.js';
+import type { ApplyResult, ChangedPath, Choice, CommitOptions, DraftCommit } from '../protocol/drafts.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
 import type { UndoOptions, UndoResult } from '../protocol/undo.js';
@@ -143,14 +144,37 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
     return this.#control({ subtype: 'mcp_server_status' });
   }
 
-  /** Takes back the latest turn whose changes stand, once a running turn has ended. It needs `checkpoints`. */
+  /** Takes back a draft's last `apply()` or, with `checkpoints`, the latest turn. It waits for a running turn. */
   undo(options?: UndoOptions): Promise<UndoResult> {
-    return this.#reverse({ subtype: 'undo', all: options?.all });
+    return this.#settle({ subtype: 'undo', all: options?.all });
   }
 
   /** Takes back the latest undo. */
   redo(): Promise<UndoResult> {
-    return this.#reverse({ subtype: 'redo' });
+    return this.#settle({ subtype: 'redo' });
+  }
+
+  /** The files in which the draft differs from what it started with, or last applied. */
+  async changes(): Promise<ChangedPath[]> {
+    return (await this.#settle<{ changes: ChangedPath[] }>({ subtype: 'changes' })).changes;
+  }
+
+  /** Merges the draft's changes into the project, once a running turn has ended. */
+  async apply(choice: Choice = {}): Promise<ApplyResult> {
+    // To pass over a list given in place of the options would apply every file.
+    if (typeof choice !== 'object' || Array.isArray(choice) || Object.keys(choice).some((key) => key !== 'paths'))
+      throw new Error('Invalid argument: apply() takes { paths } or nothing.');
+    return this.#settle({ subtype: 'apply', paths: choice.paths });
+  }
+
+  /** Commits the draft's changes to a new branch, and leaves the working tree alone. */
+  commit(options: CommitOptions): Promise<DraftCommit> {
+    return this.#settle({ ...options, subtype: 'commit' });
+  }
+
+  /** Frees the draft's storage, with all that was not applied. */
+  async discard(): Promise<void> {
+    await this.#settle({ subtype: 'discard' });
   }
 
   /** Sends each message as a prompt. What `messages` throws, the Query's iterator throws too, after the last result. */
@@ -183,10 +207,19 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
     );
   }
 
-  /** People judge a result after their loop has ended, so a closed session in this process can still be undone. */
-  async #reverse(request: Control): Promise<UndoResult> {
-    if (this.#options.pathToQwenExecutable) this.#closed.signal.throwIfAborted();
-    return (await this.#runner.control(request)) as unknown as UndoResult;
+  /** People judge a result after their loop has ended, so these requests outlive the session where they can. */
+  async #settle<Reply>(request: Control): Promise<Reply> {
+    const { pathToQwenExecutable, draft, cwd, env, checkpoints } = this.#options;
+    if (!pathToQwenExecutable || !this.isClosed()) return (await this.#runner.control(request)) as Reply;
+    if (!draft) throw this.#closed.signal.reason;
+    // The executable has gone, but its draft is stored.
+    await this.#closing;
+    const stored = new LocalRunner(chatOptionsOf({ cwd, env, checkpoints, resume: this.getSessionId() }), {
+      message: () => undefined,
+      partial: false,
+      closeMs: timeoutOf(this.#options, 'streamClose'),
+    });
+    return (await stored.control(request).finally(() => stored.close())) as Reply;
   }
 
   #receive(message: SDKMessage): void {

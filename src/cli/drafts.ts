@@ -1,0 +1,153 @@
+// The commands that review and settle a draft.
+import { parseArgs } from 'node:util';
+import type { Chat } from '../app/chat.js';
+import type { Draft } from '../drafts/draft.js';
+import { sizeInWords } from '../drafts/storage.js';
+import { oneLine, visibleText } from '../protocol/visible-text.js';
+import { displayPath } from '../workspace/paths.js';
+import { EXIT } from './exit.js';
+import { print, tell } from './stdio.js';
+import { isChatId, withStoredChat } from './stored-chat.js';
+
+const MAX_NAMED = 10;
+
+const USAGE = {
+  diff: "a chat's id, and paths",
+  apply: "a chat's id, paths, --branch <name> and --message <text>",
+  merge: "a chat's id or nothing",
+  discard: "a chat's id or nothing",
+};
+
+interface Request {
+  chat: Chat;
+  draft: Draft;
+  title: string;
+  paths: string[] | undefined;
+  options: { branch?: string; message?: string };
+}
+
+export function showDiff(args: string[]): Promise<number> {
+  return withDraft('diff', args, async ({ draft, paths }) => {
+    await draft.ready;
+    const shown = await draft.patches({ paths }, (patch) => {
+      process.stdout.write(process.stdout.isTTY ? visibleText(patch.toString().replaceAll('\r\n', '\n')) : patch);
+    });
+    if (shown.length === 0) tell('The draft has no changes.');
+    for (const { path, guard } of shown) if (guard) tell(`Applied only by name: ${nameOf(draft, path)} ${guard}.`);
+    await tellLeftOut(draft);
+    return EXIT.done;
+  });
+}
+
+export function applyDraft(args: string[]): Promise<number> {
+  return withDraft('apply', args, async (request) => {
+    const { chat, draft, paths, options } = request;
+    if (options.branch !== undefined) return commit(request, options.branch);
+    if (options.message !== undefined) throw new Error('--message needs --branch.');
+    const { applied, conflicts, held, reasons } = await chat.applyDraft({ paths });
+    for (const path of applied) print(nameOf(draft, path));
+    for (const path of [...conflicts, ...held])
+      tell(`Not applied: ${nameOf(draft, path)} ${oneLine(reasons[path] ?? '')}.`);
+    if (conflicts.length > 0)
+      tell(`To bring your newer work into the draft, for the agent to resolve: deckhand merge ${chat.id}`);
+    if (held.length > 0) tell(`To apply a guarded file, name it: deckhand apply ${chat.id} <path>`);
+    await tellLeftOut(draft);
+    if (conflicts.length + held.length > 0) return EXIT.failed;
+    if (applied.length === 0) tell('The draft has no changes.');
+    else
+      tell(
+        `Applied. To take that back: deckhand undo ${chat.id}\n  To free the draft's storage: deckhand discard ${chat.id}`,
+      );
+    return EXIT.done;
+  });
+}
+
+async function commit({ draft, title, paths, options }: Request, branch: string): Promise<number> {
+  const result = await draft.commit({ branch, message: options.message ?? title, paths });
+  for (const path of result.committed) print(nameOf(draft, path));
+  for (const path of result.withUncommitted)
+    tell(`Committed with your uncommitted work, which it builds on: ${nameOf(draft, path)}`);
+  for (const path of result.held) tell(`Not committed: ${nameOf(draft, path)} ${oneLine(result.reasons[path] ?? '')}.`);
+  await tellLeftOut(draft);
+  tell(`The new branch ${branch} is at ${result.commit.slice(0, 12)}. Your files are as they were.`);
+  return result.held.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+export function mergeIntoDraft(args: string[]): Promise<number> {
+  return withDraft('merge', args, async ({ chat, draft }) => {
+    const { updated, conflicts, reasons } = await chat.updateDraft();
+    for (const path of updated) print(nameOf(draft, path));
+    for (const path of conflicts) tell(`To resolve: ${nameOf(draft, path)} ${oneLine(reasons[path] ?? '')}.`);
+    if (conflicts.length > 0) tell(`To have the agent do that: deckhand --resume ${chat.id} "Resolve the conflicts"`);
+    else if (updated.length === 0) tell('The draft has all your work already.');
+    return conflicts.length > 0 ? EXIT.failed : EXIT.done;
+  });
+}
+
+export function discardDraft(args: string[]): Promise<number> {
+  return withDraft('discard', args, async ({ chat, draft }) => {
+    const summary = await summaryOf(draft);
+    await chat.discardDraft();
+    tell(summary ? `Discarded the draft: ${summary}.` : 'The draft was discarded already.');
+    return EXIT.done;
+  });
+}
+
+/** As "2 changed files, 14 MB". Undefined if it has no copy. */
+export async function summaryOf(draft: Draft | undefined): Promise<string | undefined> {
+  if (draft?.state !== 'ready') return undefined;
+  const { length } = await draft.list();
+  return `${length || 'no'} changed file${length === 1 ? '' : 's'}, ${sizeInWords(await draft.size())}`;
+}
+
+/** For the end of a task. The id is given, as another chat may be the latest by the time that the user types. */
+export async function tellNextSteps({ draft, id }: Chat): Promise<void> {
+  const summary = await summaryOf(draft);
+  if (!draft || !summary) return;
+  const verbs = (await draft.list()).length > 0 ? ['diff', 'apply', 'discard'] : ['discard'];
+  tell(`The draft is kept: ${summary}. Next:`);
+  process.stderr.write(verbs.map((verb) => `  deckhand ${verb} ${id}\n`).join(''));
+}
+
+async function withDraft(
+  verb: keyof typeof USAGE,
+  args: string[],
+  use: (request: Request) => Promise<number>,
+): Promise<number> {
+  const misuse = new Error(`"deckhand ${verb}" takes ${USAGE[verb]}. If this is a task, put it in quotes.`);
+  let parsed: { values: Request['options']; positionals: string[] };
+  try {
+    const options = { branch: { type: 'string' }, message: { type: 'string', short: 'm' } } as const;
+    parsed = parseArgs({ args, options, allowPositionals: true });
+  } catch {
+    throw misuse;
+  }
+  const { values: options, positionals: paths } = parsed;
+  const id = isChatId(paths[0]) ? paths.shift() : undefined;
+  if ((verb !== 'apply' && Object.keys(options).length > 0) || (paths.length > 0 && !USAGE[verb].includes('paths')))
+    throw misuse;
+  return withStoredChat(id, verb, async (chat, { title }) => {
+    const { draft } = chat;
+    if (!draft)
+      throw new Error(
+        `${id ? 'That' : 'The latest'} chat is not a draft. "deckhand chats" lists the drafts, with their ids.`,
+      );
+    return use({ chat, draft, title, paths: paths.length > 0 ? paths : undefined, options });
+  });
+}
+
+async function tellLeftOut(draft: Draft): Promise<void> {
+  const paths = await draft.leftOut();
+  const names = paths.slice(0, MAX_NAMED).map((path) => nameOf(draft, path));
+  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
+  if (paths.length > 0) tell(`Changed in the draft, but left out as ignored: ${names.join(', ')}${more}`);
+}
+
+function nameOf({ roots }: Draft, path: string): string {
+  return oneLine(
+    displayPath(
+      roots.map(({ project }) => project),
+      path,
+    ),
+  );
+}

@@ -1,0 +1,70 @@
+// Which of a draft's changes an apply or a commit takes.
+import { basename, dirname, join, resolve } from 'node:path';
+import type { ChangedPath } from '../protocol/drafts.js';
+import { realPathOf } from '../workspace/files/real-path.js';
+import { displayPath, foldersAbove, isInside } from '../workspace/paths.js';
+import type { Changes } from './changes.js';
+import { Conflict, type Step } from './three-way.js';
+import { addsConflictMarkers } from './update.js';
+
+export interface Chosen {
+  /** Deletions come first, as a file may take the place of a folder. */
+  paths: string[];
+  /** Each guarded path that was not named, with the reason. */
+  held: Record<string, string>;
+  /** Throws a `Conflict` if the copy's file must not be taken as it is now. */
+  stepOf(path: string): Step;
+  isNamed(path: string): boolean;
+}
+
+export async function choose(changes: Changes, named: readonly string[] | undefined): Promise<Chosen> {
+  const all = await changes.map((change, { to }) => ({ ...change, guard: changes.guardOn(change.path, to) }));
+  const { names, within } = namedAmong(all, named, changes);
+  const isHeld = ({ path, guard }: (typeof all)[number]): boolean => guard !== undefined && !names.has(path);
+  const chosen = within.filter((change) => !isHeld(change));
+  const deletedFirst = chosen.toSorted((a, b) => Number(b.kind === 'deleted') - Number(a.kind === 'deleted'));
+  return {
+    paths: deletedFirst.map(({ path }) => path),
+    held: Object.fromEntries(within.filter(isHeld).map(({ path, guard = '' }) => [path, guard])),
+    isNamed: (path) => names.has(path),
+    stepOf: (path) => {
+      // A command may still be at work in the copy.
+      const step = changes.stepOf(path);
+      if (addsConflictMarkers(step)) throw new Conflict('still has conflict markers');
+      const guard = names.has(path) ? undefined : changes.guardOn(path, step.to);
+      if (guard) throw new Conflict(guard);
+      return step;
+    },
+  };
+}
+
+/** The changes at or below these names. Throws if one has none, as it is then likely a slip. */
+export function namedAmong<Change extends ChangedPath>(
+  all: Change[],
+  named: readonly string[] | undefined,
+  { roots }: Changes,
+): { names: Set<string>; within: Change[] } {
+  const folders = roots.map(({ project }) => project);
+  const names = new Set(named?.map((name) => projectPath(folders, name)));
+  if (!named) return { names, within: all };
+  const used = new Set<string>();
+  const within = all.filter(({ path }) => {
+    const own = [path, ...foldersAbove(path)].filter((name) => names.has(name));
+    for (const name of own) used.add(name);
+    return own.length > 0;
+  });
+  const unused = [...names].find((name) => !used.has(name));
+  if (unused !== undefined) throw new Error(`The draft has no change in ${displayPath(folders, unused)}.`);
+  return { names, within };
+}
+
+/** The way to the project may lead through a link. No link inside it is followed. */
+function projectPath(folders: readonly string[], name: string): string {
+  const path = resolve(folders[0] ?? '', name);
+  const spellings = (path: string): string[] =>
+    dirname(path) === path
+      ? [path]
+      : [...spellings(dirname(path)).map((above) => join(above, basename(path))), realPathOf(path)];
+  const isInProject = (spelling: string): boolean => folders.some((folder) => isInside(folder, spelling));
+  return isInProject(path) ? path : (spellings(path).find(isInProject) ?? path);
+}
