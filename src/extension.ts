@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { App } from './editor/app.js';
 import { offerQuickFix } from './editor/context/quick-fix.js';
 import { tapTerminals } from './editor/context/terminal-tap.js';
-import { CHANGES_TITLE, CHAT_VIEW } from './editor/names.js';
+import { CHANGES_TITLE, CHAT_VIEW, DRAFT_SCHEME, DRAFT_TITLE } from './editor/names.js';
 
 let loaded: App | undefined;
 
@@ -32,9 +32,9 @@ function loadApp(context: vscode.ExtensionContext): App {
 }
 
 function isOurTab({ input, label }: vscode.Tab): boolean {
-  return input instanceof vscode.TabInputTextDiff
-    ? input.original.scheme.startsWith('deckhand-')
-    : label.startsWith(CHANGES_TITLE);
+  if (input instanceof vscode.TabInputTextDiff) return input.original.scheme.startsWith('deckhand-');
+  if (input instanceof vscode.TabInputText) return input.uri.scheme === DRAFT_SCHEME;
+  return [CHANGES_TITLE, DRAFT_TITLE].some((title) => label.startsWith(title));
 }
 
 export async function deactivate(): Promise<void> {

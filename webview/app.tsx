@@ -51,7 +51,7 @@ export function App(): JSX.Element {
               <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
             </ReviewContext.Provider>
           ) : (
-            <div class="welcome">{loads > 0 && status && <Welcome needsModel={status.model === null} />}</div>
+            <div class="welcome">{loads > 0 && status && <Welcome status={status} />}</div>
           )}
         </BoxTextsContext.Provider>
       </ChatStateContext.Provider>

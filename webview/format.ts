@@ -10,6 +10,12 @@ export function tokensText(tokens: number, estimated = false): string {
   return (estimated ? '~' : '') + COMPACT.format(tokens);
 }
 
+export function bytesText(bytes: number): string {
+  const power = Math.min(Math.max(1, Math.floor(Math.log10(bytes) / 3)), 3);
+  const size = bytes / 1000 ** power;
+  return `${size.toFixed(size < 10 && power > 1 ? 1 : 0)} ${['kB', 'MB', 'GB'][power - 1]}`;
+}
+
 export function durationText(seconds: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }

@@ -113,7 +113,9 @@ export class Project {
       const copies = Draft.find(this.home, chatId)?.roots.map(({ copy }) => copy);
       await deleteCheckpoints(this.home, chatId, copies ?? this.folders);
       await Draft.delete(this.home, chatId);
-      const beside = ['.name', '.title', '.settings', UNSENT_SUFFIX, '.writing'].map((suffix) => path + suffix);
+      const beside = ['.name', '.title', '.settings', '.comments', UNSENT_SUFFIX, '.writing'].map(
+        (suffix) => path + suffix,
+      );
       for (const part of [outputFolder(this.home, chatId), ...beside, path])
         await rm(part, { recursive: true, force: true });
     } finally {

@@ -32,6 +32,11 @@ export function hunkAt(hunks: Hunk[], side: Side, line: number): Hunk | undefine
   );
 }
 
+/** What takes the place of a hunk's lines on the right side when it is rejected. */
+export function oldTextOf(left: string, hunk: Hunk): string {
+  return linesOf(left).slice(hunk.left.start, hunk.left.end).join('');
+}
+
 /** The lines of `edited` that the user wrote: they come from none of `sources`. */
 export function typedLines(edited: string, sources: (string | null)[]): string[] {
   if (sources.includes(edited)) return [];

@@ -2,7 +2,6 @@ import type { FileRequest, FileVerdict } from '../protocol/approval.js';
 import type { FileChange } from '../protocol/effects.js';
 import { withoutBom } from '../workspace/files/encoding.js';
 import { type Hunk, hunksOf, plainText, typedLines, withExactLines } from './hunks.js';
-import { linesOf } from './merge.js';
 
 /**
  * One file that waits for the user, and the one owner of its proposed text as they have it. Every view shows `change`
@@ -58,11 +57,6 @@ export class FileReview {
 
   get hunks(): Hunk[] {
     return hunksOf(this.before, this.#shown);
-  }
-
-  /** What takes the place of a hunk's lines on the right side when it is rejected. */
-  oldTextOf({ left }: Hunk): string {
-    return linesOf(this.before).slice(left.start, left.end).join('');
   }
 
   /** If the user has left nothing of the change, that is a rejection. */

@@ -7,6 +7,9 @@ import { TypingWatch } from './approvals/typing-watch.js';
 import { ChangesView } from './changes/changes-view.js';
 import { Chats } from './chat/chats.js';
 import { EditorContext } from './context/editor-context.js';
+import { DraftActions } from './drafts/draft-actions.js';
+import { Drafts } from './drafts/drafts.js';
+import { ChatsView } from './history/chats-view.js';
 import { showHistory } from './history/history-picker.js';
 import { Log } from './log.js';
 import type { EditorMcp } from './mcp/editor-mcp.js';
@@ -38,6 +41,7 @@ export class App {
       typing,
       unsaved,
       isInSight: (chatId) => panel.shows(chatId),
+      isDraft: (chatId) => chats.find(chatId)?.draft !== undefined,
       shownChat: () => chats.shown.id,
       reveal: (chatId, focus) => panel.reveal(chats.open(chatId), focus),
     });
@@ -64,6 +68,15 @@ export class App {
     const mcp = (): Promise<EditorMcp> => (this.#mcp ??= loadMcp());
     const mcpTools = async (signal: AbortSignal): Promise<Tool[]> => (await mcp()).tools(signal);
     const chats: Chats = new Chats({ context, home, log, models, approvals, editorContext, unsaved, mcpTools, report });
+    const drafts = new Drafts(chats, changesView, report);
+    const draftActions = new DraftActions({
+      chats,
+      drafts,
+      changesView,
+      reveal: (chat) => panel.reveal(chat, false),
+      announce: (chat, sent) => panel.announce(chat, sent),
+    });
+    const chatsView = new ChatsView(chats, drafts, approvals.onDidChange);
     const panel: ChatPanel = new ChatPanel({
       context,
       chats,
@@ -71,11 +84,15 @@ export class App {
       approvals,
       editorContext,
       changesView,
+      drafts,
+      draftActions,
       typing,
       report,
     });
     const tasks: TaskRunner = new TaskRunner({ chats, models, editorContext, panel, report });
     context.subscriptions.push(log, models, typing, changesView, approvals, editorContext, chats, panel);
+    context.subscriptions.push(drafts, draftActions, chatsView);
+    drafts.findUnapplied().catch(report);
 
     chats.onDidChange(() => approvals.followShownChat());
     this.panel = panel;
@@ -84,12 +101,19 @@ export class App {
       ...models.commands,
       ...approvals.commands,
       ...editorContext.commands,
+      ...draftActions.commands,
+      ...drafts.threads.commands,
       openChat: () => panel.reveal(),
       newChat: () => panel.reveal(chats.create()),
-      showHistory: () => showHistory(chats, (chat) => panel.reveal(chat)),
+      newDraft: () => panel.reveal(chats.createDraft()),
+      showChats: () => chatsView.reveal(),
+      showChat: (id) => panel.reveal(chats.open(String(id)), false),
+      showHistory: () => showHistory(chats, drafts, (chat) => panel.reveal(chat)),
       runTask: (argument) => tasks.runCommand(argument),
+      runTaskInDraft: (argument) => tasks.runCommand(argument, true),
       stop: () => chats.stopAll(),
-      showChanges: async () => changesView.show(await chats.shown.changes()),
+      showChanges: async () =>
+        chats.shown.draft ? draftActions.run(chats.shown, 'review') : changesView.show(await chats.shown.changes()),
       showMcpServers: async () => (await mcp()).showStatus(),
       showLog: () => log.show(),
     };

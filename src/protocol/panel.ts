@@ -5,6 +5,7 @@ import type { FileDiff } from './details.js';
 import type { SessionEvent } from './events.js';
 import { type BoxText, CHIP_KINDS, type ChatInput, type Chip } from './input.js';
 import { PERMISSION_MODES, type PermissionMode } from './modes.js';
+import type { Receipt } from './receipt.js';
 import type { ToolLabels } from './tools.js';
 import type { UndoPreview } from './undo.js';
 
@@ -56,8 +57,61 @@ export interface ListedChange {
   lines?: { added: number; removed: number };
 }
 
+export interface DraftFile extends ListedChange {
+  /** Such as "new" or "binary file of 2 kB". */
+  remark: string;
+  /** Why it is applied only by itself, as the rest of a sentence that starts with its name. */
+  guard: string | null;
+}
+
+/** A draft as the user would apply it. */
+export interface DraftStatus {
+  /** False from the start of a turn until its changes have been listed. */
+  isListed: boolean;
+  /** The first of `fileCount`, the guarded ones before the others. */
+  files: DraftFile[];
+  fileCount: number;
+  lines: { added: number; removed: number };
+  /** The labels of what has changed and is left out, as the project ignores it. */
+  ignored: string[];
+  /** Of all its turns. */
+  receipt: Receipt | null;
+  /** How many files have changed since the user last looked. Zero if they never have. */
+  unseen: number;
+  /** Those that the agent has not got yet. */
+  comments: number;
+  /** A sentence for each file that the last Apply had to leave. */
+  conflicts: string[];
+  /** The labels of the files in which the last Apply joined unsaved typing. */
+  unsaved: string[];
+  /** Whether there is an Apply to take back. */
+  canUndo: boolean;
+  canCommit: boolean;
+  /** Null while there is no copy, or it has not been measured. */
+  bytes: number | null;
+  /** Why its changes cannot be listed. */
+  problem: string | null;
+}
+
+export const DRAFT_ACTIONS = [
+  'review',
+  'reviewUnseen',
+  'sendComments',
+  'apply',
+  'undo',
+  'drop',
+  'resolve',
+  'commit',
+  'discard',
+] as const;
+export type DraftAction = (typeof DRAFT_ACTIONS)[number];
+
 export interface PanelStatus {
   mode: PermissionMode;
+  /** Null unless the chat is a draft. */
+  draft: DraftStatus | null;
+  /** The chat has not begun, so it can still become a draft, or stop being one. */
+  canChooseDraft: boolean;
   sandbox: boolean;
   /** Null until an endpoint and a model are set up. */
   model: string | null;
@@ -149,7 +203,10 @@ const FIELDS = {
   retry: {},
   setUp: {},
   pickModel: {},
-  setMode: { mode: z.enum(PERMISSION_MODES) },
+  /** `draft` counts only before the first prompt. */
+  setMode: { mode: z.enum(PERMISSION_MODES), draft: z.boolean().optional() },
+  /** `path` narrows `review`, `apply` and `drop` to one file. */
+  draft: { action: z.enum(DRAFT_ACTIONS), path: z.string().optional() },
   setSandbox: { on: z.boolean() },
   ...APPROVAL_FIELDS,
   previewUndo: undoTarget,

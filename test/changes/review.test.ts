@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { oldTextOf } from '../../src/changes/hunks.js';
 import { linesOf } from '../../src/changes/merge.js';
 import { FileReview } from '../../src/changes/review.js';
 import { call, modelServer, say, together } from '../support/model-server.js';
@@ -72,7 +73,7 @@ test('the disk holds what the user saw and accepted, nothing typed is lost, and 
         const { start, end } = hunk.right;
         shown[start / 2] = ORIGINAL[start / 2];
         review.shown = linesOf(review.shown)
-          .toSpliced(start, end - start, review.oldTextOf(hunk))
+          .toSpliced(start, end - start, oldTextOf(review.before, hunk))
           .join('');
       } else {
         const changed = [...ORIGINAL.keys()].filter((at) => shown[at] !== ORIGINAL[at]);

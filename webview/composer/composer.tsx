@@ -112,7 +112,7 @@ export const Composer = memo(({ input, busy, status, figures, prompts, onSend }:
         />
         <div class="composer-bar">
           {status && <ModePicker status={status} />}
-          {status && <SandboxToggle status={status} />}
+          {status && !status.draft && <SandboxToggle status={status} />}
           {status && <ModelPicker model={status.model} />}
           <span class="composer-actions">
             {busy && <IconButton icon="stop-circle" label="Stop" onPress={() => post({ type: 'stop' })} />}

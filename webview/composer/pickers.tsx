@@ -11,29 +11,56 @@ const MODES: Record<PermissionMode, { name: string; meaning: string }> = {
   yolo: { name: 'Full access', meaning: 'Edits any file and runs any command without asking.' },
 };
 
+const DRAFT_MEANING =
+  'Works on a private copy of the project, where it edits and runs commands unasked. You review once, and apply.';
 export const UNTRUSTED = 'Held in Plan mode until you trust this workspace.';
 
-export function ModePicker({ status: { mode, trusted } }: { status: PanelStatus }): JSX.Element {
+interface Choice {
+  value: string;
+  name: string;
+  meaning: string;
+  mode: PermissionMode;
+  draft: boolean;
+}
+
+const CHOICES: Choice[] = [
+  ...PERMISSION_MODES.map((mode) => ({ ...MODES[mode], value: mode, mode, draft: false })),
+  { value: 'draft', name: 'Draft', meaning: DRAFT_MEANING, mode: 'default', draft: true },
+];
+/** A draft that has begun stays one. */
+const DRAFT_CHOICES: Choice[] = [
+  ...CHOICES.filter(({ draft }) => draft),
+  { ...MODES.plan, name: 'Plan in Draft', value: 'plan', mode: 'plan', draft: true },
+];
+
+export function ModePicker({ status: { mode, trusted, draft, canChooseDraft } }: { status: PanelStatus }): JSX.Element {
   const post = usePost();
+  const choices = draft && (!canChooseDraft || mode === 'plan') ? DRAFT_CHOICES : CHOICES;
+  const value = draft && mode !== 'plan' ? 'draft' : mode;
   const pick = ({ currentTarget: select }: { currentTarget: HTMLSelectElement }): void => {
-    post({ type: 'setMode', mode: select.value as PermissionMode });
+    const choice = choices[select.selectedIndex];
+    if (choice) post({ type: 'setMode', mode: choice.mode, ...(choice.draft !== Boolean(draft) && { draft: !draft }) });
     // The picker shows the mode in force, which changes only when the host says so.
-    select.value = mode;
+    select.value = value;
   };
   return (
-    <span class="picker mode-picker" data-mode={mode}>
+    <span class="picker mode-picker" data-mode={value}>
       <select
         aria-label="Permission mode"
-        title={trusted ? MODES[mode].meaning : UNTRUSTED}
+        title={trusted ? choices.find((choice) => choice.value === value)?.meaning : UNTRUSTED}
         disabled={!trusted}
-        value={mode}
+        value={value}
         onChange={pick}
       >
-        {PERMISSION_MODES.map((value) => (
-          <option key={value} value={value} title={MODES[value].meaning}>
-            {MODES[value].name}
-          </option>
-        ))}
+        {choices.map((choice) => {
+          const isTooLate = choice.draft && !draft && !canChooseDraft;
+          const title = isTooLate ? 'Only a new chat in an open folder can be a draft.' : choice.meaning;
+          return (
+            <option key={choice.value} value={choice.value} title={title} disabled={isTooLate}>
+              {choice.name}
+            </option>
+          );
+        })}
       </select>
       <Icon name="chevron-down" />
     </span>

@@ -14,6 +14,7 @@ import { Scroller } from '../controls/scroller.js';
 import { useHostMessages, usePost } from '../host.js';
 import { Markdown } from '../markdown/markdown.js';
 import { ChatChanges } from './chat-changes.js';
+import { DraftBar } from './draft-bar.js';
 
 interface DockProps {
   transcript: Transcript;
@@ -24,20 +25,21 @@ interface DockProps {
 
 /** What stays in view between the transcript and the input. Questions get their room first. */
 export function Dock({ transcript: { items, phase, todos }, status, sent }: DockProps): JSX.Element {
-  const { prompts = [], queued = [], changes = [], review = [] } = status ?? {};
+  const { prompts = [], queued = [], changes = [], review = [], draft } = status ?? {};
   const asking = prompts.length > 0 || waitingCalls(items).length > 0;
   return (
     <div class="dock column">
       <div class="dock-lists">
         <Aside sent={sent} />
         <CurrentTodos todos={todos} open={phase === 'busy' && !asking} />
-        {changes.length > 0 && <ChatChanges changes={changes} busy={phase === 'busy'} />}
+        {changes.length > 0 && !draft && <ChatChanges changes={changes} busy={phase === 'busy'} />}
         {queued.length > 0 && <Queue queued={queued} />}
       </div>
       <div class="dock-questions">
         {prompts.map((prompt) => (
           <PromptCard key={prompt.id} prompt={prompt} />
         ))}
+        {draft && !status?.canChooseDraft && <DraftBar draft={draft} busy={phase === 'busy'} />}
         {needsReviewBar(review, items) && <ReviewBar files={review} />}
       </div>
     </div>

@@ -20,6 +20,7 @@ export interface ApprovalsHost {
   unsaved: UnsavedEdits;
   /** Whether the user can see this chat in the panel now. */
   isInSight(chatId: string): boolean;
+  isDraft(chatId: string): boolean;
   /** The id of the panel's chat, in sight or not. */
   shownChat(): string;
   /** Shows the chat in the panel, and takes the keyboard only if `focus` is set. */
@@ -39,7 +40,7 @@ export class Approvals implements vscode.Disposable {
   readonly #prompts: Prompts;
 
   constructor(host: ApprovalsHost) {
-    const { home, typing, unsaved } = host;
+    const { home, typing, unsaved, isDraft } = host;
     const waiting = this.#waiting;
     const sight: PanelSight = {
       isInSight: (asker) => host.isInSight(asker ?? host.shownChat()),
@@ -53,7 +54,8 @@ export class Approvals implements vscode.Disposable {
     this.onDidSendBox = this.#review.onDidSendBox;
     this.#actions = new ReviewActions(this.#review, host.isInSight);
     this.#panel = new PanelQuestions(waiting, sight);
-    this.#prompts = new Prompts({ modals: new Modals(typing), panel: this.#panel, sight, typing, waiting, unsaved });
+    const modals = new Modals(typing);
+    this.#prompts = new Prompts({ modals, panel: this.#panel, sight, typing, waiting, unsaved, isDraft });
     this.commands = {
       ...this.#actions.commands,
       showWaiting: () => waiting.showOldest(),

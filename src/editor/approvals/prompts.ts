@@ -21,6 +21,7 @@ interface PromptServices {
   typing: TypingWatch;
   waiting: Waiting;
   unsaved: UnsavedEdits;
+  isDraft(chatId: string): boolean;
 }
 
 /** Questions that are answered with a button: in a modal, or in the panel if the user prefers that. */
@@ -29,7 +30,7 @@ export class Prompts {
 
   async approve(chatId: string, request: ApprovalRequest, signal: AbortSignal): Promise<Verdict> {
     const { unsaved } = this.services;
-    const documents = request.effects.some(({ kind }) => kind === 'command') ? unsaved.toOffer() : [];
+    const documents = request.effects.some(({ kind }) => kind === 'command') ? this.#toSave(chatId) : [];
     const question = describeRequest(request, documents.length > 0 ? [unsavedWarning(documents)] : []);
     const choices = [ALLOW, ALLOW_FOR_CHAT];
     if (documents.length > 0) choices.unshift(SAVE_AND_RUN);
@@ -43,7 +44,7 @@ export class Prompts {
 
   /** For a command that needs no approval. Throws if the user wants it not to run. */
   async offerToSave(chatId: string, signal: AbortSignal): Promise<void> {
-    const documents = this.services.unsaved.toOffer();
+    const documents = this.#toSave(chatId);
     if (documents.length === 0) return;
     const question = { title: 'Save before Deckhand runs a command?', detail: unsavedWarning(documents) };
     const choice = await this.ask(chatId, question, [SAVE_AND_RUN, RUN_UNSAVED], signal);
@@ -65,6 +66,11 @@ export class Prompts {
       if (mayReveal && !typing.isInTerminal) await sight.reveal(asker, false);
     }
     return panel.prompt(asker, question, choices, signal);
+  }
+
+  /** A draft's commands see its copy, which no save reaches. */
+  #toSave(chatId: string): vscode.TextDocument[] {
+    return this.services.isDraft(chatId) ? [] : this.services.unsaved.toOffer();
   }
 }
 

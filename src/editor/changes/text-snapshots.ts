@@ -10,8 +10,9 @@ export class TextSnapshots implements vscode.Disposable {
     provideTextDocumentContent: (uri) => this.#texts.get(uri.query),
   });
 
-  of(path: string, text: string): vscode.Uri {
-    const query = createHash('sha256').update(text).digest('hex');
+  /** The query begins with `owner`, if there is one. */
+  of(path: string, text: string, owner = ''): vscode.Uri {
+    const query = `${owner}:${createHash('sha256').update(text).digest('hex')}`;
     this.#texts.set(query, text);
     return vscode.Uri.file(path).with({ scheme: SNAPSHOT_SCHEME, query });
   }

@@ -4,6 +4,7 @@ import type { Chat } from '../../app/chat.js';
 import { Project } from '../../app/project.js';
 import { messageOf } from '../../protocol/failure.js';
 import type { ChatSettings } from '../../store/chat-settings.js';
+import { copiedDraftOf } from '../drafts/draft-copy.js';
 import { workspaceFolders } from '../workspace/documents.js';
 import { type ChatServices, defaultSettings, openEditorChat } from './editor-chat.js';
 import { adoptWindowState } from './upgrade.js';
@@ -23,6 +24,8 @@ export class Chats implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
   /** Fires when another chat is shown, or an open one changes. */
   readonly onDidChange = this.#changed.event;
+  readonly #opened = new vscode.EventEmitter<Chat>();
+  readonly onDidOpen = this.#opened.event;
   /** The one that was shown longest ago comes first. */
   readonly #open = new Map<string, Chat>();
   readonly #subscriptions: vscode.Disposable;
@@ -38,6 +41,7 @@ export class Chats implements vscode.Disposable {
     this.#project = presentProject();
     this.#subscriptions = vscode.Disposable.from(
       this.#changed,
+      this.#opened,
       vscode.workspace.onDidChangeConfiguration((event) => {
         const { mode, sandbox } = defaultSettings();
         const shown = this.find(this.#shownId);
@@ -57,8 +61,20 @@ export class Chats implements vscode.Disposable {
     return this.#shownId === undefined ? this.#restore() : this.open(this.#shownId);
   }
 
+  get all(): Chat[] {
+    return [...this.#open.values()];
+  }
+
   create(): Chat {
     return this.open(randomUUID());
+  }
+
+  createDraft(): Chat {
+    if (!this.#project.trusted) throw new Error('A draft runs commands, so trust this workspace first.');
+    if (this.#project.root === undefined) throw new Error('A draft is a copy of a project, so open a folder first.');
+    const chat = this.create();
+    chat.change({ draft: true, mode: chat.mode === 'plan' ? 'plan' : 'default' });
+    return chat;
   }
 
   /** Undefined unless it is open in this window. */
@@ -69,11 +85,13 @@ export class Chats implements vscode.Disposable {
   open(id: string): Chat {
     const open = this.#open.get(id);
     if (open) return open;
-    const atRest = [...this.#open.values()].filter((chat) => chat.atRest && chat.id !== this.#shownId);
+    // A draft with a copy stays in the list of chats.
+    const atRest = this.all.filter((chat) => chat.atRest && chat.id !== this.#shownId && !copiedDraftOf(chat));
     for (const chat of atRest.slice(0, -MAX_AT_REST)) void this.close(chat.id);
     const chat = openEditorChat(this.#project, id, this.services);
     chat.on('change', () => this.#onChange()).on('problem', this.services.report);
     this.#open.set(id, chat);
+    this.#opened.fire(chat);
     return chat;
   }
 

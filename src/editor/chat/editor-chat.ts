@@ -11,6 +11,7 @@ import { realPathOf } from '../../workspace/files/real-path.js';
 import { Search } from '../../workspace/search/search.js';
 import type { Approvals } from '../approvals/approvals.js';
 import type { EditorContext } from '../context/editor-context.js';
+import { copiedDraftOf } from '../drafts/draft-copy.js';
 import type { Log } from '../log.js';
 import type { Models } from '../models/models.js';
 import { unsavedTexts } from '../workspace/documents.js';
@@ -37,6 +38,7 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
     folders: project.folders,
     files: new EditorFiles(unsaved),
     search: new Search(findRipgrep, unsavedTexts),
+    unsaved: unsavedTexts,
   };
   const { tools, errors } = editorContext.forChat(workspace, () => chat);
   const saveBeforeCommands: Interceptor = {
@@ -64,14 +66,15 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       defaults: defaultSettings(),
       commands: [modelCommand],
       keys: KEYS,
-      attach: (chips) => editorContext.attachmentsOf(chips),
+      attach: (chips) => editorContext.attachmentsOf(chips, copiedDraftOf(chat)),
       isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,
     },
     approver: approvals.approverFor(id),
     reviewer: (files, signal) => approvals.review(chat, files, signal),
     approvesPlans: true,
-    tools: async (signal) => [...tools, ...(await chat.waitFor('MCP servers', mcpTools(signal)))],
-    interceptors: [saveBeforeCommands, markUnsavedEdits, errors],
+    // The editor's language servers know the user's files, and not a draft's.
+    tools: async (signal) => [...(chat.draft ? [] : tools), ...(await chat.waitFor('MCP servers', mcpTools(signal)))],
+    interceptors: [saveBeforeCommands, markUnsavedEdits(() => chat), errors],
     // VS Code hides the debug level by default.
     log: (level, line) => log.write(level === 'debug' ? 'info' : level, `[${id.slice(0, 8)}] ${line}`),
   });
@@ -93,6 +96,7 @@ export function defaultSettings(): ChatSettings {
 /** Tells a chat what the user saves, makes, deletes and renames, so that undo never takes it for a command's work. */
 function watchUserChanges(chat: Chat): vscode.Disposable {
   const note = (moment: 'before' | 'after', uris: readonly vscode.Uri[]): void => {
+    if (chat.draft) return;
     for (const { scheme, fsPath } of uris) if (scheme === 'file') chat.noteUserChange(realPathOf(fsPath), moment);
   };
   const bothEnds = ({ files }: vscode.FileRenameEvent): vscode.Uri[] =>

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../app/chat.js';
+import type { Draft } from '../../drafts/draft.js';
 import type { Attachment } from '../../protocol/entries.js';
 import type { Chip } from '../../protocol/input.js';
 import type { Tool } from '../../tools/tool.js';
@@ -18,7 +19,8 @@ import { Symbols } from './language/symbols.js';
 /** What the editor knows and a command line does not. */
 export class EditorContext implements vscode.Disposable {
   readonly #languages = new Languages();
-  readonly #mentions = new Mentions();
+  /** One for the user's files, and one for each draft. */
+  readonly #mentions = new WeakMap<object, Mentions>();
   readonly #active = new ActiveChip();
   readonly onDidChangeActiveChip = this.#active.onDidChange;
   readonly commands: Commands;
@@ -31,14 +33,16 @@ export class EditorContext implements vscode.Disposable {
     return this.#active.chip;
   }
 
-  findMentions(query: string): Promise<Chip[]> {
-    return this.#mentions.find(query);
+  findMentions(query: string, draft?: Draft): Promise<Chip[]> {
+    const mentions = this.#mentions.get(draft ?? this) ?? new Mentions(draft);
+    this.#mentions.set(draft ?? this, mentions);
+    return mentions.find(query);
   }
 
   /** A folder or a diff can take seconds. VS Code shows no progress for what ends at once. */
-  async attachmentsOf(chips: Chip[]): Promise<Attachment[]> {
+  async attachmentsOf(chips: Chip[], draft?: Draft): Promise<Attachment[]> {
     const options = { location: vscode.ProgressLocation.Window, title: 'Gathering the attachments of your message' };
-    return vscode.window.withProgress(options, () => attachmentsOf(chips));
+    return vscode.window.withProgress(options, () => attachmentsOf(chips, draft));
   }
 
   /** What the editor adds to one chat. */

@@ -4,8 +4,10 @@ import type { Project } from '../../app/project.js';
 import { visibleText } from '../../protocol/visible-text.js';
 import type { ChatSummary } from '../../store/chat-list.js';
 import type { Chats } from '../chat/chats.js';
+import type { Drafts } from '../drafts/drafts.js';
 import { plainLabel } from '../notification-text.js';
 import { findRipgrep } from '../workspace/ripgrep.js';
+import { STATES, stateOf } from './chat-states.js';
 import { chatAsMarkdown } from './export-markdown.js';
 
 const MIN_SEARCH_CHARS = 3;
@@ -21,12 +23,12 @@ interface Item extends vscode.QuickPickItem {
 }
 
 /** The chats of this workspace, whichever host started them, to search, resume, rename, export or delete. */
-export async function showHistory(chats: Chats, reveal: (chat: Chat) => Promise<void>): Promise<void> {
+export async function showHistory(chats: Chats, drafts: Drafts, reveal: (chat: Chat) => Promise<void>): Promise<void> {
   for (;;) {
     const { project } = chats;
     const listed = [...(await project.chats()), ...project.unsentChats()].sort((a, b) => b.updatedAt - a.updatedAt);
     const picked = await pick(
-      listed.map((chat) => itemOf(chat, chats.find(chat.id))),
+      listed.map((chat) => itemOf(chat, chats.find(chat.id), drafts)),
       project,
     );
     if (!picked) return;
@@ -37,9 +39,9 @@ export async function showHistory(chats: Chats, reveal: (chat: Chat) => Promise<
       const name = await vscode.window.showInputBox({ title: 'Rename Chat', value: title });
       if (name !== undefined) project.renameChat(id, name);
     } else if (picked.button === BUTTONS.delete) {
-      if (!(await confirmDeletion(title))) continue;
+      if (!(await confirmDeletion(title, await drafts.workIn(id)))) continue;
       if (chats.shown.id === id) chats.show(chats.create());
-      await chats.close(id);
+      await drafts.close(id);
       await project.deleteChat(id);
     } else if (picked.button === BUTTONS.export) {
       const content = chatAsMarkdown(title, project.journal(id).records, project.folders);
@@ -56,13 +58,13 @@ function button(icon: string, tooltip: string): vscode.QuickInputButton {
 }
 
 /** `open` is the chat as it is in this window. */
-function itemOf(chat: ChatSummary, open: Chat | undefined): Item {
+function itemOf(chat: ChatSummary, open: Chat | undefined, drafts: Drafts): Item {
   const when = new Date(chat.updatedAt).toLocaleString(vscode.env.language, {
     dateStyle: 'medium',
     timeStyle: 'short',
   });
   const inBackground = open?.queue.idle && !open.atRest;
-  const [state, icon = 'comment'] = stateOf(open);
+  const { words: state, icon } = STATES[open ? stateOf(open, drafts.statusOf(open)) : 'resting'];
   const { stop, ...always } = BUTTONS;
   return {
     chat,
@@ -71,12 +73,6 @@ function itemOf(chat: ChatSummary, open: Chat | undefined): Item {
     iconPath: new vscode.ThemeIcon(icon),
     buttons: [...(inBackground ? [stop] : []), ...Object.values(always)],
   };
-}
-
-function stateOf(chat: Chat | undefined): [words?: string, icon?: string] {
-  if (chat?.asking) return ['waiting for you', 'bell-dot'];
-  if (chat?.running) return ['at work', 'loading~spin'];
-  return chat && !chat.atRest ? ['a command runs in the background', 'terminal'] : [];
 }
 
 /** VS Code filters by title. A chat whose messages hold the text stays in the list too. */
@@ -107,7 +103,9 @@ function pick(items: Item[], project: Project): Promise<{ item: Item; button?: v
   });
 }
 
-async function confirmDeletion(title: string): Promise<boolean> {
-  const detail = `${visibleText(title)}\n\nYour files stay as they are, and its changes can no longer be undone.`;
+/** `work` is what its draft holds that the user's files do not. */
+async function confirmDeletion(title: string, work: string | undefined): Promise<boolean> {
+  const loss = work ? `Its draft goes too, with ${work}.` : 'Its changes can no longer be undone.';
+  const detail = `${visibleText(title)}\n\n${loss} Your files stay as they are.`;
   return (await vscode.window.showWarningMessage('Delete this chat?', { modal: true, detail }, 'Delete')) !== undefined;
 }

@@ -7,6 +7,7 @@ import type { Approvals } from '../approvals/approvals.js';
 import type { Chats } from '../chat/chats.js';
 import type { EditorContext } from '../context/editor-context.js';
 import { TOOL_LABELS } from '../context/tool-labels.js';
+import type { Drafts } from '../drafts/drafts.js';
 import type { Models } from '../models/models.js';
 import { ChangeList } from './change-list.js';
 import type { PanelLink } from './panel-link.js';
@@ -16,6 +17,7 @@ export interface FeedServices {
   models: Models;
   approvals: Approvals;
   editorContext: EditorContext;
+  drafts: Drafts;
   /** Shows an error to the user. */
   report(error: unknown): void;
 }
@@ -39,11 +41,12 @@ export class Feed implements vscode.Disposable {
     readonly link: PanelLink,
     private readonly services: FeedServices,
   ) {
-    const { chats, models, approvals, editorContext } = services;
+    const { chats, models, approvals, editorContext, drafts } = services;
     this.#subscriptions = vscode.Disposable.from(
       chats.onDidChange(() => this.#follow()),
       approvals.onDidChange(() => this.#postStatus()),
       approvals.onDidSendBox(({ chatId, box }) => chatId === chats.shown.id && link.post({ type: 'boxSent', box })),
+      drafts.onDidChange(() => this.#postStatus()),
       editorContext.onDidChangeActiveChip(() => this.#postStatus()),
       models.onDidChange(() => void this.#fetchModel()),
     );
@@ -81,7 +84,8 @@ export class Feed implements vscode.Disposable {
         // The user went back to an earlier message, or another window added to this chat. An end may not be stored.
         if (this.#records !== chat.journal.records && event.type !== 'turn_end') this.#postTranscript(chat);
         else this.link.postEvent(event);
-        this.#postStatusIf(changes.follow(event));
+        // A draft's bar lists its changes.
+        if (!chat.draft) this.#postStatusIf(changes.follow(event));
         if (event.type === 'assistant') this.#fetchWindow(chat);
       };
       const onInput = (input: ChatInput): void => this.link.post({ type: 'addToInput', input });
@@ -90,7 +94,7 @@ export class Feed implements vscode.Disposable {
       const stop = (): void => void chat.off('event', onEvent).off('input', onInput).off('aside', onAside);
       this.#following = { chat, changes, stop };
       this.#postTranscript(chat);
-      this.#postStatusIf(changes.count());
+      if (!chat.draft) this.#postStatusIf(changes.count());
       this.refreshCommands();
     }
     if (this.#modelFetchedFor !== modelKeyOf(chat)) void this.#fetchModel();
@@ -148,11 +152,13 @@ export class Feed implements vscode.Disposable {
 
   #postStatus(): void {
     if (!this.#started) return;
-    const { chats, approvals, editorContext } = this.services;
-    const { id, mode, settings, queue, waitingFor, canRetry } = chats.shown;
+    const { chats, approvals, editorContext, drafts } = this.services;
+    const { id, mode, settings, queue, waitingFor, canRetry, hasBegun, project } = chats.shown;
     this.link.postStatus({
       ...this.#fetched,
       mode,
+      draft: drafts.statusOf(chats.shown),
+      canChooseDraft: !hasBegun && project.trusted && project.root !== undefined,
       sandbox: settings.sandbox,
       trusted: vscode.workspace.isTrusted,
       activeChip: editorContext.activeChip(),

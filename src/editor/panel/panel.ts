@@ -3,8 +3,11 @@ import type { Chat, Sent } from '../../app/chat.js';
 import type { TurnEndEntry } from '../../protocol/entries.js';
 import { type Chip, EMPTY_INPUT } from '../../protocol/input.js';
 import { type HostMessage, type PanelMessage, parsePanelMessage } from '../../protocol/panel.js';
+import { wordReceipt } from '../../protocol/receipt.js';
 import type { TypingWatch } from '../approvals/typing-watch.js';
 import type { ChangesView } from '../changes/changes-view.js';
+import type { DraftActions } from '../drafts/draft-actions.js';
+import { copiedDraftOf } from '../drafts/draft-copy.js';
 import { CHAT_VIEW } from '../names.js';
 import { notificationText } from '../notification-text.js';
 import { Feed, type FeedServices } from './feed.js';
@@ -13,10 +16,12 @@ import { PanelLink } from './panel-link.js';
 import { panelPage } from './panel-page.js';
 
 const SHOW = 'Show Chat';
+const REVIEW = 'Review Draft';
 
 interface PanelServices extends FeedServices {
   context: vscode.ExtensionContext;
   changesView: ChangesView;
+  draftActions: DraftActions;
   typing: TypingWatch;
 }
 
@@ -71,8 +76,13 @@ export class ChatPanel implements vscode.Disposable {
 
   ask(text: string, chips: Chip[]): Promise<void> {
     const chat = this.services.chats.shown;
-    this.#announce(chat, chat.send({ text, chips, images: [] })).catch(this.services.report);
+    this.announce(chat, chat.send({ text, chips, images: [] }));
     return this.reveal(undefined, false);
+  }
+
+  /** Says when a chat that is out of sight has finished. */
+  announce(chat: Chat, sent: Sent): void {
+    this.#announce(chat, sent).catch(this.services.report);
   }
 
   dispose(): void {
@@ -81,13 +91,13 @@ export class ChatPanel implements vscode.Disposable {
   }
 
   async #handle(message: PanelMessage, webview: vscode.Webview): Promise<unknown> {
-    const { chats, approvals, editorContext, changesView, typing } = this.services;
+    const { chats, approvals, editorContext, changesView, draftActions, typing } = this.services;
     const chat = chats.find(message.chatId) ?? chats.shown;
     switch (message.type) {
       case 'ready':
         return this.#start(webview);
       case 'send':
-        return this.#announce(chat, chat.send(message.input));
+        return this.#announce(chat, chat.send(this.services.drafts.withComments(chat, message.input)));
       case 'resend':
         return this.#announce(chat, chat.resend(message.turn, message.text, { undoFiles: message.undoFiles }));
       case 'retry':
@@ -107,11 +117,13 @@ export class ChatPanel implements vscode.Disposable {
         if (message.focused) this.#feed?.refreshCommands();
         return setFocused(message.focused);
       case 'findMentions': {
-        const chips = await this.#orElse(editorContext.findMentions(message.query), []);
+        const chips = await this.#orElse(editorContext.findMentions(message.query, copiedDraftOf(chat)), []);
         return this.#post({ type: 'mentions', query: message.query, chips });
       }
       case 'setMode':
-        return chat.change({ mode: message.mode });
+        return chat.change({ mode: message.mode, ...(message.draft !== undefined && { draft: message.draft }) });
+      case 'draft':
+        return draftActions.run(chat, message.action, message.path);
       case 'setSandbox':
         return chat.change({ sandbox: message.on });
       case 'setUp':
@@ -133,7 +145,7 @@ export class ChatPanel implements vscode.Disposable {
       case 'showChanges':
         return changesView.show(await chat.changes(), message.path);
       case 'openFile':
-        return openFile(message.path, message.line);
+        return openFile(chat, message.path, message.line);
       case 'openLink':
         // As a string, since a Uri would decode the escapes in its query.
         return /^https?:\/\//i.test(message.url) && vscode.commands.executeCommand('vscode.open', message.url);
@@ -158,20 +170,28 @@ export class ChatPanel implements vscode.Disposable {
     return this.#feed.start();
   }
 
-  /** Says when a chat that is out of sight has finished. */
   async #announce(chat: Chat, sent: Sent): Promise<void> {
     const end = await sent;
     if (!end || end.outcome === 'interrupted' || this.#announced.has(end) || chat.running || this.shows(chat.id))
       return;
     this.#announced.add(end);
     const task = notificationText(chat.journal.records.findLast((record) => record.type === 'user')?.text ?? '', 60);
+    const review = chat.draft && this.services.drafts.reviewOf(chat);
+    await review?.refresh();
+    const { fileCount = 0, receipt } = review?.status ?? {};
     const choice = await (end.outcome === 'failed'
       ? vscode.window.showErrorMessage(
           notificationText(`Deckhand could not finish "${task}". ${end.failure.message}`),
           SHOW,
         )
-      : vscode.window.showInformationMessage(`Deckhand has finished: ${task}`, SHOW));
-    if (choice) await this.reveal(this.services.chats.open(chat.id));
+      : fileCount > 0 && receipt
+        ? vscode.window.showInformationMessage(
+            notificationText(`The draft "${task}" is ready to review. ${wordReceipt(receipt).summary}.`),
+            REVIEW,
+          )
+        : vscode.window.showInformationMessage(`Deckhand has finished: ${task}`, SHOW));
+    if (choice === REVIEW) await vscode.commands.executeCommand('deckhand.reviewDraft', { chatId: chat.id });
+    else if (choice) await this.reveal(this.services.chats.open(chat.id));
   }
 
   /** The panel waits for an answer, so it gets one beside the error. */

@@ -15,6 +15,7 @@ import { TaskReport, type TaskResult } from './task-report.js';
 const CONTINUE = 'Continue in Chat';
 const SET_UP = 'Set Up';
 const RETRY = 'Retry';
+const IN_DRAFT = { iconPath: new vscode.ThemeIcon('git-pull-request-new-changes'), tooltip: 'Run in a Draft' };
 
 interface TaskServices {
   chats: Chats;
@@ -28,6 +29,14 @@ interface Task {
   prompt?: string;
   chips: Chip[];
   title?: string;
+  /** It is done in a draft, and nobody waits for it. */
+  draft?: boolean;
+}
+
+/** What the caller gets for a draft, at once. */
+interface Started {
+  outcome: 'started';
+  chatId: string;
 }
 
 /** "Run Task": one prompt in a chat of its own, which needs no panel. */
@@ -37,35 +46,57 @@ export class TaskRunner {
 
   constructor(private readonly services: TaskServices) {}
 
-  /** The argument of a key binding or another extension is a prompt, or `{ prompt, selection }`. */
-  runCommand(argument: unknown): Promise<TaskResult | undefined> {
-    // A caller cannot choose the mode: only the user widens permissions.
-    const schema = z.strictObject({ prompt: z.string().optional(), selection: z.boolean().default(true) });
-    const { data, error } = schema.safeParse(typeof argument === 'string' ? { prompt: argument } : (argument ?? {}));
-    if (error) throw new Error(`Run Task takes a prompt, or { prompt, selection }. ${z.prettifyError(error)}`);
-    const chip = data.selection ? this.services.editorContext.activeChip() : null;
-    return this.run({ prompt: data.prompt, chips: chip ? [chip] : [] });
-  }
-
-  /** Resolves when the turn ends, and to undefined if the user gave no task. */
-  async run(task: Task): Promise<TaskResult | undefined> {
-    const text = task.prompt?.trim() || (await this.#askFor(task));
-    if (!text?.trim()) return undefined;
-    this.#unfinished = text;
-    const prompt = { text, attachments: await this.services.editorContext.attachmentsOf(task.chips) };
-    const chat = this.services.chats.create();
-    return this.#attempt(chat, prompt, new TaskReport(chat.project.folders));
-  }
-
-  #askFor({ title = 'Run Task', chips }: Task): Thenable<string | undefined> {
-    const context = chips.map(({ label }) => label).join(', ');
-    return vscode.window.showInputBox({
-      title: `Deckhand: ${title}`,
-      prompt: context && notificationText(`With ${context} as context.`),
-      placeHolder: 'What should Deckhand do?',
-      value: this.#unfinished,
-      ignoreFocusOut: true,
+  /** The argument of a key binding or another extension is a prompt, or `{ prompt, selection, draft }`. */
+  runCommand(argument: unknown, draft = false): Promise<TaskResult | Started | undefined> {
+    // A caller cannot choose the mode: only the user widens what may be done to their files.
+    const schema = z.strictObject({
+      prompt: z.string().optional(),
+      selection: z.boolean().default(true),
+      draft: z.boolean().default(draft),
     });
+    const { data, error } = schema.safeParse(typeof argument === 'string' ? { prompt: argument } : (argument ?? {}));
+    if (error) throw new Error(`Run Task takes a prompt, or { prompt, selection, draft }. ${z.prettifyError(error)}`);
+    const chip = data.selection ? this.services.editorContext.activeChip() : null;
+    return this.run({ prompt: data.prompt, chips: chip ? [chip] : [], draft: data.draft });
+  }
+
+  /** Resolves when the turn ends or the draft has started, and to undefined if the user gave no task. */
+  async run(wanted: Task): Promise<TaskResult | Started | undefined> {
+    const { chats, editorContext, panel } = this.services;
+    const task = wanted.prompt?.trim() ? wanted : await this.#askFor(wanted);
+    const text = task?.prompt?.trim();
+    if (!task || !text) return undefined;
+    this.#unfinished = text;
+    const chat = task.draft ? chats.createDraft() : chats.create();
+    if (!task.draft) {
+      const prompt = { text, attachments: await editorContext.attachmentsOf(task.chips) };
+      return this.#attempt(chat, prompt, new TaskReport(chat.project.folders));
+    }
+    this.#unfinished = '';
+    panel.announce(chat, chat.send({ text, chips: task.chips, images: [] }));
+    vscode.window.setStatusBarMessage('Deckhand has started a draft, and will say when it is ready.', 5000);
+    return { outcome: 'started', chatId: chat.id };
+  }
+
+  #askFor(task: Task): Promise<Task | undefined> {
+    const { draft, title = draft ? 'Start Task in a Draft' : 'Run Task' } = task;
+    const context = task.chips.map(({ label }) => label).join(', ');
+    const box = vscode.window.createInputBox();
+    box.title = `Deckhand: ${title}`;
+    box.prompt = context && notificationText(`With ${context} as context.`);
+    box.placeholder = 'What should Deckhand do?';
+    box.value = this.#unfinished;
+    box.ignoreFocusOut = true;
+    box.buttons = draft ? [] : [IN_DRAFT];
+    return new Promise<Task | undefined>((resolve) => {
+      box.onDidAccept(() => resolve({ ...task, prompt: box.value }));
+      box.onDidTriggerButton(() => {
+        const inDraft = { ...task, prompt: box.value, draft: true };
+        resolve(box.value.trim() ? inDraft : this.#askFor(inDraft));
+      });
+      box.onDidHide(() => resolve(undefined));
+      box.show();
+    }).finally(() => box.dispose());
   }
 
   async #attempt(chat: Chat, prompt: Prompt, report: TaskReport): Promise<TaskResult | undefined> {

@@ -26,9 +26,9 @@ export class UnsavedEdits {
 }
 
 /** Tells the model and the user of an edit that is in a buffer alone. */
-export const markUnsavedEdits: Interceptor = {
+export const markUnsavedEdits = (chat: () => Chat): Interceptor => ({
   async afterTool(_, output) {
-    if (output.detail?.kind !== 'diff') return output;
+    if (output.detail?.kind !== 'diff' || chat().draft) return output;
     const files = output.detail.files.map((file) =>
       dirtyDocument(file.path) ? { ...file, unsaved: true as const } : file,
     );
@@ -37,7 +37,7 @@ export const markUnsavedEdits: Interceptor = {
     const text = `${output.text}\nUnsaved, beside the user's typing: ${labels.join(', ')}. Commands see it once they save.`;
     return { ...output, text, detail: { ...output.detail, files } };
   },
-};
+});
 
 /** Reverting a file, or closing it without saving, throws away an undo that landed in its buffer. */
 export function watchUnsavedUndos(chat: Chat): vscode.Disposable {

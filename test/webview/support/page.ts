@@ -9,6 +9,8 @@ const CHATTER = ['ready', 'typing', 'focusChanged', 'input', 'boxes', 'findMenti
 
 const STATUS = {
   mode: 'default',
+  draft: null,
+  canChooseDraft: false,
   sandbox: false,
   model: 'qwen3-coder-30b-a3b',
   windowTokens: 128_000,

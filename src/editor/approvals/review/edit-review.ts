@@ -4,6 +4,7 @@ import type { FileRequest, FileVerdict } from '../../../protocol/approval.js';
 import { messageOf } from '../../../protocol/failure.js';
 import type { BoxText } from '../../../protocol/input.js';
 import { OneAtATime } from '../../../protocol/one-at-a-time.js';
+import { WhiteSpaceNotes } from '../../changes/white-space-notes.js';
 import { notificationText } from '../../notification-text.js';
 import type { TypingWatch } from '../typing-watch.js';
 import type { Waiting } from '../waiting.js';
@@ -11,7 +12,6 @@ import { AnswerButtons } from './answer-buttons.js';
 import { Proposal } from './proposal.js';
 import { PROPOSAL_SCHEME, ProposalFiles } from './proposal-files.js';
 import { closeProposalTabs } from './proposal-tabs.js';
-import { WhiteSpaceNotes } from './white-space-notes.js';
 
 interface ReviewServices {
   typing: TypingWatch;
@@ -35,7 +35,10 @@ export class EditReview implements vscode.Disposable {
       this.at(document.uri)?.noteChange(document, () => this.services.waiting.refresh()),
     ),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => this.at(uri)?.store()),
-    new WhiteSpaceNotes((uri) => this.at(uri)),
+    new WhiteSpaceNotes(({ uri }) => {
+      const review = this.#proposals.find(({ right }) => right.query === uri.query)?.review;
+      return review && [review.before, review.change.after ?? ''];
+    }),
     new AnswerButtons(() => this.#visible()),
   );
   // Tabs open and close one after the other, or one might open after its file was answered.

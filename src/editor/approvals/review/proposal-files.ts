@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { bytesThatReadAs, markClean, refuse } from '../../changes/virtual-files.js';
 
 export const PROPOSAL_SCHEME = 'deckhand-proposal';
 
@@ -21,20 +22,13 @@ export class ProposalFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
   async put(uri: vscode.Uri, text: string, editable: boolean): Promise<void> {
-    const plain = Buffer.from(text);
-    // A BOM overrules `files.encoding`, but shows in the status bar.
-    const read = await vscode.workspace.decode(plain, { uri }).then(undefined, () => undefined);
-    const bytes = read === plain.toString() ? plain : Buffer.from(`\uFEFF${text}`);
+    const bytes = await bytesThatReadAs(text, uri);
     this.#files.set(uri.query, { bytes, mtime: Date.now(), editable });
   }
 
-  /** Leaves a document's text as it is and makes it count as saved, without a save, which would run formatters. */
   async markClean(uri: vscode.Uri): Promise<void> {
     if (!this.#files.has(uri.query)) await this.put(uri, '', true);
-    // No API does this, but VS Code does it to a file before deleting it. The deletion itself is refused.
-    const edit = new vscode.WorkspaceEdit();
-    edit.deleteFile(uri);
-    await vscode.workspace.applyEdit(edit);
+    await markClean(uri);
   }
 
   remove(uri: vscode.Uri): void {
@@ -70,8 +64,4 @@ export class ProposalFiles implements vscode.FileSystemProvider {
     if (!file) throw vscode.FileSystemError.FileNotFound(uri);
     return file;
   }
-}
-
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Chat } from '../../../app/chat.js';
 import { fileDiff } from '../../../changes/file-diff.js';
+import type { Hunk } from '../../../changes/hunks.js';
 import { FileReview } from '../../../changes/review.js';
 import type { FileRequest } from '../../../protocol/approval.js';
 import type { FileDiff } from '../../../protocol/details.js';
@@ -10,6 +11,7 @@ import { EMPTY_INPUT } from '../../../protocol/input.js';
 import type { WaitingFile } from '../../../protocol/panel.js';
 import { oneLine, visibleText } from '../../../protocol/visible-text.js';
 import { headOf } from '../../../workspace/cut-text.js';
+import type { ShownDiff } from '../../changes/hunk-commands.js';
 import { type ProposalFiles, proposalUri } from './proposal-files.js';
 import { closeProposalTabs, proposalTabs } from './proposal-tabs.js';
 
@@ -17,7 +19,7 @@ const PAUSE_MS = 200;
 const CHAT_NAME_CHARS = 30;
 
 /** A file's review as a diff tab, whose right side the user can change, and as a card in its chat. */
-export class Proposal {
+export class Proposal implements ShownDiff {
   readonly id = randomUUID();
   readonly review: FileReview;
   readonly left: vscode.Uri;
@@ -53,6 +55,14 @@ export class Proposal {
     return diff;
   }
 
+  get before(): string {
+    return this.review.before;
+  }
+
+  get hunks(): Hunk[] {
+    return this.review.hunks;
+  }
+
   get label(): string {
     return visibleText(this.diff.label);
   }
@@ -75,11 +85,6 @@ export class Proposal {
     return uri !== undefined && [this.left.query, this.right.query].includes(uri.query);
   }
 
-  editorOf(uri: vscode.Uri): vscode.TextEditor | undefined {
-    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-    return editors.find((editor) => editor?.document.uri.query === uri.query);
-  }
-
   /** Once the user pauses, the right side counts as saved, or an automatic save would trim and format it. */
   noteChange(document: vscode.TextDocument, onPause: () => void): void {
     if (document.uri.query !== this.right.query) return;
@@ -100,7 +105,7 @@ export class Proposal {
   async open(namesChat: boolean, options: vscode.TextDocumentShowOptions): Promise<void> {
     if (this.tabs.length === 0) await this.store();
     const title = this.#title(namesChat);
-    const line = this.review.hunks[0]?.right.start ?? 0;
+    const line = this.hunks[0]?.right.start ?? 0;
     const selection = this.tabs.length === 0 ? new vscode.Range(line, 0, line, 0) : undefined;
     // Without `override`, an SVG or a notebook opens in its own kind of editor, which shows no text.
     const all = { ...options, preview: false, selection, override: false };

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../../app/chat.js';
 import type { ApprovalMessage } from '../../../protocol/panel.js';
+import { goToEnd, rejectHunk, stepHunk } from '../../changes/hunk-commands.js';
 import type { Commands } from '../../names.js';
 import { notificationText, plainLabel } from '../../notification-text.js';
 import type { EditReview } from './edit-review.js';
-import { goToEnd, rejectHunk, stepHunk } from './hunk-commands.js';
 import type { Proposal } from './proposal.js';
 import { proposalUriOf } from './proposal-tabs.js';
 import { RepeatGuard } from './repeat-guard.js';

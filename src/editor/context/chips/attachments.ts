@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
+import type { Draft } from '../../../drafts/draft.js';
 import type { Attachment } from '../../../protocol/entries.js';
 import { messageOf } from '../../../protocol/failure.js';
 import type { Chip } from '../../../protocol/input.js';
@@ -8,8 +9,10 @@ import { headOf } from '../../../workspace/cut-text.js';
 import { DiskFiles } from '../../../workspace/files/disk-files.js';
 import { excerptOf } from '../../../workspace/files/excerpt.js';
 import { realPathOf } from '../../../workspace/files/real-path.js';
-import { displayPath } from '../../../workspace/paths.js';
+import { displayPath, isInside } from '../../../workspace/paths.js';
 import { Search } from '../../../workspace/search/search.js';
+import { isSecretsFile } from '../../../workspace/secret-files.js';
+import { placeInCopy } from '../../drafts/draft-copy.js';
 import { dirtyDocument, pathOf, workspaceFolders } from '../../workspace/documents.js';
 import { findRipgrep } from '../../workspace/ripgrep.js';
 import { problemsOf } from '../errors/findings.js';
@@ -33,13 +36,13 @@ interface GitExtension {
   getAPI(version: 1): { git: { path: string } };
 }
 
-/** One that cannot be had says so in its place, and the message is sent all the same. */
-export async function attachmentsOf(chips: readonly Chip[]): Promise<Attachment[]> {
+/** One that cannot be had says so in its place, and the message is sent all the same. Files are those of `draft`. */
+export async function attachmentsOf(chips: readonly Chip[], draft?: Draft): Promise<Attachment[]> {
   const unique = new Map(chips.map((chip) => [chip.ref, chip]));
   const attachments: Attachment[] = [];
   let room = MAX_TOTAL_CHARS;
   for (const chip of unique.values()) {
-    const { label, text } = await attachmentOf(chip).catch((error) => ({
+    const { label, text } = await attachmentOf(chip, draft).catch((error) => ({
       label: chip.label,
       text: `(Not attached: ${messageOf(error)})`,
     }));
@@ -52,29 +55,46 @@ export async function attachmentsOf(chips: readonly Chip[]): Promise<Attachment[
   return attachments;
 }
 
-async function attachmentOf(chip: Chip): Promise<Attachment> {
+async function attachmentOf(chip: Chip, draft: Draft | undefined): Promise<Attachment> {
   const ref = refOf(chip);
   const folders = workspaceFolders();
+  const ofUser = (label: string): string => (draft ? `${label} (of the user's own files, not the draft's)` : label);
   switch (ref.from) {
     case 'text':
-      return ref;
+      return { label: ref.ofProject ? ofUser(ref.label) : ref.label, text: ref.text };
     case 'file':
-      return fileAttachment(ref, folders);
+      return fileAttachment(ref, folders, draft);
     case 'folder':
-      return { label: `${displayPath(folders, ref.path)}/`, text: await folderText(ref.path, folders) };
+      return { label: `${displayPath(folders, ref.path)}/`, text: await folderText(ref.path, folders, draft) };
     case 'problems':
-      return { label: chip.label, text: problemsText(folders) };
+      return { label: ofUser(chip.label), text: problemsText(folders) };
     case 'diff':
-      return { label: chip.label, text: await diffText(folders) };
+      return { label: ofUser(chip.label), text: await diffText(folders) };
     case 'terminal':
-      return { label: chip.label, text: await terminalText() };
+      return { label: ofUser(chip.label), text: await terminalText() };
   }
 }
 
-async function fileAttachment({ path, lines }: Ref & { from: 'file' }, folders: string[]): Promise<Attachment> {
+/** Where what the user named is, for the agent. */
+async function placeOf(path: string, folders: string[], draft: Draft | undefined): Promise<string> {
   const real = realPathOf(path);
-  const label = displayPath(folders, real) + (lines ? `:${[...new Set(lines)].map((line) => line + 1).join('-')}` : '');
-  if (holdsSecrets(vscode.Uri.file(path))) return { label: `${label} (withheld)`, text: WITHHELD };
+  if (!draft || !folders.some((folder) => isInside(folder, real))) return real;
+  await draft.ready;
+  const inCopy = placeInCopy(draft, real);
+  if (!existsSync(inCopy)) throw new Error("it is among the user's own files, but not in the draft.");
+  return inCopy;
+}
+
+async function fileAttachment(
+  { path, lines }: Ref & { from: 'file' },
+  folders: string[],
+  draft: Draft | undefined,
+): Promise<Attachment> {
+  const real = await placeOf(path, folders, draft);
+  const span = lines ? `:${[...new Set(lines)].map((line) => line + 1).join('-')}` : '';
+  const label = displayPath(folders, draft?.toProject(real) ?? real) + span;
+  if (holdsSecrets(vscode.Uri.file(path)) || isSecretsFile(real))
+    return { label: `${label} (withheld)`, text: WITHHELD };
   const range = { offset: lines?.[0] ?? 0, limit: lines ? lines[1] - lines[0] + 1 : Infinity, maxChars: BODY_CHARS };
   const unsaved = dirtyDocument(real)?.getText();
   const excerpt = unsaved === undefined ? await new DiskFiles().readLines(real, range) : excerptOf(unsaved, range);
@@ -84,12 +104,16 @@ async function fileAttachment({ path, lines }: Ref & { from: 'file' }, folders: 
   return { label, text: excerpt.lines.join('\n') + rest || '(The file is empty.)' };
 }
 
-async function folderText(folder: string, folders: string[]): Promise<string> {
-  const roots = [realPathOf(folder)];
+async function folderText(folder: string, project: string[], draft: Draft | undefined): Promise<string> {
+  const roots = [await placeOf(folder, project, draft)];
+  const folders = project.map((one) => draft?.toCopy(one) ?? one);
   const query = { roots, folders, pattern: '*', limit: MAX_FOLDER_FILES, signal: AbortSignal.timeout(LISTING_MS) };
   const { paths, total } = await new Search(findRipgrep).glob(query);
   const more = total > paths.length ? [`[And ${total - paths.length} more.]`] : [];
-  return [...paths.map((path) => displayPath(folders, path)), ...more].join('\n') || '(The folder has no files.)';
+  return (
+    [...paths.map((path) => displayPath(project, draft?.toProject(path) ?? path)), ...more].join('\n') ||
+    '(The folder has no files.)'
+  );
 }
 
 function problemsText(folders: string[]): string {
@@ -142,5 +166,5 @@ export async function problemChip(uri: vscode.Uri, diagnostics: readonly vscode.
   const problems = describeProblems(workspaceFolders(), problemsOf(pathOf(uri) ?? uri.fsPath, uri, diagnostics));
   const label = `${nameOf(uri)}:${line + 1}`;
   const text = problems ? `${problems}\n\nFrom line ${first + 1}:\n${headOf(code, BODY_CHARS).trimEnd()}` : WITHHELD;
-  return chipOf('problems', label, '', { from: 'text', label, text });
+  return chipOf('problems', label, '', { from: 'text', label, text, ofProject: true });
 }

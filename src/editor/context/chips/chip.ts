@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Chip } from '../../../protocol/input.js';
 import { displayPath } from '../../../workspace/paths.js';
+import { DRAFT_SCHEME } from '../../names.js';
 import { pathOf, workspaceFolders } from '../../workspace/documents.js';
 import { holdsSecrets } from '../secret-documents.js';
 
@@ -10,8 +11,8 @@ export const MAX_ATTACHMENT_CHARS = 20_000;
 export const WITHHELD = '(Not attached: this file holds secrets.)';
 
 const refSchema = z.discriminatedUnion('from', [
-  /** As it was when it was chosen. */
-  z.object({ from: z.literal('text'), label: z.string(), text: z.string() }),
+  /** As it was when it was chosen. `ofProject`: it quotes one of the user's files, which a draft may have changed. */
+  z.object({ from: z.literal('text'), label: z.string(), text: z.string(), ofProject: z.boolean().optional() }),
   /** `lines` are zero-based, the last one included. */
   z.object({ from: z.literal('file'), path: z.string(), lines: z.tuple([z.number(), z.number()]).optional() }),
   z.object({ from: z.literal('folder'), path: z.string() }),
@@ -51,7 +52,9 @@ export function editorChip({ document, selection }: vscode.TextEditor): Chip | n
     const ref = { from: 'text', label: `${label} (withheld)`, text: WITHHELD } as const;
     return chipOf('selection', basename(ref.label), WITHHELD, ref);
   }
-  return chipOf('selection', basename(label), label, { from: 'text', label, text: selected(document, selection) });
+  const [text, ofProject] = [selected(document, selection), document.uri.scheme === 'file'];
+  const remark = document.uri.scheme === DRAFT_SCHEME ? ' (in the draft)' : '';
+  return chipOf('selection', basename(label), label, { from: 'text', label: label + remark, text, ofProject });
 }
 
 function selected(document: vscode.TextDocument, range: vscode.Range): string {
@@ -60,7 +63,7 @@ function selected(document: vscode.TextDocument, range: vscode.Range): string {
 }
 
 export function isAttachable(editor: vscode.TextEditor | undefined): editor is vscode.TextEditor {
-  return editor !== undefined && ['file', 'untitled'].includes(editor.document.uri.scheme);
+  return editor !== undefined && ['file', 'untitled', DRAFT_SCHEME].includes(editor.document.uri.scheme);
 }
 
 export function activeEditor(): vscode.TextEditor {

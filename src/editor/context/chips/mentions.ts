@@ -1,5 +1,6 @@
 import { dirname, join, sep } from 'node:path';
 import * as vscode from 'vscode';
+import type { Draft } from '../../../drafts/draft.js';
 import type { Chip } from '../../../protocol/input.js';
 import { displayPath } from '../../../workspace/paths.js';
 import { Search } from '../../../workspace/search/search.js';
@@ -37,10 +38,13 @@ export class Mentions {
   #entries: Entry[] | undefined;
   #freshUntil = 0;
 
+  /** With a draft it offers that one's files, and no symbols: the editor knows only those of the user's. */
+  constructor(private readonly draft?: Draft) {}
+
   async find(query: string): Promise<Chip[]> {
     const folders = workspaceFolders();
     const wanted = query.trim().toLowerCase();
-    const symbols = symbolChips(query.trim(), folders);
+    const symbols = this.draft ? Promise.resolve([]) : symbolChips(query.trim(), folders);
     const entries = await this.#index(folders);
     const open = wanted === '' ? documentsInTabs().flatMap(({ uri }) => pathOf(uri) ?? []) : [];
     const chips = [
@@ -54,7 +58,7 @@ export class Mentions {
 
   async #index(folders: string[]): Promise<Entry[]> {
     if (this.#entries && Date.now() < this.#freshUntil) return this.#entries;
-    this.#listing ??= list(folders)
+    this.#listing ??= list(folders, this.draft)
       .catch(() => [])
       .then((entries) => {
         this.#entries = entries;
@@ -66,9 +70,11 @@ export class Mentions {
   }
 }
 
-async function list(roots: string[]): Promise<Entry[]> {
-  const query = { roots, pattern: '*', limit: MAX_INDEXED, signal: AbortSignal.timeout(LISTING_MS) };
-  const { paths } = await new Search(findRipgrep).glob(query);
+async function list(roots: string[], draft: Draft | undefined): Promise<Entry[]> {
+  await draft?.ready;
+  const listed = roots.map((root) => draft?.toCopy(root) ?? root);
+  const query = { roots: listed, pattern: '*', limit: MAX_INDEXED, signal: AbortSignal.timeout(LISTING_MS) };
+  const paths = (await new Search(findRipgrep).glob(query)).paths.map((path) => draft?.toProject(path) ?? path);
   const folders = new Set(roots);
   for (const path of paths) {
     for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);

@@ -41,7 +41,7 @@ export class EditErrors implements Interceptor, vscode.Disposable {
   }
 
   async beforeWrite({ path }: FileChange): Promise<void> {
-    if (!isUnguarded(this.workspace.folders, path)) return;
+    if (!this.#checks(path)) return;
     const documents = await this.#affectedBy(path, await documentAt(path));
     await within(ACTIVATION_MS, Promise.all([this.#typescript, this.#published].map((c) => c.beforeEdit(documents))));
   }
@@ -51,7 +51,7 @@ export class EditErrors implements Interceptor, vscode.Disposable {
     const text = await next().finally(() => {
       this.#writing = undefined;
     });
-    if (text !== null && isUnguarded(this.workspace.folders, change.path)) await this.#noteEdit(change, text);
+    if (text !== null && this.#checks(change.path)) await this.#noteEdit(change, text);
     return text;
   }
 
@@ -80,6 +80,11 @@ export class EditErrors implements Interceptor, vscode.Disposable {
   dispose(): void {
     this.#subscription.dispose();
     this.endTurn();
+  }
+
+  /** The editor's errors are those of the user's files, and say nothing of a draft's. */
+  #checks(path: string): boolean {
+    return !this.chat().draft && isUnguarded(this.workspace.folders, path);
   }
 
   /** A subagent's edits are told to the main agent, as several subagents may be at work. */

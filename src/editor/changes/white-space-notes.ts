@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { hiddenChanges } from '../../../changes/hunks.js';
-import { withoutBom } from '../../../workspace/files/encoding.js';
-import type { Proposal } from './proposal.js';
+import { hiddenChanges } from '../../changes/hunks.js';
+import { withoutBom } from '../../workspace/files/encoding.js';
 
 const DELAY_MS = 100;
 const MAX_NOTES = 2000;
@@ -17,11 +16,12 @@ export class WhiteSpaceNotes implements vscode.Disposable {
   readonly #subscriptions = vscode.Disposable.from(
     this.#type,
     vscode.window.onDidChangeVisibleTextEditors(() => this.#drawSoon()),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => this.proposalAt(document.uri) && this.#drawSoon()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => this.textsAt(document) && this.#drawSoon()),
   );
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly proposalAt: (uri: vscode.Uri) => Proposal | undefined) {}
+  /** `textsAt` gives the exact texts of the diff whose right side a document is. */
+  constructor(private readonly textsAt: (document: vscode.TextDocument) => [left: string, right: string] | undefined) {}
 
   dispose(): void {
     clearTimeout(this.#timer);
@@ -37,9 +37,9 @@ export class WhiteSpaceNotes implements vscode.Disposable {
 
   #draw(editor: vscode.TextEditor): void {
     const { document } = editor;
-    const proposal = this.proposalAt(document.uri);
-    if (proposal?.right.query !== document.uri.query) return;
-    const notes = [...hiddenChanges(proposal.review.before, withoutBom(proposal.review.change.after ?? ''))];
+    const texts = this.textsAt(document);
+    if (!texts) return;
+    const notes = [...hiddenChanges(texts[0], withoutBom(texts[1]))];
     // Each note with a text of its own costs the editor a style rule.
     const decorations = notes.map(([line, contentText], index) => ({
       range: document.validateRange(new vscode.Range(line, 0, line, Number.MAX_SAFE_INTEGER)),
