@@ -14,7 +14,7 @@ const SANDBOX_ON =
 const SANDBOX_OFF = 'The sandbox is off.';
 const IN_DRAFT =
   "You work in a draft, a private copy of the project. Nothing of the user's changes until they apply it, so edit and run commands freely.";
-const DRAFT_CONFINED = `${IN_DRAFT} Commands write only there and to $TMPDIR. If one needs the network, set network, which asks the user.`;
+const DRAFT_CONFINED = `${IN_DRAFT} Commands write only there and to $TMPDIR, and reach their own servers on localhost. If one needs the network, set network, which asks the user.`;
 const DRAFT_UNCONFINED = `${IN_DRAFT} There is no sandbox, so commands ask the user. Give them relative paths.`;
 const OUT_OF_TOKENS = "The reply reached the model's output limit before its end. Retry to have it go on.";
 

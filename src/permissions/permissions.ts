@@ -129,6 +129,8 @@ export class Permissions {
 
   /** Whether these judged effects are commands that need not write to the workspace. */
   onlyLooks(effects: readonly Effect[]): boolean {
+    // A draft has no stand-ins to spare, and its sandbox writes to git's index.
+    if (this.#inDraft) return false;
     return (
       effects.length > 0 &&
       effects.every((effect) => {

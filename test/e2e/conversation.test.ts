@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { call, refuse, say, together } from '../support/model-server.js';
 import { pasteInto } from '../webview/support/paste.js';
+import { withBubblewrap } from '../workspace/sandbox/support.js';
 import { useWorkbench } from './support/workbench.js';
 
 const bench = useWorkbench({ settings: { 'deckhand.permissionMode': 'yolo' } });
@@ -276,4 +277,25 @@ test("a project's MCP server starts only once the user agrees, and then its tool
   await bench.answerModal('Allow');
   await bench.answered('Echoed.');
   expect(bench.server.toolResults()).toEqual(['Echo: ahoy']);
+});
+
+withBubblewrap('in the sandbox', () => {
+  test("a dev server's card opens it in the browser", async () => {
+    const serve = `http.createServer((_, response) => response.end("My app")).listen(0, () => fs.mkdirSync("/tmp/up"))`;
+    bench.server.script(shell(`node -e '${serve}' & until [ -e /tmp/up ]; do sleep 0.05; done`), say('It runs.'));
+    await bench.openChat({});
+    await bench.panel.getByLabel('Sandbox', { exact: true }).click();
+    await bench.ask('Start it.');
+    await bench.answered('It runs.');
+    await bench.editor.screenshot('dev-server');
+    const opened = bench.page.context().waitForEvent('page');
+    const link = bench.card('run_shell_command').getByRole('button', { name: 'Open http://127.0.0.1:' });
+    const url = new URL((await link.innerText()).replace('Open ', ''));
+    await link.click();
+    const tab = await opened;
+    // The editor of the tests has its proxy off, so the page itself is fetched from here.
+    await tab.waitForURL(`**/proxy/${url.port}/`);
+    expect(await (await fetch(url)).text()).toBe('My app');
+    await tab.close();
+  });
 });

@@ -3,7 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { call } from '../../support/model-server.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { runTask } from '../../support/task.js';
 import { openChat, withBubblewrap } from './support.js';
 
 const SERVER = `
@@ -45,6 +47,20 @@ withBubblewrap('a server in the sandbox', () => {
     await first.use('background_command', { id: 1, stop: true });
     await second.session.close();
     for (const gone of [url, other.url]) await expect(answerOf(gone)).rejects.toThrow();
+  });
+
+  test("serves a draft's files to the next command, and the library's user is told", async () => {
+    const steps = [
+      call('write_file', { file_path: 's.js', content: SERVER }),
+      call('run_shell_command', { command: `node s.js draft 3000 127.0.0.1 & ${UNTIL_UP}` }),
+      call('run_shell_command', {
+        command: `node -e 'http.get("http://127.0.0.1:3000", (r) => r.pipe(process.stdout))'`,
+      }),
+      call('run_shell_command', { command: 'ls -A' }),
+    ];
+    const { results, result } = await runTask(scratchFolder(), steps, { draft: true });
+    expect(results.slice(2)).toEqual(['draft', 's.js']);
+    expect(result.notices).toEqual([expect.stringMatching(/port 3000.*http:\/\/127\.0\.0\.1:\d+$/)]);
   });
 
   test('is announced when it listens only after the turn, on a free port if its own is taken', async () => {

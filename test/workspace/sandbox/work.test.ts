@@ -3,7 +3,9 @@ import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { call } from '../../support/model-server.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { runTask } from '../../support/task.js';
 import { openChat, withBubblewrap } from './support.js';
 
 const lacks = (program) => spawnSync(program, ['--version']).status !== 0;
@@ -25,6 +27,15 @@ withBubblewrap('ordinary work', () => {
     const chat = await openChat(root, { mode: 'auto-edit' });
     const { text, detail } = await chat.run('echo two > a.txt; git status --short; git diff --name-only');
     expect([text, detail.confined, chat.asked]).toEqual([' M a.txt\na.txt', true, []]);
+  });
+
+  test("git sees no change in a draft's tracked secrets file", async () => {
+    const root = scratchFolder({ 'a.txt': '', 'test/tls.key': 'key\n' });
+    commitAll(root);
+    const { results } = await runTask(root, [call('run_shell_command', { command: 'git status --short' })], {
+      draft: true,
+    });
+    expect(results).toEqual(['[No output. Exit code 0.]']);
   });
 
   test('listing and reading every file, also beside a background command', async () => {
