@@ -3,9 +3,11 @@ import type { AppliedDraft, Draft } from '../drafts/draft.js';
 import type { DraftUpdate } from '../drafts/update.js';
 import type { Additions, Interceptor } from '../engine/interceptors.js';
 import type { Session } from '../engine/session.js';
+import type { Permissions } from '../permissions/permissions.js';
 import type { Choice } from '../protocol/drafts.js';
 import { endsOf, type FileChange } from '../protocol/effects.js';
 import type { Entry } from '../protocol/entries.js';
+import { type BaseRun, wordBaseRun } from '../protocol/receipt.js';
 import type { UndoResult } from '../protocol/undo.js';
 import type { Journal } from '../store/journal.js';
 import { CopyPaths } from '../workspace/copy-paths.js';
@@ -13,6 +15,7 @@ import { copyFiles } from '../workspace/files/copy-files.js';
 import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { type BaseCommand, type BaseHost, runOnBase } from './base-run.js';
 import { changedByUser, type DraftEvent, draftEntries, latestStanding } from './draft-history.js';
 
 interface DraftHost {
@@ -21,12 +24,14 @@ interface DraftHost {
   unsaved(): ReadonlyMap<string, string> | undefined;
   journal(): Journal;
   session(): Session;
+  permissionsIn(workspace: Workspace): Permissions;
 }
 
 /** A chat's side of its draft: it starts the copy, and tells the model what the user does with it. */
 export class ChatDraft implements Interceptor {
   /** Its folders are the copy, so nothing that works in it can reach the user's files. */
-  readonly workspace: Workspace;
+  readonly workspace: BaseHost['workspace'];
+  readonly #baseRuns = new Map<AbortController, Promise<unknown>>();
   #isTurnNew = true;
 
   constructor(
@@ -103,6 +108,7 @@ export class ChatDraft implements Interceptor {
       const { home, sessionId } = this.host.journal();
       const hadCopy = this.draft.state !== 'none';
       await Promise.all(shell.active.map((command) => command.stop()));
+      await this.stopBaseRuns();
       await this.draft.discard();
       await deleteCheckpoints(home, sessionId, folders);
       if (hadCopy) this.#tell({ kind: 'discarded', paths: [] });
@@ -120,6 +126,23 @@ export class ChatDraft implements Interceptor {
       if (list.length > 0) this.host.session().record({ type: 'note', topic: 'conflicts', text });
       return update;
     });
+  }
+
+  /** The verdict is stored for the user. */
+  async runOnBase(command: BaseCommand, given?: AbortSignal): Promise<BaseRun> {
+    const [stop, session] = [new AbortController(), this.host.session()];
+    const signal = given ? AbortSignal.any([given, stop.signal]) : stop.signal;
+    const host = { workspace: this.workspace, secrets: session.secrets, permissionsIn: this.host.permissionsIn };
+    const running = this.draft.withBase((base) => runOnBase(command, base, host, signal), signal);
+    this.#baseRuns.set(stop, running);
+    const run = await running.finally(() => this.#baseRuns.delete(stop));
+    await session.hold(async () => session.record({ type: 'notice', text: wordBaseRun(run) }));
+    return run;
+  }
+
+  async stopBaseRuns(): Promise<void> {
+    for (const stop of this.#baseRuns.keys()) stop.abort(new Error('The run on the base was stopped.'));
+    await Promise.allSettled(this.#baseRuns.values());
   }
 
   #betweenTurns<Result>(job: () => Promise<Result>): Promise<Result> {

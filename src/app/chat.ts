@@ -10,11 +10,12 @@ import type { Prompt, TurnEndEntry } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput, joinInputs } from '../protocol/input.js';
 import type { PermissionMode } from '../protocol/modes.js';
-import type { Receipt } from '../protocol/receipt.js';
+import type { BaseRun, Receipt } from '../protocol/receipt.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { ChatSettings } from '../store/chat-settings.js';
 import type { Journal } from '../store/journal.js';
 import { projectOf, type Workspace } from '../workspace/workspace.js';
+import { type BaseCommand, commandToRerun } from './base-run.js';
 import type { ChatDraft } from './chat-draft.js';
 import { chatReceipt } from './chat-receipt.js';
 import { ChatState } from './chat-state.js';
@@ -360,6 +361,14 @@ export class Chat extends EventEmitter<ChatEvents> {
     return chatReceipt(this.journal.records, files);
   }
 
+  /** Runs a command on the draft's base, by default the latest that still fails. */
+  async runOnBase(command?: string | BaseCommand, signal?: AbortSignal): Promise<BaseRun> {
+    const { draft } = this.#parts;
+    if (!draft) throw new Error('This chat is not a draft, so it has no base.');
+    await this.queue.ended;
+    return draft.runOnBase(commandToRerun(await this.receipt(), command), signal);
+  }
+
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
   noteUserChange(path: string, moment: 'before' | 'after'): void {
     this.#session.noteUserChange(path, moment);
@@ -378,7 +387,7 @@ export class Chat extends EventEmitter<ChatEvents> {
   /** Ends the turn, and every process and connection of the chat. Undo still works. */
   async close(): Promise<void> {
     this.stop();
-    await Promise.all([this.#session.close(), this.mcp.close(), this.draft?.stop()]);
+    await Promise.all([this.#session.close(), this.mcp.close(), this.draft?.stop(), this.#parts.draft?.stopBaseRuns()]);
     await this.queue.ended;
     this.emit('close');
   }

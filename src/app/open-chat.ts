@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Draft } from '../drafts/draft.js';
 import { Session } from '../engine/session.js';
 import { McpServers } from '../mcp/servers.js';
-import { Permissions } from '../permissions/permissions.js';
+import { type PermissionOptions, Permissions } from '../permissions/permissions.js';
 import { journalPath, outputFolder, outputRoot } from '../store/home.js';
 import type { Journal } from '../store/journal.js';
 import { AGENT_TOOL } from '../tools/agent.js';
@@ -66,6 +66,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
         unsaved: () => options.workspace?.unsaved?.(),
         journal: () => journal,
         session: () => session,
+        permissionsIn: (place) => new Permissions(place, permissionOptions),
       })
     : undefined;
   const workspace = draft?.workspace ?? own;
@@ -73,7 +74,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
   // A program's mode changes only by its own call, so it needs a way out of plan mode only if it starts there.
   const offersPlans = options.approvesPlans && !restricted && (options.interactive || chat.mode() === 'plan');
   const planTools = offersPlans ? [exitPlanModeTool(chat.mode, (mode) => chat.change({ mode }))] : [];
-  const permissions = new Permissions(workspace, {
+  const permissionOptions: PermissionOptions = {
     ...rules,
     dataFolder: project.home,
     tools: builtinDeclarations(),
@@ -91,7 +92,8 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
     ),
     undoable: checkpoints,
     saved: options.savedRules === false ? undefined : project.rules,
-  });
+  };
+  const permissions = new Permissions(workspace, permissionOptions);
 
   // A person can turn the sandbox on at any time, and other tools would then break the provider's cache.
   const shellTool = shellToolFor({ sandbox: permissions.sandbox || !!options.interactive, draft: !!draft });
@@ -125,6 +127,7 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
     maxRounds: options.maxRounds,
     checkpoints,
     check: async () => options.check?.trim() ?? (options.savedRules === false ? undefined : project.check?.read()),
+    watch: draft?.draft.watch(),
     trusted: project.trusted,
     onEvent: chat.onEvent,
   });

@@ -9,11 +9,12 @@ import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
 import { hasCode } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
-import { waitForLock } from '../workspace/files/lock.js';
+import { tryLock, waitForLock } from '../workspace/files/lock.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
 import { Applies, type Outcome, type UndoneApply } from './applies.js';
 import { Base } from './base.js';
+import { type BaseCopy, copyBase } from './base-copy.js';
 import { Changes, type DraftChange } from './changes.js';
 import { choose, namedAmong } from './choice.js';
 import { commitDraft } from './commit.js';
@@ -28,6 +29,7 @@ import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
 import { keepable } from './three-way.js';
 import { type DraftUpdate, updateCopy } from './update.js';
 import { type KeptVersion, versionAt } from './versions.js';
+import { DraftWatch } from './watch.js';
 
 const FORMAT = 1;
 
@@ -293,6 +295,26 @@ export class Draft {
   /** Commits the changes to a new branch of the first folder's repository. The draft keeps them. */
   commit({ paths, ...options }: CommitOptions): Promise<DraftCommit> {
     return this.#change(async (changes) => commitDraft(options, await choose(changes, paths), changes, this.#place));
+  }
+
+  /** For a chat's receipts. */
+  watch(): DraftWatch {
+    return new DraftWatch(() => this.#changes());
+  }
+
+  /** Lends a copy of the base, with its dependencies, and removes it afterwards. */
+  async withBase<Result>(use: (base: BaseCopy) => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    await this.ready;
+    const places = { home: this.home, place: this.#place, scratch: join(this.#place, 'base-run') };
+    const unlock = tryLock(join(this.folder, 'base-run.lock'));
+    if (!unlock) throw new Error("A command is running on this draft's base already.");
+    try {
+      await removeFolder(places.scratch);
+      await this.pointAt('project');
+      return await use(await this.#change((changes) => copyBase(changes, places, signal)));
+    } finally {
+      await removeFolder(places.scratch).finally(unlock);
+    }
   }
 
   /** In bytes. */

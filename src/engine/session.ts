@@ -1,6 +1,7 @@
 import { Checkpoints } from '../checkpoints/checkpoints.js';
 import { WriteMarker } from '../checkpoints/write-marker.js';
 import { ModelError } from '../models/model-error.js';
+import type { Secrets } from '../permissions/secrets/secrets.js';
 import type { Entry, Prompt, TurnEndEntry, TurnOutcome } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { messageOf } from '../protocol/failure.js';
@@ -12,12 +13,15 @@ import type { Halt } from './halt.js';
 import { type AgentOptions, MainAgent } from './main-agent.js';
 import { Check } from './receipts/check.js';
 import { ReceiptRecorder } from './receipts/recorder.js';
+import type { FileWatch } from './receipts/turn-files.js';
 import { Tally } from './tally.js';
 
 /** What the application layer hands the engine. */
 export interface SessionOptions extends AgentOptions {
   /** Turns undo on. The checkpoints come last among the interceptors. */
   checkpoints: boolean;
+  /** Tells receipts what commands change, where there are no checkpoints. */
+  watch?: FileWatch | undefined;
   /** Gives the project's check, if it has one. It is asked when a turn has changed files. */
   check(): Promise<string | undefined>;
 }
@@ -48,7 +52,7 @@ export class Session {
     const record = (entry: Entry): void => this.#agent.record(entry);
     this.#marker = marker;
     if (checkpoints) this.#checkpoints = new Checkpoints({ home: journal.home, journal, workspace, marker, record });
-    this.#receipts = new ReceiptRecorder(workspace, this.#checkpoints?.news);
+    this.#receipts = new ReceiptRecorder(workspace, this.#checkpoints?.news ?? options.watch);
     this.#check = new Check(options.check, this.#receipts);
     const interceptors = [
       ...(options.interceptors ?? []),
@@ -69,6 +73,10 @@ export class Session {
   /** The tools offered in the latest turn, known from its first `round_start`. */
   get toolNames(): string[] {
     return this.#agent.toolNames;
+  }
+
+  get secrets(): Secrets {
+    return this.#agent.secrets;
   }
 
   /** Runs a turn. It never rejects: a failure is an outcome. */
@@ -165,8 +173,6 @@ export class Session {
       throw new Error('Another window or process has begun this chat in another mode. Open it again.');
     this.#marker.recover();
     await this.#checkpoints?.recover();
-    // That is no news of the coming turn.
-    this.#checkpoints?.news.take();
   }
 
   #release(): void {

@@ -33,6 +33,14 @@ export interface Receipt {
   unwatched?: true;
 }
 
+/** A command run again on a draft's base. */
+export interface BaseRun {
+  command: string;
+  /** Null if it timed out. */
+  exitCode: number | null;
+  output: string;
+}
+
 /** `unproven`: stale, unfinished, denied or inconclusive. Of a whole receipt also: files changed, and nothing ran. */
 export type ReceiptTone = 'passed' | 'failed' | 'unproven';
 
@@ -42,6 +50,8 @@ export interface ReceiptLine {
   /** Such as "exit 0, stale". */
   outcome: string;
   tone: ReceiptTone;
+  /** Absent if it was denied. */
+  run?: ReceiptCommand;
 }
 
 export interface ReceiptWords {
@@ -104,6 +114,21 @@ export function receiptText(receipt: Receipt, labelOf: (path: string) => string)
   return [heading, ...lines.map(({ command, outcome, tone }) => `${MARKS[tone]} ${command}: ${outcome}`)];
 }
 
+/** The commands whose latest run failed. */
+export function failuresOf({ commands }: Receipt): ReceiptCommand[] {
+  return latestRuns(commands).flatMap(({ run }) => (hasFailed(run) ? run : []));
+}
+
+export function wordBaseRun({ command, exitCode }: BaseRun): string {
+  const start = `On the base, without the draft's changes, ${clipped(command)}`;
+  if (exitCode === 0) return `${start} passes. A failure in the draft is likely the draft's doing.`;
+  return `${start} ${exitCode === null ? 'times out' : `fails with exit ${exitCode}`}. Compare the output: the draft may add failures of its own.`;
+}
+
+function hasFailed({ ending, exitCode }: ReceiptCommand): boolean {
+  return ending ? ending === 'timed_out' : exitCode !== 0;
+}
+
 function changesText(count: number, unwatched = false): string {
   if (count === 0) return unwatched ? 'No file change seen' : 'No file changed';
   return `${unwatched ? 'At least ' : ''}${counted(count, 'file')} changed`;
@@ -125,21 +150,19 @@ function latestRuns(commands: readonly ReceiptCommand[]): { run: ReceiptCommand;
   return [...latest.values()];
 }
 
-function lineOf(
-  { command, exitCode, stale, ending, directory, inconclusive }: ReceiptCommand,
-  runs: number,
-): ReceiptLine {
+function lineOf(run: ReceiptCommand, runs: number): ReceiptLine {
+  const { command, exitCode, stale, ending, directory, inconclusive } = run;
   const outcome = [
     ending ? ENDINGS[ending] : `exit ${exitCode}${inconclusive ? ' of its last part' : ''}`,
     stale && !ending && 'stale',
     runs > 1 && `run ${runs} times`,
   ];
-  const failed = ending === 'timed_out' || (!ending && exitCode !== 0);
   const proves = !ending && !stale && !inconclusive;
   return {
     command: clipped(command) + (directory ? ` (in ${clipped(directory)})` : ''),
     outcome: outcome.filter(Boolean).join(', '),
-    tone: failed ? 'failed' : proves ? 'passed' : 'unproven',
+    tone: hasFailed(run) ? 'failed' : proves ? 'passed' : 'unproven',
+    run,
   };
 }
 

@@ -5,7 +5,7 @@ import { LinkButton } from '../controls/buttons.js';
 import { Icon } from '../controls/icon.js';
 
 const MAX_UNFOLDED = 5;
-const ICONS: Record<ReceiptTone, string> = { passed: 'pass', failed: 'error', unproven: 'circle-large' };
+const ICONS: Record<ReceiptTone, string> = { passed: 'pass', failed: 'error', unproven: 'dash' };
 
 interface ReceiptProps {
   receipt: Receipt;

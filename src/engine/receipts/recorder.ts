@@ -99,6 +99,11 @@ export class ReceiptRecorder implements Interceptor {
     if (typeof text === 'string') denied.add(text);
   }
 
+  /** What happened between the turns is no part of this one. */
+  async beforeWrite(): Promise<void> {
+    if (this.#turn.actions === 0) await this.#look('before');
+  }
+
   async aroundWrite({ change }: FileWrite, next: Write): Promise<string | null> {
     const after = await next();
     this.#turn.files.addEdit({ ...change, after });

@@ -1,0 +1,87 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { receiptText } from '../../../src/protocol/receipt.js';
+import { displayPath } from '../../../src/workspace/paths.js';
+import { findProgram, pathFolders } from '../../../src/workspace/programs.js';
+import { INIT } from '../../drafts/support.js';
+import { PATIENT } from '../../sdk/support.js';
+import { say } from '../../support/model-server.js';
+import { draftChat, edit, pathWithOnly, projectWith, shell, write } from './support.js';
+
+const confined = test.runIf(findProgram('bwrap', pathFolders(process.env)));
+const TEST = 'sh test.sh';
+const FILES = {
+  'a.txt': 'good\n',
+  'old/b.txt': 'b\n',
+  '.gitignore': 'dist\nnode_modules\n',
+  'dist/built': 'good\n',
+  'node_modules/dep/main': 'dep\n',
+  'test.sh': 'pwd; ls; cat a.txt old/b.txt dist/built node_modules/dep/main; grep -q good a.txt',
+};
+const wordsIn = (cwd) => (receipt) => receiptText(receipt, (path) => displayPath([cwd], path));
+
+confined(
+  "without checkpoints a draft knows what commands change, and the user's typing makes a pass stale",
+  async () => {
+    const cwd = projectWith(FILES);
+    const chat = await draftChat(cwd, { checkpoints: false, check: TEST });
+    const words = wordsIn(cwd);
+    const receiptOf = async (...steps) => {
+      await chat.play(...steps);
+      return words(chat.ofType('turn_end').at(-1).receipt);
+    };
+    const passed = `✓ ${TEST}: exit 0`;
+    expect(await receiptOf(shell('touch c dist/more'))).toEqual([
+      '1 file changed (c)',
+      '✓ touch c dist/more: exit 0',
+      passed,
+    ]);
+    expect(await receiptOf(write('d'), shell('rm c d'))).toEqual(['1 file changed (c)', '✓ rm c d: exit 0', passed]);
+    expect(chat.asked).toEqual([]);
+
+    writeFileSync(join(cwd, 'a.txt'), 'my own work\n');
+    expect(words(await chat.session.receipt()).at(-1)).toBe(`${passed}, run 2 times`);
+    const afterTyping = async () => {
+      writeFileSync(chat.session.draft.toCopy(join(cwd, 'a.txt')), 'typed\n');
+      return words(await chat.session.receipt()).at(-1);
+    };
+    await expect.poll(afterTyping, PATIENT).toBe(`? ${TEST}: exit 0, stale, run 2 times`);
+    expect(await receiptOf(shell('sh -c true'))).toEqual(['No file changed', '✓ sh -c true: exit 0']);
+  },
+);
+
+confined('a failure is rerun on the base as it was, and leaves project and draft alone', async () => {
+  const cwd = projectWith(FILES, INIT);
+  const chat = await draftChat(cwd, { check: TEST });
+  const { session } = chat;
+  const breaks = shell('rm -r old; mkdir new; touch new/c; ln -s new old; cp a.txt dist/built');
+  await chat.play(edit('a.txt', 'good', 'bad'), breaks, say('Done.'));
+  writeFileSync(join(cwd, 'a.txt'), 'my own work\n');
+
+  const output = [cwd, 'a.txt', 'dist', 'node_modules', 'old', 'test.sh', 'good', 'b', 'good', 'dep'].join('\n');
+  expect(await session.runOnBase()).toEqual({ command: TEST, exitCode: 0, output });
+  expect(chat.ofType('notice').at(-1).text).toMatch(/^On the base.* sh test.sh passes/);
+  expect(await session.runOnBase(`git status --short; echo x > ${cwd}/a.txt; exit 4`)).toMatchObject({
+    exitCode: 4,
+    output: '',
+  });
+  expect([chat.users('a.txt'), chat.drafts('a.txt')]).toEqual(['my own work\n', 'bad\n']);
+  await expect(session.runOnBase('npm install')).rejects.toThrow('needs the network');
+
+  const stopped = expect(session.runOnBase('sleep 300')).rejects.toThrow('stopped');
+  const inDraft = () => readdirSync(join(session.draft.folder, 'copy'));
+  await expect.poll(inDraft, PATIENT).toContain('base-run');
+  await session.close();
+  await stopped;
+  expect(inDraft()).not.toContain('base-run');
+});
+
+test('nothing runs on the base against an exclusion, or without the sandbox', async () => {
+  const env = { PATH: pathWithOnly('bash', 'sh', 'git') };
+  const chat = await draftChat(projectWith(FILES), { env, rules: { exclude: ['Bash(make *)'] } });
+  await chat.play(write('c'));
+  await expect(chat.session.runOnBase()).rejects.toThrow('No command of this draft has failed');
+  await expect(chat.session.runOnBase('make test')).rejects.toThrow(/Not run on the base.*make/);
+  await expect(chat.session.runOnBase(TEST)).rejects.toThrow('needs the sandbox');
+});
