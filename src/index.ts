@@ -1,6 +1,7 @@
 export type { CLIMcpServerConfig, McpServerConfig, SDKMcpServerConfig } from './mcp/config-types.js';
 export type { ApplyResult, ChangedPath, CommitOptions, DraftCommit } from './protocol/drafts.js';
 export { PERMISSION_MODES, type PermissionMode } from './protocol/modes.js';
+export type { BaseRun } from './protocol/receipt.js';
 export type { UncoveredPath, UndoOptions, UndoResult } from './protocol/undo.js';
 export * from './sdk/guards.js';
 export { SdkLogger } from './sdk/log.js';

@@ -3,10 +3,12 @@ import { parseArgs } from 'node:util';
 import type { Chat } from '../app/chat.js';
 import type { Draft } from '../drafts/draft.js';
 import { sizeInWords } from '../drafts/storage.js';
+import { failuresOf, wordBaseRun } from '../protocol/receipt.js';
 import { oneLine, visibleText } from '../protocol/visible-text.js';
 import { displayPath } from '../workspace/paths.js';
-import { EXIT } from './exit.js';
-import { print, tell } from './stdio.js';
+import { EXIT, whenStopped } from './exit.js';
+import { showReceipt } from './progress.js';
+import { inertText, print, tell } from './stdio.js';
 import { isChatId, withStoredChat } from './stored-chat.js';
 
 const MAX_NAMED = 10;
@@ -14,9 +16,12 @@ const MAX_NAMED = 10;
 const USAGE = {
   diff: "a chat's id, and paths",
   apply: "a chat's id, paths, --branch <name> and --message <text>",
+  base: "a chat's id, and one command in quotes",
   merge: "a chat's id or nothing",
   discard: "a chat's id or nothing",
 };
+
+const MAX_WORDS: Partial<Record<keyof typeof USAGE, number>> = { diff: Infinity, apply: Infinity, base: 1 };
 
 interface Request {
   chat: Chat;
@@ -27,7 +32,7 @@ interface Request {
 }
 
 export function showDiff(args: string[]): Promise<number> {
-  return withDraft('diff', args, async ({ draft, paths }) => {
+  return withDraft('diff', args, async ({ chat, draft, paths }) => {
     await draft.ready;
     const shown = await draft.patches({ paths }, (patch) => {
       process.stdout.write(process.stdout.isTTY ? visibleText(patch.toString().replaceAll('\r\n', '\n')) : patch);
@@ -35,6 +40,7 @@ export function showDiff(args: string[]): Promise<number> {
     if (shown.length === 0) tell('The draft has no changes.');
     for (const { path, guard } of shown) if (guard) tell(`Applied only by name: ${nameOf(draft, path)} ${guard}.`);
     await tellLeftOut(draft);
+    if (process.stderr.isTTY) showReceipt(await chat.receipt(), chat.project.folders);
     return EXIT.done;
   });
 }
@@ -73,6 +79,17 @@ async function commit({ draft, title, paths, options }: Request, branch: string)
   return result.held.length > 0 ? EXIT.failed : EXIT.done;
 }
 
+export function runOnBase(args: string[]): Promise<number> {
+  return withDraft('base', args, async ({ chat, paths: [command] = [] }) => {
+    // Closing the chat ends the command.
+    const run = await Promise.race([chat.runOnBase(command), whenStopped()]);
+    if (typeof run === 'number') return run;
+    if (run.output) process.stdout.write(`${inertText(run.output)}\n`);
+    tell(wordBaseRun(run));
+    return run.exitCode === 0 ? EXIT.done : EXIT.failed;
+  });
+}
+
 export function mergeIntoDraft(args: string[]): Promise<number> {
   return withDraft('merge', args, async ({ chat, draft }) => {
     const { updated, conflicts, reasons } = await chat.updateDraft();
@@ -101,12 +118,15 @@ export async function summaryOf(draft: Draft | undefined): Promise<string | unde
 }
 
 /** For the end of a task. The id is given, as another chat may be the latest by the time that the user types. */
-export async function tellNextSteps({ draft, id }: Chat): Promise<void> {
+export async function tellNextSteps(chat: Chat): Promise<void> {
+  const { draft, id } = chat;
   const summary = await summaryOf(draft);
   if (!draft || !summary) return;
   const verbs = (await draft.list()).length > 0 ? ['diff', 'apply', 'discard'] : ['discard'];
   tell(`The draft is kept: ${summary}. Next:`);
   process.stderr.write(verbs.map((verb) => `  deckhand ${verb} ${id}\n`).join(''));
+  if (verbs.length > 1 && failuresOf(await chat.receipt()).length > 0)
+    tell(`To see whether the failure was there before the draft: deckhand base ${id}`);
 }
 
 async function withDraft(
@@ -124,8 +144,7 @@ async function withDraft(
   }
   const { values: options, positionals: paths } = parsed;
   const id = isChatId(paths[0]) ? paths.shift() : undefined;
-  if ((verb !== 'apply' && Object.keys(options).length > 0) || (paths.length > 0 && !USAGE[verb].includes('paths')))
-    throw misuse;
+  if ((verb !== 'apply' && Object.keys(options).length > 0) || paths.length > (MAX_WORDS[verb] ?? 0)) throw misuse;
   return withStoredChat(id, verb, async (chat, { title }) => {
     const { draft } = chat;
     if (!draft)

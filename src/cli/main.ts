@@ -4,7 +4,7 @@ import { Project } from '../app/project.js';
 import { Draft } from '../drafts/draft.js';
 import { messageOf } from '../protocol/failure.js';
 import { doctor } from './doctor.js';
-import { applyDraft, discardDraft, mergeIntoDraft, showDiff, summaryOf } from './drafts.js';
+import { applyDraft, discardDraft, mergeIntoDraft, runOnBase, showDiff, summaryOf } from './drafts.js';
 import { EXIT } from './exit.js';
 import { flagHelp, inFlagTerms, parseFlags } from './flags.js';
 import { runTask } from './run-task.js';
@@ -34,6 +34,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
     'apply',
     { help: 'Merge it into your files, or only the given paths; --branch <name>: commit it there', run: applyDraft },
   ],
+  ['base', { help: 'Run its last failed command, or the given one, without its changes', run: runOnBase }],
   ['merge', { help: 'Bring your newer work into it, for the agent to resolve conflicts', run: mergeIntoDraft }],
   ['discard', { help: 'Throw it away, and free its storage', run: discardDraft }],
   ['rules', { help: 'List this folder\'s saved rules; "rules remove <rule>" removes one', run: manageRules }],

@@ -92,6 +92,8 @@ export class LocalRunner implements Runner {
         await chat.queue.ended;
         return { ...(await this.#draft(subtype).commit({ branch, message, paths: field(request, 'paths', PATHS) })) };
       }
+      case 'run_on_base':
+        return { ...(await chat.runOnBase(field(request, 'command', z.string().optional()))) };
       case 'discard':
         this.#draft(subtype);
         await chat.discardDraft();

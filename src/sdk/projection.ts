@@ -188,7 +188,7 @@ export class Projection {
   }
 }
 
-export function toReceipt({ files, commands, omittedFiles }: Receipt): SDKReceipt {
+function toReceipt({ files, commands, omittedFiles }: Receipt): SDKReceipt {
   return { files, commands: commands.map(({ time, ...run }) => run), ...(omittedFiles && { omittedFiles }) };
 }
 

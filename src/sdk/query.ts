@@ -3,6 +3,7 @@ import type { Log } from '../app/log-line.js';
 import type { ApplyResult, ChangedPath, Choice, CommitOptions, DraftCommit } from '../protocol/drafts.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
+import type { BaseRun } from '../protocol/receipt.js';
 import type { UndoOptions, UndoResult } from '../protocol/undo.js';
 import { chatOptionsOf } from './chat-options.js';
 import { checkOptions } from './check-options.js';
@@ -170,6 +171,11 @@ export class Query implements AsyncIterableIterator<SDKMessage> {
   /** Commits the draft's changes to a new branch, and leaves the working tree alone. */
   commit(options: CommitOptions): Promise<DraftCommit> {
     return this.#settle({ ...options, subtype: 'commit' });
+  }
+
+  /** Runs a command on the draft's base, confined: by default, the latest one that still fails in the draft. */
+  runOnBase(command?: string): Promise<BaseRun> {
+    return this.#settle({ subtype: 'run_on_base', command });
   }
 
   /** Frees the draft's storage, with all that was not applied. */

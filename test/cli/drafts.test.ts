@@ -66,3 +66,17 @@ test('a conflict and a guarded file fail an apply until they are settled, and no
   expect(await run(['apply', id, 'a', '.vscode/tasks.json'])).toMatchObject({ code: 0 });
   expect(textIn(cwd, 'a')).toBe(LINES.replace('one', 'both'));
 }, 90_000);
+
+test("a draft's failed check is run again on its base", async () => {
+  const { run } = await project(cli, [edit('one', 'ONE'), say('Done.'), say('Not mine.')], { a: LINES });
+  expect((await run(['--draft', '--check', 'grep one a', 'Go.'])).stderr).toMatch(
+    /✗ grep one a: exit 1.*deckhand base /s,
+  );
+  expect(await run(['base'])).toEqual({
+    code: 0,
+    stdout: 'one\n',
+    stderr: expect.stringContaining('grep one a passes'),
+  });
+  expect(await run(['base', 'grep ONE a'])).toMatchObject(failure('fails with exit 1'));
+  expect(await run(['base', 'the', 'docs'])).toMatchObject(failure('put it in quotes'));
+});

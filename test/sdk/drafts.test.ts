@@ -26,6 +26,7 @@ test.each([
 
   expect(await session.changes()).toEqual([guarded, a, b].map((path) => ({ path, kind: 'created' })));
   expect((await session.commit({ branch: 'b', message: 'm', paths: ['b'] })).committed).toEqual([b]);
+  expect(await session.runOnBase('ls')).toEqual({ command: 'ls', exitCode: 0, output: 'kept' });
   await expect(session.apply(['a'])).rejects.toThrow('takes { paths } or nothing');
   expect(readdirSync(cwd)).toEqual(['.git', 'kept']);
   expect(await session.apply({ paths: [join(alias, 'a')] })).toEqual({ applied: [a], conflicts: [] });
