@@ -32,7 +32,9 @@ const bar = () => bench.panel.getByRole('region', { name: 'Draft' });
 const mode = () => bench.panel.getByLabel('Permission mode');
 const chats = () => bench.page.getByRole('tree', { name: 'Chats' });
 const tab = (name) => bench.page.getByRole('tab', { name });
-const editorOf = (scheme, name) => bench.page.locator(`.monaco-editor[data-uri^="${scheme}:"][data-uri*="/${name}"]`);
+// The multi-file diff parks the editors that it no longer needs far above the screen.
+const EDITORS = '.monaco-editor:not([style*="top: -100000px"] *)';
+const editorOf = (scheme, name) => bench.page.locator(`${EDITORS}[data-uri^="${scheme}:"][data-uri*="/${name}"]`);
 const ownLines = (name) => editorOf('vscode-remote', name).locator('.view-lines');
 const draftLine = (name, text) =>
   editorOf('deckhand-draft', name).locator('.view-line > span', { hasText: text }).last();
@@ -89,6 +91,7 @@ test('from prompt to applied draft with no question, while the user types in the
 
   await bench.log.getByText('notes.md').last().click();
   await draftLine('notes.md', 'Multiplies.').waitFor();
+  await tab('notes.md (draft)').waitFor();
   await bench.button('Review').click();
   await draftLine('cart.js', 'price * item').waitFor();
   await bench.editor.screenshot('draft-review');
@@ -132,6 +135,10 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   await draftLine('cart.js', 'VAT = 20').click();
   await bench.page.keyboard.press('Control+Alt+z');
   await bench.sees(bar()).toContain('+3 −1');
+  await bench.button('Drop tax.js').click();
+  await bench.toasts.getByRole('button', { name: 'Put Back' }).click();
+  await bench.button('Drop tax.js').waitFor();
+  await tab(/Deckhand Draft.*3 files/).waitFor();
   await bench.button('Drop junk.txt').click();
   await bench.sees(bar()).toContain('2 files');
   await tab(/Deckhand Draft.*2 files/).waitFor();
@@ -173,7 +180,7 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   expect(JSON.stringify(bench.server.requests.at(-2).messages.slice(-2))).toContain('RATE = 0.2');
   await bench.button('1 file changed since you looked').click();
   await tab(/since.*1 file/).waitFor();
-  await bench.sees(bench.diff).toMatch(/^(?![\s\S]*total)[\s\S]*0\.2;/);
+  await bench.sees(bench.page.locator(EDITORS)).toMatch(/^(?![\s\S]*total)[\s\S]*0\.2;/);
   await bench.editor.runCommand('Deckhand: Apply Draft');
   await bench.sees(bar()).toContain('Draft applied');
   expect(['cart.js', 'tax.js'].map(bench.read)).toEqual([
@@ -228,7 +235,7 @@ test('two drafts run side by side, are listed with their receipts after a reload
   bench.server.script(
     slow,
     write('quick.txt', 'Quick\n'),
-    shell('test -e slow.txt'),
+    shell('node slow.txt'),
     say('Quick done.'),
     say('Slow done.'),
   );

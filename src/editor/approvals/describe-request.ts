@@ -45,7 +45,7 @@ function partsOf(effect: Effect, tool: string): Parts | undefined {
       const size = lines > 1 ? ` of ${lines} lines` : isLong(command) ? ` of ${command.length} characters` : '';
       const leaves = outsideSandbox !== undefined;
       return {
-        title: `Run this command${size}${leaves ? ' outside the sandbox' : ''}?`,
+        title: `Run this command${size}${leaves ? ' outside the sandbox' : effect.network ? ' with the network' : ''}?`,
         subject: command,
         facts: [...(leaves ? [`The model's reason: ${outsideSandbox}`] : []), `It runs in ${directory}`],
       };

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../app/chat.js';
 import { Project } from '../../app/project.js';
 import { messageOf } from '../../protocol/failure.js';
+import type { PermissionMode } from '../../protocol/modes.js';
 import type { ChatSettings } from '../../store/chat-settings.js';
 import { copiedDraftOf } from '../drafts/draft-copy.js';
 import { workspaceFolders } from '../workspace/documents.js';
@@ -45,7 +46,8 @@ export class Chats implements vscode.Disposable {
       vscode.workspace.onDidChangeConfiguration((event) => {
         const { mode, sandbox } = defaultSettings();
         const shown = this.find(this.#shownId);
-        if (event.affectsConfiguration('deckhand.permissionMode')) shown?.change({ mode });
+        if (event.affectsConfiguration('deckhand.permissionMode'))
+          shown?.change({ mode: shown.draft ? inDraft(mode) : mode });
         if (event.affectsConfiguration('deckhand.sandbox')) shown?.change({ sandbox });
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(followProject),
@@ -73,7 +75,7 @@ export class Chats implements vscode.Disposable {
     if (!this.#project.trusted) throw new Error('A draft runs commands, so trust this workspace first.');
     if (this.#project.root === undefined) throw new Error('A draft is a copy of a project, so open a folder first.');
     const chat = this.create();
-    chat.change({ draft: true, mode: chat.mode === 'plan' ? 'plan' : 'default' });
+    chat.change({ draft: true, mode: inDraft(chat.mode) });
     return chat;
   }
 
@@ -149,4 +151,9 @@ export class Chats implements vscode.Disposable {
     }
     return chat;
   }
+}
+
+/** The picker shows a draft as one mode, which asks about all that leaves the copy. */
+function inDraft(mode: PermissionMode): PermissionMode {
+  return mode === 'plan' ? 'plan' : 'default';
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Chat, Sent } from '../../app/chat.js';
 import { EMPTY_INPUT } from '../../protocol/input.js';
 import type { DraftAction } from '../../protocol/panel.js';
+import { visibleText } from '../../protocol/visible-text.js';
 import type { ChangesView } from '../changes/changes-view.js';
 import { titleOfChat } from '../chat/chat-title.js';
 import type { Chats } from '../chat/chats.js';
@@ -162,10 +163,22 @@ export class DraftActions implements vscode.Disposable {
     if (!(await sent.catch(() => undefined))) await this.services.drafts.update(review);
   }
 
+  /** Plain text can be put back, and anything else is asked about first. */
   async #drop(review: DraftReview, path: string): Promise<void> {
-    if (!review.changeOf(path)) throw new Error(`The draft has not changed ${review.labelOf(path)}.`);
+    const { drafts } = this.services;
+    const [change, label] = [review.changeOf(path), review.labelOf(path)];
+    if (!change) throw new Error(`The draft has not changed ${label}.`);
+    const { before, after, diff } = change;
+    const detail = `${visibleText(`${label}: ${diff.remark}`)}\n\nThis cannot be taken back.`;
+    if (diff.remark && !(await vscode.window.showWarningMessage('Drop this change?', { modal: true, detail }, 'Drop')))
+      return;
     await review.drop(path);
-    await this.services.drafts.documents.reload(review.id);
+    await drafts.documents.reload(review.id);
+    await this.#diffs.follow(review, [path]);
+    const dropped = notificationText(`Dropped ${label} from the draft.`);
+    if (diff.remark || !(await vscode.window.showInformationMessage(dropped, 'Put Back'))) return;
+    await review.write(path, before, after);
+    await drafts.update(review);
     await this.#diffs.follow(review, [path]);
   }
 

@@ -55,12 +55,12 @@ export class DraftDiffs implements vscode.Disposable {
     return this.view.tabOf(review.id) !== undefined && !changes.every(isShown);
   }
 
-  /** Closes the diffs of files that have left the draft. The tab with all files opens again if it was in sight. */
-  async follow(review: DraftReview, gone: readonly string[]): Promise<void> {
+  /** Closes the diffs of files that have left the draft, or come back. The tab with all files opens again if it was in sight. */
+  async follow(review: DraftReview, moved: readonly string[]): Promise<void> {
     const { id, changes } = review;
     if (changes.length === 0) return this.view.close(id);
-    for (const path of gone) await this.view.close(id, path);
-    const tab = gone.length > 0 ? this.view.tabOf(id) : undefined;
+    for (const path of moved) await this.view.close(id, path);
+    const tab = moved.length > 0 ? this.view.tabOf(id) : undefined;
     if (tab) await (tab.isActive ? this.show(review) : this.view.close(id));
   }
 

@@ -168,16 +168,24 @@ export class DraftReview {
     const base = this.changeOf(path)?.before ?? '';
     const after = plainText(shown) === plainText(base) ? base : withExactLines(shown, [base, loaded]);
     try {
-      const change = { kind: 'write', path: this.copyOf(path), before: loaded, after } as const;
-      await this.#byUser(change.path, () => applyChange(change, { files: this.#files, folders: [] }));
+      await this.write(path, loaded, after);
       return after;
     } catch (cause) {
       const [label, typed] = [this.labelOf(path), typedLines(shown, [base, loaded]).join('')];
       const text = `I typed this in the draft's ${label}, and it was not written:\n${typed}`;
       if (typed.trim()) this.chat.addToInput({ ...EMPTY_INPUT, text });
+      const isOvertaken = (await this.read(path).catch(() => loaded)) !== loaded;
+      const why = isOvertaken ? 'the same lines have changed there meanwhile.' : messageOf(cause);
       const kept = typed.trim() ? " What you typed is in the chat's input." : '';
-      throw new Error(`Your change to the draft's ${label} was not written.${kept} ${messageOf(cause)}`, { cause });
+      throw new Error(`Your change to the draft's ${label} was not written: ${why}${kept}`, { cause });
     }
+  }
+
+  /** Merges a change of the user's into the draft's file. Null stands for no file. */
+  async write(path: string, before: string | null, after: string | null): Promise<void> {
+    const change = { kind: 'write', path: this.copyOf(path), before, after } as const;
+    const folders = this.draft.roots.map(({ copy }) => copy);
+    await this.#byUser(change.path, () => applyChange(change, { files: this.#files, folders }));
   }
 
   async drop(path: string): Promise<void> {

@@ -18,6 +18,7 @@ export class Drafts implements vscode.Disposable {
   readonly threads = new CommentThreads((id) => this.find(id) ?? { comments: [] });
   readonly #reviews = new Map<string, DraftReview>();
   readonly #subscriptions: vscode.Disposable;
+  #isFocused = vscode.window.state.focused;
 
   constructor(
     private readonly chats: Chats,
@@ -30,6 +31,12 @@ export class Drafts implements vscode.Disposable {
       this.documents,
       this.threads,
       chats.onDidOpen((chat) => this.#follow(chat)),
+      // Another window or the command line may have applied or discarded one.
+      vscode.window.onDidChangeWindowState(({ focused }) => {
+        const gained = focused && !this.#isFocused;
+        this.#isFocused = focused;
+        if (gained) for (const review of this.unapplied) void review.refresh();
+      }),
     );
   }
 

@@ -10,9 +10,9 @@ import { type ChatState, STATES, stateOf } from './chat-states.js';
 /** A side bar is narrow, and the state follows the title. */
 const TITLE_CHARS = 26;
 const TONES: Record<ReceiptTone, [icon: string, colour: string]> = {
-  passed: ['check', 'testing.iconPassed'],
+  passed: ['pass', 'testing.iconPassed'],
   failed: ['error', 'testing.iconFailed'],
-  unproven: ['question', 'descriptionForeground'],
+  unproven: ['dash', 'descriptionForeground'],
 };
 
 /** What a command of the view is given. */
@@ -64,7 +64,10 @@ export class ChatsView implements vscode.TreeDataProvider<ChatRow>, vscode.Dispo
       const lines = words.lines.map(({ command, outcome }) => `${command}: ${outcome}`);
       const iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
       const tooltip = [words.heading, ...lines].join('\n');
-      return { id: `${chatId} receipt`, label: words.summary, tooltip, iconPath, command };
+      // What ran comes first, as the end of the row is cut off.
+      const ran = words.summary.slice(`${words.heading} · `.length);
+      const texts = ran ? { label: ran, description: words.heading } : { label: words.heading };
+      return { id: `${chatId} receipt`, ...texts, tooltip, iconPath, command };
     }
     const { Expanded, None } = vscode.TreeItemCollapsibleState;
     return {
