@@ -1,6 +1,7 @@
 import { lastChangeOf } from '../engine/receipts/staleness.js';
 import type { Entry } from '../protocol/entries.js';
 import type { Receipt, ReceiptCommand } from '../protocol/receipt.js';
+import { kindOf } from './draft-history.js';
 
 /** What a draft knows better than the journal: its files, whoever changed them, and where they lie. */
 export interface DraftFiles {
@@ -15,7 +16,9 @@ export async function chatReceipt(records: readonly (Entry & { id: number })[], 
   const undone = new Set<number>();
   let prompts: number[] = [];
   let staleCount = 0;
-  for (const record of records) {
+  // What ran in a draft that was thrown away says nothing of the next one.
+  const start = records.findLastIndex((record) => kindOf(record) === 'discarded' || kindOf(record) === 'fresh');
+  for (const record of records.slice(start + 1)) {
     if (changesFiles(record)) staleCount = commands.length;
     if (record.type === 'user' && record.parentCallId === undefined) prompts.push(record.id);
     if (record.type === 'undo')
@@ -28,7 +31,9 @@ export async function chatReceipt(records: readonly (Entry & { id: number })[], 
   }
 
   const receipts = turns.map(({ receipt }) => receipt);
-  const standing = turns.filter(({ prompts }) => !prompts.every((id) => undone.has(id))).map(({ receipt }) => receipt);
+  const standing = turns
+    .filter(({ prompts }) => prompts.length === 0 || !prompts.every((id) => undone.has(id)))
+    .map(({ receipt }) => receipt);
   const files = (await draft?.changes()) ?? unique(standing.flatMap(({ files }) => files)).sort();
   const touched = unique([...files, ...receipts.flatMap(({ files }) => files)]);
   const changedAt = commands.length > 0 ? lastChangeOf(touched.map((path) => draft?.toCopy(path) ?? path)) : 0;
@@ -36,12 +41,14 @@ export async function chatReceipt(records: readonly (Entry & { id: number })[], 
   const ran = new Set(commands.map(({ command }) => command));
   const denied = unique(receipts.flatMap(({ denied = [] }) => denied)).filter((command) => !ran.has(command));
   const tools = unique(receipts.flatMap(({ tools = [] }) => tools));
+  const dated = commands.map((run, index) => ({
+    ...run,
+    stale: run.stale || index < staleCount || changedAt > run.time,
+  }));
   return {
     files,
-    commands: commands.map((run, index) => ({
-      ...run,
-      stale: run.stale || index < staleCount || changedAt > run.time,
-    })),
+    // A background command is on a second receipt once it has ended.
+    commands: [...new Map(dated.map((run) => [`${run.time} ${run.command}`, run])).values()],
     ...(omittedFiles > 0 && { omittedFiles }),
     ...(denied.length > 0 && { denied }),
     ...(tools.length > 0 && { tools }),
@@ -57,6 +64,8 @@ function changesFiles(entry: Entry): boolean {
       return entry.detail?.kind === 'diff' && entry.status === 'ok';
     case 'checkpoint':
       return entry.files.length > 0;
+    case 'note':
+      return kindOf(entry) === 'updated' || kindOf(entry) === 'changed';
     case 'undo':
       return entry.restored.length > 0;
     case 'turn_end':

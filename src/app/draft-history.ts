@@ -82,7 +82,7 @@ export function changedByUser(records: readonly JournalRecord[], draft: Draft): 
   });
 }
 
-function kindOf(record: Entry): DraftEvent['kind'] | undefined {
+export function kindOf(record: Entry): DraftEvent['kind'] | undefined {
   const isOurs = record.type === 'note' && record.topic.startsWith(TOPIC);
   return isOurs ? (record.topic.slice(TOPIC.length) as DraftEvent['kind']) : undefined;
 }

@@ -207,6 +207,8 @@ const FIELDS = {
   setMode: { mode: z.enum(PERMISSION_MODES), draft: z.boolean().optional() },
   /** `path` narrows `review`, `apply` and `drop` to one file. */
   draft: { action: z.enum(DRAFT_ACTIONS), path: z.string().optional() },
+  /** A run is known by its `time` in the receipt. */
+  runOnBase: { time: z.number() },
   setSandbox: { on: z.boolean() },
   ...APPROVAL_FIELDS,
   previewUndo: undoTarget,

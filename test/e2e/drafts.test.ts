@@ -268,3 +268,20 @@ test('two drafts run side by side, are listed with their receipts after a reload
   await bench.answerModal('Delete');
   await bench.sees(chats()).not.toContain('Quick task');
 });
+
+test('the check runs by itself, and its failure can be run again on the base', async () => {
+  bench.server.script(read('cart.js'), edit('cart.js', 'VAT = 19', 'VAT = 20'), say('Raised.'), say('It is meant so.'));
+  await bench.openChat({ 'cart.js': CART });
+  await bench.editor.runCommand('Deckhand: New Draft');
+  await bench.panel.getByRole('heading', { name: 'New draft' }).waitFor();
+  await bench.ask('/check grep "VAT = 19" cart.js');
+  await bench.panel.getByText('/check off').waitFor();
+  await bench.ask('Raise the VAT.');
+  await bench.answered('It is meant so.');
+  await bar().getByRole('button', { name: 'Run on Base' }).click();
+  await bench.panel
+    .getByRole('log')
+    .getByText(/On the base.* passes/)
+    .waitFor();
+  await bench.panel.getByText('export const VAT = 19;', { exact: true }).waitFor();
+});

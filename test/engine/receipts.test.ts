@@ -82,6 +82,7 @@ test('a command that was denied, timed out, stopped or left running is no pass',
     'At least 1 file changed (a.go)',
     `✗ ${waits}: exit 3, stale`,
   ]);
+  expect((await session.receipt()).commands).toMatchObject([{ ending: 'timed_out' }, { exitCode: 3 }]);
   server.script(shell(LONG_COMMAND));
   const ending = send('Go.');
   await pidIn(cwd);

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { type Receipt, type ReceiptLine, type ReceiptTone, wordReceipt } from '../../src/protocol/receipt.js';
 import { LinkButton } from '../controls/buttons.js';
 import { Icon } from '../controls/icon.js';
+import { usePost } from '../host.js';
 
 const MAX_UNFOLDED = 5;
 const ICONS: Record<ReceiptTone, string> = { passed: 'pass', failed: 'error', unproven: 'dash' };
@@ -11,9 +12,11 @@ interface ReceiptProps {
   receipt: Receipt;
   /** The card just above lists the files, and this goes on in its frame. */
   belowChanges?: boolean;
+  /** It is a draft's, so a failure can be run again without the changes. */
+  hasBase?: boolean;
 }
 
-export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JSX.Element {
+export function ReceiptView({ receipt, belowChanges = false, hasBase = false }: ReceiptProps): JSX.Element {
   const { heading, nothingRan, lines } = wordReceipt(receipt);
   const [all, showAll] = useState(false);
   // A failure is never folded away.
@@ -40,7 +43,7 @@ export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JS
       {shown.length > 0 && (
         <ul>
           {shown.map((line) => (
-            <Line key={lines.indexOf(line)} line={line} />
+            <Line key={lines.indexOf(line)} line={line} hasBase={hasBase} />
           ))}
         </ul>
       )}
@@ -48,7 +51,14 @@ export function ReceiptView({ receipt, belowChanges = false }: ReceiptProps): JS
   );
 }
 
-function Line({ line: { command, outcome, tone } }: { line: ReceiptLine }): JSX.Element {
+function Line({
+  line: { command, outcome, tone, run },
+  hasBase,
+}: {
+  line: ReceiptLine;
+  hasBase: boolean;
+}): JSX.Element {
+  const post = usePost();
   return (
     <li data-tone={tone}>
       <Icon name={ICONS[tone]} />
@@ -59,6 +69,14 @@ function Line({ line: { command, outcome, tone } }: { line: ReceiptLine }): JSX.
         <span class="receipt-outcome" title={outcome.includes('stale') ? 'A file has changed since it ran' : undefined}>
           {outcome}
         </span>
+        {hasBase && run && tone === 'failed' && (
+          <LinkButton
+            title="Runs it without the draft's changes, to show whether they cause the failure."
+            onPress={() => post({ type: 'runOnBase', time: run.time })}
+          >
+            Run on Base
+          </LinkButton>
+        )}
       </div>
     </li>
   );

@@ -82,7 +82,7 @@ function Ready({ draft }: Props): JSX.Element {
         </ul>
         {fileCount > files.length && <p class="hint">And {counted(fileCount - files.length, 'more file')}.</p>}
       </Disclosure>
-      {receipt && <ReceiptView receipt={receipt} belowChanges />}
+      {receipt && <ReceiptView receipt={receipt} belowChanges hasBase />}
       <Remarks draft={draft} />
       {conflicts.length > 0 && (
         <>

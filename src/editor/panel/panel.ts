@@ -8,6 +8,7 @@ import type { TypingWatch } from '../approvals/typing-watch.js';
 import type { ChangesView } from '../changes/changes-view.js';
 import type { DraftActions } from '../drafts/draft-actions.js';
 import { copiedDraftOf } from '../drafts/draft-copy.js';
+import { runOnBase } from '../drafts/run-on-base.js';
 import { CHAT_VIEW } from '../names.js';
 import { notificationText } from '../notification-text.js';
 import { Feed, type FeedServices } from './feed.js';
@@ -124,6 +125,8 @@ export class ChatPanel implements vscode.Disposable {
         return chat.change({ mode: message.mode, ...(message.draft !== undefined && { draft: message.draft }) });
       case 'draft':
         return draftActions.run(chat, message.action, message.path);
+      case 'runOnBase':
+        return runOnBase(chat, message.time);
       case 'setSandbox':
         return chat.change({ sandbox: message.on });
       case 'setUp':

@@ -48,6 +48,12 @@ confined(
     };
     await expect.poll(afterTyping, PATIENT).toBe(`? ${TEST}: exit 0, stale, run 2 times`);
     expect(await receiptOf(shell('sh -c true'))).toEqual(['No file changed', '✓ sh -c true: exit 0']);
+
+    writeFileSync(join(cwd, 'old/b.txt'), 'my newer work\n');
+    await chat.session.updateDraft([join(cwd, 'old/b.txt')]);
+    expect(words(await chat.session.receipt()).at(-1)).toBe('? sh -c true: exit 0, stale');
+    await chat.session.discardDraft();
+    expect(words(await chat.session.receipt())).toEqual(['No file changed, nothing was run']);
   },
 );
 
