@@ -8,6 +8,7 @@ import { together } from '../../support/model-server.js';
 import { withBubblewrap } from '../../workspace/sandbox/support.js';
 import { draftChat, edit, projectWith, shell, write } from './support.js';
 
+const RUNS = Number(process.env.DRAFT_RUNS ?? 3);
 const FILES = { 'a.txt': 'text\n', 'src/a.txt': 'text\n', 'node_modules/a.txt': 'text\n', '.vscode/a.txt': 'text\n' };
 const LINKS = 'ln -s "$PWD/src" absolute; ln -s ../shop/src around; ln -s shop ../beside; ln a.txt src/hard.txt';
 const AS_WORKTREE = 'mv ../shop ../main && cd ../main && git worktree add -q ../shop && cp -a node_modules ../shop';
@@ -70,12 +71,12 @@ withBubblewrap('until a draft is applied', () => {
       });
       await fc.assert(property, {
         seed: 13 + layout,
-        numRuns: Number(process.env.DRAFT_RUNS ?? 3),
+        numRuns: RUNS,
         endOnFailure: true,
       });
       for (const sign of [/^Changed /, /^Created /, /^\[No output/])
         expect(results).toContainEqual(expect.stringMatching(sign));
     },
-    600_000,
+    20_000 * RUNS,
   );
 });
