@@ -19,6 +19,7 @@ import { type BaseCommand, commandToRerun } from './base-run.js';
 import type { ChatDraft } from './chat-draft.js';
 import { chatReceipt } from './chat-receipt.js';
 import { ChatState } from './chat-state.js';
+import { undidApplyLast } from './draft-history.js';
 import { logLineOf } from './log-line.js';
 import { OpenEvents } from './open-events.js';
 import type { ChatOptions } from './options.js';
@@ -295,12 +296,12 @@ export class Chat extends EventEmitter<ChatEvents> {
   async undo(scope?: UndoScope, options?: UndoOptions): Promise<UndoResult> {
     this.#refuseUnseen('undo');
     const { draft } = this.#parts;
-    if (!draft) return this.#session.undo(scope, options);
-    await this.queue.ended;
-    const canUndoTurns = this.options.checkpoints !== false && draft.draft.state === 'ready';
-    if (scope === undefined && (draft.undoesApply || !canUndoTurns)) return draft.undoApply();
-    // Nobody else works in the copy, so no change there is uncertain.
-    return this.#session.undo(scope, { all: true });
+    if (draft && scope === undefined) {
+      await this.queue.ended;
+      const canUndoTurns = this.options.checkpoints !== false && draft.draft.state === 'ready';
+      if (draft.undoesApply || !canUndoTurns) return draft.undoApply();
+    }
+    return this.#session.undo(scope, options);
   }
 
   /** Merges the draft's changes into the user's files. */
@@ -333,6 +334,8 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   async redo(scope?: UndoScope): Promise<UndoResult> {
     this.#refuseUnseen('redo');
+    if (scope === undefined && undidApplyLast(this.journal.records))
+      throw new Error('The last undo took back an apply. To bring that back, apply the draft again.');
     return this.#session.redo(scope);
   }
 

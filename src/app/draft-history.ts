@@ -59,6 +59,11 @@ export function latestStanding(records: readonly JournalRecord[]): 'turn' | 'app
   return typeof latest === 'number' ? 'turn' : latest;
 }
 
+export function undidApplyLast(records: readonly JournalRecord[]): boolean {
+  const last = records.findLast((record) => record.type === 'undo' || kindOf(record)?.endsWith('applied'));
+  return last !== undefined && kindOf(last) === 'unapplied';
+}
+
 /** The files that the agent has worked on and that have changed in the copy since its last turn. */
 export function changedByUser(records: readonly JournalRecord[], draft: Draft): string[] {
   const last = records.findLastIndex((record) => ['turn_end', 'undo'].includes(record.type) || kindOf(record));

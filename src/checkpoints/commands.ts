@@ -91,7 +91,7 @@ export class CommandWatch {
   async end(running: Running, finished: boolean, until = Number.POSITIVE_INFINITY): Promise<void> {
     const { ledger } = this;
     const { turn, since, surroundings = surroundingsOf(UNKNOWN_WORK, []) } = running;
-    const { folders } = this.host.workspace;
+    const { folders, draft } = this.host.workspace;
     const endedAt = Date.now();
     const findings: Findings = { moves: new Map(), gaps: [], movedIn: false };
     const unwatched = new Set(folders);
@@ -120,7 +120,8 @@ export class CommandWatch {
       hold,
     };
     const changes = moves.map((move): Change => {
-      const certain = accounted.has(move) && isUndisturbed(move.path);
+      // Nobody else works in a draft's copy.
+      const certain = draft !== undefined || (accounted.has(move) && isUndisturbed(move.path));
       return { type: 'change', id: randomUUID(), turn, by: 'command', command: command.id, certain, ...move };
     });
     const gaps = findings.gaps.map(({ path, reason, before }) => ({

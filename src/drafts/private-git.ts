@@ -81,7 +81,13 @@ export class PrivateGit {
       if (text !== '' && !isInPlace) rewrite(config, Buffer.concat([bytesAt(config), core]));
     }
     this.#borrowObjects(join(common, 'objects'), join(gitFolder, 'objects'));
-    if (top !== this.folder) await unlessRefused(() => this.#skipTheRest(folder));
+    if (top === this.folder) return;
+    await unlessRefused(() => this.#skipTheRest(folder));
+    // The folders above are not copied. Their rules are, for git, and for a search, which stops at the copy's `.git`.
+    const names = ['.gitignore', '.ignore'];
+    const above = patternsAbove(top, this.folder, (file) => bytesAt(file).toString());
+    const rules = [...above, ...names.map((name) => `/${name}`)].join('\n');
+    for (const name of names) rewrite(resolve(gitFolder, workTree, name), rules);
   }
 
   async facts(): Promise<RepositoryFacts> {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { CommandEffect, Effect, NetworkGrant } from '../protocol/effects.js';
 import { messageOf } from '../protocol/failure.js';
 import type { PermissionMode } from '../protocol/modes.js';
@@ -146,15 +146,20 @@ export class Permissions {
   }
 
   /**
-   * Tells the files to keep out of a tool's results: the excluded ones, and a data folder that lies in the workspace,
-   * unless the call names a `place` there. Undefined if there can be none.
+   * Tells the files to keep out of a tool's results: the excluded ones, a data folder that lies in the workspace, unless
+   * the call names a `place` there, and in a draft the user's own, which a search from above would pass off as the
+   * draft's. Undefined if there can be none.
    */
   hiddenFrom(tool?: ToolDeclaration, place?: string): ((path: string) => boolean) | undefined {
     const data = this.#places.dataInWorkspace;
     const hidesData = data !== undefined && !(place && isInside(data, realOrSame(place)));
+    const copy = tool && this.workspace.draft?.paths;
     const rules = this.#excludedPaths;
-    if (rules.length === 0 && !hidesData) return undefined;
-    return (path) => (hidesData && isInside(data, path)) || rules.some((rule) => coversPath(rule, 'read', path, tool));
+    if (rules.length === 0 && !hidesData && !copy) return undefined;
+    return (path) =>
+      (hidesData && isInside(data, path)) ||
+      (copy !== undefined && copy.toCopy(dirname(path)) !== dirname(path)) ||
+      rules.some((rule) => coversPath(rule, 'read', path, tool));
   }
 
   /** `findUncovered` knows what checkpoints hold. */

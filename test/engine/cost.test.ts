@@ -25,6 +25,7 @@ test('the prompt and the tools are as last reviewed', async () => {
 
 test.each([
   ['every tool of the library', 2500, { canUseTool, sandbox: true }],
+  ['those in a draft', 1500, { canUseTool, draft: true }],
   ['read, write, edit and shell', 1100, { coreTools: ['read_file', 'write_file', 'edit', 'run_shell_command'] }],
 ])('with %s they are at most %i tokens', async (_, limit, options) => {
   expect(fixedTokens(await firstRequest(options))).toBeLessThanOrEqual(limit);

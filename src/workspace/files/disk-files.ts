@@ -34,11 +34,17 @@ import { splice } from './splice.js';
 /** Up to this size a synchronous read is over sooner than a trip to the thread pool. */
 const SMALL_FILE_BYTES = 256 * 1024;
 
+/** Runs an action that changes a name, and gives it the path by which to do so. */
+export type AtPath = (path: string, action: (path: string) => Promise<void>) => Promise<void>;
+
 export class DiskFiles implements Files {
   private readonly encodings = new Encodings((path) => this.editorsWord(path));
 
   /** A hard link's other names may lie anywhere, as in a package manager's store, so by default they do not follow. */
-  constructor(private readonly hardLinks: HardLinks = 'part') {}
+  constructor(
+    private readonly hardLinks: HardLinks = 'part',
+    private readonly at: AtPath = (path, action) => action(path),
+  ) {}
 
   realPath(path: string): Promise<string> {
     return explained('find', path, async () => realPathOf(path));
@@ -80,7 +86,8 @@ export class DiskFiles implements Files {
   write(path: string, text: string, expected?: string | null): Promise<string> {
     return explained('write', path, async () => {
       const { bytes, encoding, existing } = await planWrite(path, text, this.encodings, expected);
-      if (!existing?.bytes.equals(bytes)) await safeWrite(path, bytes, existing, this.hardLinks);
+      if (!existing?.bytes.equals(bytes))
+        await this.at(path, (path) => safeWrite(path, bytes, existing, this.hardLinks));
       this.encodings.remember(path, bytes, encoding);
       return existing && encoding.bomLength > 0 ? text : withoutBom(text);
     });
@@ -89,23 +96,18 @@ export class DiskFiles implements Files {
   remove(path: string, expected: string): Promise<void> {
     return explained('delete', path, async () => {
       const { existing } = await planWrite(path, expected, this.encodings, expected);
-      await takeTurn(path, () => {
-        if (!existing?.bytes.equals(readFileSync(path))) throw new ChangedMeanwhile(path);
-        unlinkSync(path);
-        flushFolder(dirname(path));
-      });
+      await this.at(path, (path) =>
+        takeTurn(path, () => {
+          if (!existing?.bytes.equals(readFileSync(path))) throw new ChangedMeanwhile(path);
+          unlinkSync(path);
+          flushFolder(dirname(path));
+        }),
+      );
     });
   }
 
   move(from: string, to: string): Promise<void> {
-    return explained('move', from, async () => {
-      mkdirSync(dirname(to), { recursive: true });
-      await takeTurn(to, () => {
-        if (entryAt(to)) throw new ChangedMeanwhile(to);
-        renameSync(from, to);
-        for (const folder of new Set([dirname(to), dirname(from)])) flushFolder(folder);
-      });
-    });
+    return explained('move', from, () => this.at(from, (from) => this.at(to, (to) => moveFile(from, to))));
   }
 
   list(path: string): Promise<DirectoryEntry[]> {
@@ -132,6 +134,15 @@ export class DiskFiles implements Files {
     const encoding = await this.encodings.of(path, bytes);
     return encoding.decode(bytes.subarray(encoding.bomLength));
   }
+}
+
+async function moveFile(from: string, to: string): Promise<void> {
+  mkdirSync(dirname(to), { recursive: true });
+  await takeTurn(to, () => {
+    if (entryAt(to)) throw new ChangedMeanwhile(to);
+    renameSync(from, to);
+    for (const folder of new Set([dirname(to), dirname(from)])) flushFolder(folder);
+  });
 }
 
 async function bytesOf(path: string, stats: Stats): Promise<Buffer> {

@@ -93,6 +93,7 @@ test('undo takes back the latest thing, be that a turn in the copy or an apply',
   for (let count = 0; count < 3; count++) {
     expect((await session.undo()).restored).toEqual([join(session.project.root, 'a.txt')]);
     states.push(`${chat.users('a.txt')} ${chat.drafts('a.txt')}`);
+    if (count === 1) await expect(session.redo()).rejects.toThrow('apply the draft again');
   }
   expect(states).toEqual(['two two', 'one two', 'one one']);
 });

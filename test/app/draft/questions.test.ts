@@ -1,5 +1,5 @@
 // What a draft asks about, and what an answer lets a call reach.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -47,6 +47,35 @@ withBubblewrap('with the sandbox', () => {
     expect(['a.txt', 'src/b.txt', 'sub.txt'].map(chat.users)).toEqual(['one\n', 'b\n', undefined]);
     expect(JSON.stringify([chat.events, chat.server.requests, await chat.session.changes()])).not.toContain(chat.home);
     expect(chat.server.requests.at(-2).messages.at(1).content).toContain('You work in a draft');
+  });
+
+  test("a search heeds the ignore rules above the project, and never shows the user's file for the draft's", async () => {
+    const files = { '../.gitignore': 'out\n', '../b.txt': 'old', 'a.txt': 'old', 'out/c.txt': 'new', 'd.txt': 'new' };
+    const cwd = projectWith(files, `cd .. && ${INIT}`);
+    const chat = await draftChat(cwd, { mode: 'yolo' });
+    const search = (pattern, path) => call('grep_search', { pattern, path });
+    expect(await chat.play(edit('a.txt', 'old', 'x'), search('new'), search('old', '..'))).toEqual([
+      'Changed a.txt.',
+      'd.txt\n1:new',
+      `${dirname(cwd)}/b.txt\n1:old`,
+    ]);
+  });
+
+  test("a write does not follow a link that took a folder's place after all checks", async () => {
+    const cwd = projectWith({ 'src/a.txt': 'one' });
+    const chat = await draftChat(cwd);
+    await chat.play(shell(`rm -r src; ln -s ${cwd}/src src`));
+    const { files, folders } = chat.session.workspace;
+    const [old, fresh] = ['src/a.txt', 'src/new/b.txt'].map((name) => join(folders[0], name));
+    for (const change of [() => files.write(old, 'two'), () => files.write(fresh, 'b'), () => files.remove(old, 'one')])
+      await expect(change()).rejects.toThrow('changed meanwhile');
+    expect([readdirSync(join(cwd, 'src')), chat.users('src/a.txt')]).toEqual([['a.txt'], 'one']);
+  });
+
+  test("undo of a turn takes back a script's work without a choice", async () => {
+    const chat = await draftChat(projectWith({ 'a.txt': 'one' }));
+    await chat.play(shell(`node -e 'fs.writeFileSync("a.txt", "two")'`));
+    expect([(await chat.session.undo()).uncertain, chat.drafts('a.txt')]).toEqual([[], 'one']);
   });
 
   test.each(['default', 'yolo'])('in %s mode, what lies outside asks and says what it can reach', async (mode) => {
