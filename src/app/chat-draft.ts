@@ -33,6 +33,7 @@ export class ChatDraft implements Interceptor {
   readonly workspace: BaseHost['workspace'];
   readonly #baseRuns = new Map<AbortController, Promise<unknown>>();
   #isTurnNew = true;
+  #isCopyNew = false;
 
   constructor(
     readonly draft: Draft,
@@ -54,7 +55,7 @@ export class ChatDraft implements Interceptor {
   get undoesApply(): boolean {
     const journal = this.host.journal();
     journal.catchUp();
-    return this.draft.isUndoUnfinished || (this.draft.canUndoApply && latestStanding(journal.records) !== 'turn');
+    return this.draft.isHalfApplied || (this.draft.canUndoApply && latestStanding(journal.records) !== 'turn');
   }
 
   startTurn(): void {
@@ -68,7 +69,7 @@ export class ChatDraft implements Interceptor {
     const { state, isFork } = this.draft;
     if (state !== 'none') this.#tellUsersChanges();
     else {
-      this.draft.begin({ unsaved: this.host.unsaved() });
+      this.#isCopyNew = this.draft.begin({ unsaved: this.host.unsaved() });
       const hasWorked = this.host.journal().records.some(({ type }) => type === 'tool_result');
       if (hasWorked && !isFork) this.#tell({ kind: 'fresh', paths: [] });
     }
@@ -78,6 +79,9 @@ export class ChatDraft implements Interceptor {
   /** So a draft has the project as it was at its first prompt, even if that needed no tool. */
   async beforeStop(): Promise<Additions> {
     await this.draft.ready;
+    const paths = this.#isCopyNew ? this.draft.notCopied() : [];
+    if (paths.length > 0) this.#tell({ kind: 'unread', paths });
+    this.#isCopyNew = false;
     return [];
   }
 
@@ -95,7 +99,7 @@ export class ChatDraft implements Interceptor {
 
   undoApply(): Promise<UndoResult> {
     return this.#betweenTurns(async () => {
-      const undone = await this.draft.undoApply(this.host.project.files);
+      const undone = await this.draft.undoApply(this.host.project.files, { unsaved: this.host.unsaved() });
       const { restored = [], conflicts = [], earlierCopies = {} } = undone ?? {};
       if (restored.length > 0) this.#tell({ kind: 'unapplied', paths: restored });
       return { restored, conflicts, uncertain: [], uncovered: [], ...(conflicts.length > 0 && { earlierCopies }) };

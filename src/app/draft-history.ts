@@ -22,6 +22,10 @@ const WORDS = {
     `The user's newer work was merged into ${files}. Read before you edit.`,
     `Your newer work is now in the draft: ${files}.`,
   ],
+  unread: (files: string) => [
+    `The draft lacks ${files}, which could not be read.`,
+    `Not in the draft, as it could not be read: ${files}.`,
+  ],
   discarded: () => ['The user discarded the draft.', 'The draft was discarded.'],
   fresh: () => [
     "The draft is a fresh copy of the project as it is now, without an earlier draft's unapplied changes. Read before you edit.",

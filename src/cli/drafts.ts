@@ -123,6 +123,7 @@ export async function tellNextSteps(chat: Chat): Promise<void> {
   const summary = await summaryOf(draft);
   if (!draft || !summary) return;
   const verbs = (await draft.list()).length > 0 ? ['diff', 'apply', 'discard'] : ['discard'];
+  tellOf('Not in the draft, as it could not be read', draft.notCopied(), draft);
   tell(`The draft is kept: ${summary}. Next:`);
   process.stderr.write(verbs.map((verb) => `  deckhand ${verb} ${id}\n`).join(''));
   if (verbs.length > 1 && failuresOf(await chat.receipt()).length > 0)
@@ -156,10 +157,13 @@ async function withDraft(
 }
 
 async function tellLeftOut(draft: Draft): Promise<void> {
-  const paths = await draft.leftOut();
+  tellOf('Changed in the draft, but left out as ignored', await draft.leftOut(), draft);
+}
+
+function tellOf(what: string, paths: string[], draft: Draft): void {
   const names = paths.slice(0, MAX_NAMED).map((path) => nameOf(draft, path));
   const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
-  if (paths.length > 0) tell(`Changed in the draft, but left out as ignored: ${names.join(', ')}${more}`);
+  if (paths.length > 0) tell(`${what}: ${names.join(', ')}${more}`);
 }
 
 function nameOf({ roots }: Draft, path: string): string {

@@ -47,6 +47,15 @@ export interface UndoneApply extends Outcome {
   earlierCopies: Record<string, string>;
 }
 
+/** The draft's side of an apply. */
+interface Source {
+  base: Base;
+  /** May throw a `Conflict`. */
+  stepOf(path: string): Step;
+  /** Undefined if the copy has no such folder. */
+  folderMode(path: string): number | undefined;
+}
+
 export class Applies {
   readonly #log: LineLog<Line>;
 
@@ -61,8 +70,9 @@ export class Applies {
     return this.#read().applies.length > 0;
   }
 
-  get isUndoUnfinished(): boolean {
-    return Boolean(this.#read().applies.at(-1)?.undos);
+  get isHalfApplied(): boolean {
+    const { applies, crashed } = this.#read();
+    return applies.length > 0 && Boolean(crashed || applies.at(-1)?.undos);
   }
 
   /** All that an undo could need, or has pointed the user to. */
@@ -70,13 +80,14 @@ export class Applies {
     return this.#log.read().flatMap((line) => ('move' in line ? [line.move.before, line.move.after] : []));
   }
 
-  /** `paths` come in working order. `stepOf` may throw a `Conflict`. */
+  /** `paths` come in working order. */
   async apply(
     paths: string[],
-    { base, stepOf, isFolder }: { base: Base; stepOf(path: string): Step; isFolder(path: string): boolean },
+    { base, stepOf, folderMode }: Source,
     files: Target['files'],
   ): Promise<Outcome & { applied: string[] }> {
-    const target = { files, blobs: this.blobs };
+    const target = { files, blobs: this.blobs, folderMode };
+    const isFolder = (path: string): boolean => folderMode(path) !== undefined;
     const recorded = async (move: Move, make: () => Promise<void>): Promise<void> => {
       this.#add({ type: 'move', move });
       await make().catch((error) => {

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Blobs } from '../checkpoints/store/blobs.js';
 import { LineLog } from '../checkpoints/store/line-log.js';
@@ -66,6 +67,11 @@ export class Base {
 
   move(path: string, version: KeptVersion): void {
     this.#add({ path, state: keep(version, this.blobs) });
+  }
+
+  /** After a `git stash` and its `pop`, or in a fork, every file would otherwise be read for each list. */
+  noteUnchanged(path: string, stats: Stats): void {
+    if (!this.#moved.has(path)) this.snapshot.restamp(path, stats);
   }
 
   markSeen(versions: Iterable<[path: string, version: KeptVersion]>): void {

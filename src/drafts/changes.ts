@@ -1,17 +1,19 @@
 // The change set: the copy against its base.
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { isVersionControl } from '../checkpoints/store/skipped.js';
 import { guardOn, selfRunningPlaces } from '../permissions/guards.js';
 import type { ChangedPath } from '../protocol/drafts.js';
 import { Pacer } from '../store/pacer.js';
 import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { explained } from '../workspace/files/file-errors.js';
-import { realPathOf } from '../workspace/files/real-path.js';
+import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
 import type { Base } from './base.js';
-import { scan } from './scan.js';
+import { isUnreadable, scan } from './scan.js';
+import { CLOCK_SLACK_MS } from './snapshot.js';
 import { sizeInWords } from './storage.js';
 import type { Step } from './three-way.js';
-import { sameContent, sameVersion, textOf, type Version, versionAt } from './versions.js';
+import { sameContent, sameVersion, textOf, type Version, versionAt, withPlainMode } from './versions.js';
 
 export interface DraftChange extends ChangedPath {
   /** Null where there is no file, or it is no text. */
@@ -35,13 +37,29 @@ export class Changes {
 
   /** What the copy holds at a path of the project. */
   versionOf(path: string): Version {
-    const version = versionAt(toCopy(this.roots, path));
+    const version = withPlainMode(versionAt(toCopy(this.roots, path)));
     const isAbsoluteLink = version?.kind === 'link' && isAbsolute(version.target);
     return isAbsoluteLink ? { kind: 'link', target: toProject(this.roots, version.target) } : version;
   }
 
   stepOf(path: string, sinceSeen = false): Step {
     return { from: sinceSeen ? this.base.seenVersionOf(path) : this.base.versionOf(path), to: this.versionOf(path) };
+  }
+
+  /** Takes a path into the base, so that no rule ignores it. */
+  include(path: string): void {
+    const { base, roots } = this;
+    const root = roots.find(({ project }) => isInside(project, path));
+    if (!root || base.holds(path) || relative(root.project, path).split(sep).some(isVersionControl)) return;
+    // The snapshot has no ignored content. A file that was not touched since, on either side, still has it.
+    const { startedAt, takenAt } = base.snapshot.index;
+    const isOlder = (file: string, time: number): boolean => (entryAt(file)?.ctimeMs ?? time) < time;
+    const inCopy = toCopy(roots, path);
+    // A file keeps its times when its folder is renamed, so they alone do not show that it was here.
+    const wasHere = base.snapshot.wasIgnored(path) && entryAt(path) !== undefined;
+    const original = isOlder(inCopy, takenAt) ? inCopy : isOlder(path, startedAt - CLOCK_SLACK_MS) ? path : undefined;
+    const version = wasHere && original ? withPlainMode(versionAt(original)) : null;
+    base.move(path, version?.kind === 'large' ? null : version);
   }
 
   /** In the order of their paths. One file's contents are in memory at a time. */
@@ -52,9 +70,13 @@ export class Changes {
     const { suspects } = await scan(this.base, this.roots, 'copy');
     const [results, pacer]: [Result[], Pacer] = [[], new Pacer()];
     for (const path of sinceSeen ? [...new Set([...suspects, ...this.base.seenPaths])].sort() : suspects) {
+      const inCopy = toCopy(this.roots, path);
+      if (isUnreadable(inCopy)) continue;
+      const stats = entryAt(inCopy);
       const step = await explained("read the draft's", path, async () => this.stepOf(path, sinceSeen));
       const kind = step.from === null ? 'created' : step.to === null ? 'deleted' : 'changed';
       if (!sameVersion(step.from, step.to)) results.push(await take({ path, kind }, step));
+      else if (stats && !sinceSeen) this.base.noteUnchanged(path, stats);
       if (pacer.due) await pacer.pause();
     }
     return results;

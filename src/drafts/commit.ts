@@ -9,7 +9,7 @@ import { isInside } from '../workspace/paths.js';
 import type { Changes } from './changes.js';
 import type { Chosen } from './choice.js';
 import { routeOf } from './ignore-rules.js';
-import { repositoryOf } from './private-git.js';
+import { envWith, repositoryOf } from './private-git.js';
 import { DRAFT_LIMITS } from './storage.js';
 import { Conflict, keepable, mergeVersions } from './three-way.js';
 import { type KeptVersion, sameVersion } from './versions.js';
@@ -26,7 +26,7 @@ export async function commitDraft(
   if (top === undefined) throw new Error(`${root} is in no git repository, so the draft cannot become a commit.`);
   if (message.trim() === '') throw new Error('A commit needs a message.');
   const index = join(scratch, `index-${randomUUID()}`);
-  const git = await Git.in(top, { ...process.env, GIT_INDEX_FILE: index });
+  const git = await Git.in(top, envWith(index));
   const succeeds = (...args: string[]): Promise<string | undefined> =>
     git.text(args).then((text) => text.trim(), unlessRefused);
   if ((await succeeds('check-ref-format', '--branch', branch)) !== branch)

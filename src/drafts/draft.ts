@@ -1,17 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Blobs } from '../checkpoints/store/blobs.js';
 import { bytesAt } from '../checkpoints/store/repository.js';
-import { isVersionControl } from '../checkpoints/store/skipped.js';
 import type { ChangedPath, Choice, CommitOptions, DraftCommit } from '../protocol/drafts.js';
 import { cannotStore } from '../store/home.js';
 import { type Root, toCopy, toProject } from '../workspace/copy-paths.js';
 import { DiskFiles } from '../workspace/files/disk-files.js';
-import { hasCode } from '../workspace/files/file-errors.js';
+import { hasCode, systemCause } from '../workspace/files/file-errors.js';
 import type { Files } from '../workspace/files/files.js';
 import { tryLock, waitForLock } from '../workspace/files/lock.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
-import { displayPath, isInside } from '../workspace/paths.js';
+import { displayPath } from '../workspace/paths.js';
 import { Applies, type Outcome, type UndoneApply } from './applies.js';
 import { Base } from './base.js';
 import { type BaseCopy, copyBase } from './base-copy.js';
@@ -23,7 +22,7 @@ import { type CopyOptions, copyDraft, makeCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
 import { patchOf } from './patch.js';
 import { rootsFor } from './roots.js';
-import { CLOCK_SLACK_MS, changedButIgnored, scan } from './scan.js';
+import { changedButIgnored, scan } from './scan.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
 import { keepable } from './three-way.js';
@@ -137,9 +136,9 @@ export class Draft {
     return this.#applies.canUndo;
   }
 
-  /** The last apply was undone in part, and the next undo tries the rest again. */
-  get isUndoUnfinished(): boolean {
-    return this.#applies.isUndoUnfinished;
+  /** The last apply was cut short by a crash, or was undone in part. The next undo is for that. */
+  get isHalfApplied(): boolean {
+    return this.#applies.isHalfApplied;
   }
 
   /** Starts a fresh copy if there is none, and says whether it did. */
@@ -172,13 +171,12 @@ export class Draft {
 
   /** As `changes`, without the texts. */
   async list({ sinceSeen = false } = {}): Promise<ChangedPath[]> {
-    return this.#changes()?.map((change) => change, sinceSeen) ?? [];
+    return this.#read((changes) => changes.map((change) => change, sinceSeen));
   }
 
   /** Empty while there is no whole copy. */
   async changes({ sinceSeen = false } = {}): Promise<DraftChange[]> {
-    const changes = this.#changes();
-    return changes?.map((change, step) => changes.describe(change, step), sinceSeen) ?? [];
+    return this.#read((changes) => changes.map((change, step) => changes.describe(change, step), sinceSeen));
   }
 
   /** Gives `write` a unified diff of each change, guarded or not. Resolves to those changes. */
@@ -192,10 +190,9 @@ export class Draft {
     return within;
   }
 
-  /** The ignored files and folders that have changed in the copy, and so are no part of `changes`. */
+  /** What has changed in the copy but is no part of `changes`, as it is ignored or cannot be read. */
   async leftOut(): Promise<string[]> {
-    const changes = this.#changes();
-    return changes ? changedButIgnored(changes.base, this.roots) : [];
+    return this.#read(({ base }) => changedButIgnored(base, this.roots));
   }
 
   /** What could not be read, and so is missing from the copy. */
@@ -205,16 +202,7 @@ export class Draft {
 
   /** Keeps a file among the changes even if it is ignored. Call it before an edit writes, by either of its names. */
   noteEdited(name: string): void {
-    const [path, base] = [this.toProject(name), this.#changes()?.base];
-    const root = this.roots.find(({ project }) => isInside(project, path));
-    if (!base || !root || base.holds(path) || relative(root.project, path).split(sep).some(isVersionControl)) return;
-    // The snapshot has no ignored content. A file that was not touched since, on either side, still has it.
-    const { startedAt, takenAt } = base.snapshot.index;
-    const isOlder = (file: string, time: number): boolean => (entryAt(file)?.ctimeMs ?? time) < time;
-    const inCopy = this.toCopy(path);
-    const original = isOlder(inCopy, takenAt) ? inCopy : isOlder(path, startedAt - CLOCK_SLACK_MS) ? path : undefined;
-    const version = original === undefined ? null : versionAt(original);
-    base.move(path, version?.kind === 'large' ? null : version);
+    this.#changes()?.include(this.toProject(name));
   }
 
   /** Comes before a command, with the side whose paths lead to the copy for it. */
@@ -248,16 +236,19 @@ export class Draft {
   apply({ paths, files = new DiskFiles() }: Choice & { files?: Files } = {}): Promise<AppliedDraft> {
     return this.#change(async (changes) => {
       const { paths: chosen, held, stepOf } = await choose(changes, paths);
-      const isFolder = (path: string): boolean => entryAt(this.toCopy(path))?.isDirectory() === true;
-      const outcome = await this.#applies.apply(chosen, { base: changes.base, stepOf, isFolder }, files);
+      const folderMode = (path: string): number | undefined => {
+        const stats = entryAt(this.toCopy(path));
+        return stats?.isDirectory() ? stats.mode : undefined;
+      };
+      const outcome = await this.#applies.apply(chosen, { base: changes.base, stepOf, folderMode }, files);
       return { ...outcome, held: Object.keys(held), reasons: { ...outcome.reasons, ...held } };
     });
   }
 
   /** Its changes go back to the draft, which gets a fresh copy for them if it was discarded. */
-  async undoApply(files: Files = new DiskFiles()): Promise<UndoneApply | undefined> {
+  async undoApply(files: Files = new DiskFiles(), options?: CopyOptions): Promise<UndoneApply | undefined> {
     if (!this.canUndoApply) return undefined;
-    this.begin();
+    this.begin(options);
     return this.#change(({ base }) => this.#applies.undo(base, files));
   }
 
@@ -268,10 +259,7 @@ export class Draft {
       if (inCopy === path) throw new Error(`${path} is not in the draft's project.`);
       const wasFolder = (folder: string): boolean => this.toProject(folder) in base.snapshot.index.folders;
       try {
-        await makeMoves(
-          () => planVersion(inCopy, versionAt(inCopy), keepable(base.versionOf(path)), this.#blobs),
-          copy,
-        );
+        await makeMoves(() => planVersion(inCopy, versionAt(inCopy), keepable(base.versionOf(path)), copy), copy);
         await makeMoves(() => planEmptied(inCopy, wasFolder), copy);
       } catch (cause) {
         throw new Error(`Not dropped: the draft's ${path} ${reasonOf(cause)}.`, { cause });
@@ -347,7 +335,11 @@ export class Draft {
       this.#loaded = { stamp: this.#stamp() ?? '', base: new Base(this.#place, snapshot, this.#blobs) };
     } catch (error) {
       await removeFolder(this.#place);
-      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      if (!systemCause(error)) throw error;
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) {
+        const { path = this.folder } = error as NodeJS.ErrnoException;
+        throw new Error(`The draft could not be made: ${systemCause(error)}, at ${path}.`, { cause: error });
+      }
       throw new Error(
         'The disk is too full for a draft. Discard other drafts, or set DECKHAND_HOME to a folder on another disk.',
         { cause: error },
@@ -378,6 +370,14 @@ export class Draft {
     return new Changes(this.#loaded.base.refresh(), this.roots, this.home);
   }
 
+  /** Needs no lock. A copy that is discarded meanwhile has nothing, rather than files that seem deleted. */
+  async #read<Item>(read: (changes: Changes) => Promise<Item[]>): Promise<Item[]> {
+    const [stamp, changes] = [this.#stamp(), this.#changes()];
+    const items = changes ? read(changes) : Promise.resolve([]);
+    await items.catch(() => undefined);
+    return this.#stamp() === stamp ? items : [];
+  }
+
   #change<Result>(action: (changes: Changes) => Promise<Result>): Promise<Result> {
     return this.#alone(() => {
       const changes = this.#changes();
@@ -401,7 +401,10 @@ export class Draft {
       mkdirSync(dirname(this.folder), { recursive: true, mode: 0o700 });
       return await waitForLock(`${this.folder}.lock`, 'The draft');
     } catch (error) {
-      throw cannotStore(dirname(this.folder), error);
+      if (systemCause(error)) throw cannotStore(dirname(this.folder), error);
+      throw new Error('Another window or process is busy with this draft. Try again when it has finished.', {
+        cause: error,
+      });
     }
   }
 }

@@ -42,14 +42,18 @@ export async function makeCopy(
   for (const git of gits) await git.addTo(copy);
 
   mkdirSync(place, { recursive: true, mode: 0o700 });
+  const asked = Promise.all(
+    gits.map(async (git): Promise<[string, RepositoryFacts]> => [git.folder, await git.facts()]),
+  );
+  // The copy must have stopped before a failure of git's is thrown, and cleared up after.
+  asked.catch(() => undefined);
   await copy.run(place);
+  const facts = new Map(await asked);
   for (const git of gits) await git.settle();
   const inBuffers = [...unsaved].filter(([path]) => inCopy(path) !== path && isReachable(inCopy(path)));
   for (const [path, text] of inBuffers) await writeUnsaved(inCopy(path), text);
 
   const origin = { startedAt, unreadable: copy.unreadable, unsaved: inBuffers.map(([path]) => path) };
-  const facts = new Map<string, RepositoryFacts>();
-  for (const git of gits) facts.set(git.folder, await git.facts());
   const heads = Object.fromEntries([...facts].map(([folder, { head }]) => [folder, head]));
   return Snapshot.take(place, roots, facts, { ...origin, heads }, signal);
 }

@@ -1,5 +1,5 @@
 // From a step to the moves that make it in a tree, on the disk or in an editor's buffer.
-import { readdirSync } from 'node:fs';
+import { opendirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unsavedText } from '../checkpoints/contents.js';
 import { isReachable } from '../checkpoints/plan.js';
@@ -14,12 +14,16 @@ import { Conflict, keepable, mergeTexts, mergeVersions, OVERLAP, type Step } fro
 import { type KeptVersion, keep, sameContent, sameVersion, textOf, type Version, versionAt } from './versions.js';
 
 const MAX_ATTEMPTS = 20;
+/** The set-group-id bit, which a folder hands down. */
+const SHARED_GROUP = 0o2000;
 const UNREACHABLE = 'lies behind a link or a file';
 
 /** The project or the copy, and where contents are kept while they are written there. */
 export interface Target {
   files: Files;
   blobs: Blobs;
+  /** For a folder that is made. By default, that of the folder around it. */
+  folderMode?(folder: string): number | undefined;
 }
 
 /** Throws a `Conflict`. An unsaved file takes the step in its buffer, and stays unsaved. */
@@ -27,7 +31,7 @@ export async function planStep(path: string, step: Step, target: Target): Promis
   if (step.to !== null && !isReachable(path)) throw new Conflict(UNREACHABLE);
   const onDisk = versionAt(path);
   const shown = isReachable(path) && onDisk?.kind !== 'link' ? await unsavedText(target.files, path) : undefined;
-  if (shown === undefined) return planVersion(path, onDisk, await mergeVersions(path, step, onDisk), target.blobs);
+  if (shown === undefined) return planVersion(path, onDisk, await mergeVersions(path, step, onDisk), target);
 
   const [from, to] = [await textOf(path, step.from), await textOf(path, step.to)];
   const sameText = sameContent(step.from, step.to) || to === shown;
@@ -35,7 +39,7 @@ export async function planStep(path: string, step: Step, target: Target): Promis
   const moves = sameText ? [] : planText(path, shown, from ?? '', to ?? '', target.blobs);
   const [old, next] = [step.from, step.to];
   if (old?.kind !== 'file' || next?.kind !== 'file' || onDisk?.kind !== 'file' || old.mode === next.mode) return moves;
-  return [...moves, ...planVersion(path, onDisk, { ...onDisk, mode: next.mode }, target.blobs)];
+  return [...moves, ...planVersion(path, onDisk, { ...onDisk, mode: next.mode }, target)];
 }
 
 /** For a step that is known only as text. */
@@ -46,24 +50,26 @@ export function planText(path: string, shown: string, from: string, to: string, 
 }
 
 /** Puts `wanted` in the place of `present`, with the folders that it needs. */
-export function planVersion(path: string, present: Version, wanted: KeptVersion, blobs: Blobs): Move[] {
+export function planVersion(
+  path: string,
+  present: Version,
+  wanted: KeptVersion,
+  { blobs, folderMode }: Target,
+): Move[] {
   if (sameVersion(present, wanted)) return [];
   if (!isReachable(path)) throw new Conflict(UNREACHABLE);
   const stats = entryAt(path);
   const after = keep(wanted, blobs);
-  if (present !== null) {
-    const before = keep(keepable(present), blobs);
-    // The set-id bits are no part of a version.
-    return [
-      { path, before: stats && before?.kind === 'file' ? { ...before, mode: stats.mode & 0o7777 } : before, after },
-    ];
-  }
-  if (stats && !(stats.isDirectory() && readdirSync(path).length === 0))
+  if (present !== null) return [{ path, before: keep(keepable(present), blobs), after }];
+  if (stats && !(stats.isDirectory() && !holdsMoreThan(0, path)))
     throw new Conflict(stats.isDirectory() ? 'is a folder that holds other files' : 'is a pipe, socket or device');
   const missing = foldersAbove(path).filter((folder) => !entryAt(folder));
-  const mode = (entryAt(dirname(missing.at(-1) ?? path))?.mode ?? 0o755) & 0o2777;
+  const around = entryAt(dirname(missing.at(-1) ?? path))?.mode ?? 0o755;
+  const modeOf = (folder: string): number => ((folderMode?.(folder) ?? around) & 0o777) | (around & SHARED_GROUP);
   return [
-    ...missing.reverse().map((folder): Move => ({ path: folder, before: null, after: { kind: 'folder', mode } })),
+    ...missing
+      .reverse()
+      .map((folder): Move => ({ path: folder, before: null, after: { kind: 'folder', mode: modeOf(folder) } })),
     { path, before: stats ? { kind: 'folder', mode: stats.mode & 0o7777 } : null, after },
   ];
 }
@@ -91,10 +97,20 @@ export function planEmptied(path: string, stays: (folder: string) => boolean): M
   const moves: Move[] = [];
   for (const folder of foldersAbove(path)) {
     const stats = isReachable(folder) ? entryAt(folder) : undefined;
-    if (!stats?.isDirectory() || stays(folder) || readdirSync(folder).length > Math.min(moves.length, 1)) break;
+    if (!stats?.isDirectory() || stays(folder) || holdsMoreThan(Math.min(moves.length, 1), folder)) break;
     moves.push({ path: folder, before: { kind: 'folder', mode: stats.mode & 0o7777 }, after: null });
   }
   return moves;
+}
+
+/** To list a large folder for each file that leaves it would take quadratic time. */
+function holdsMoreThan(count: number, folder: string): boolean {
+  const listing = opendirSync(folder, { bufferSize: count + 1 });
+  try {
+    return Array.from({ length: count + 1 }, () => listing.readSync()).every(Boolean);
+  } finally {
+    listing.closeSync();
+  }
 }
 
 /** Why one file was left, to go on from its name. The other files are still tried. */

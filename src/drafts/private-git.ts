@@ -58,12 +58,15 @@ export class PrivateGit {
     const isWanted = (path: string, name: string): boolean =>
       !name.endsWith('.lock') && !(LINKS_OUT.includes(name) && fs.existsSync(join(dirname(path), 'HEAD')));
     // Each submodule of a repository that lies outside gets a folder of its own, if it is in the project at all.
-    const modules = this.copied.includes(own) ? undefined : join(own, 'modules');
-    await copy.add(own, this.gitFolder, (path, name) => path !== modules && isWanted(path, name));
+    const skipped = [
+      ...(this.copied.includes(own) ? [] : [join(own, 'modules')]),
+      ...(own === common ? [] : [join(own, 'reftable'), join(own, 'refs')]),
+    ];
+    await copy.add(own, this.gitFolder, (path, name) => !skipped.includes(path) && isWanted(path, name));
     if (own === common) return;
     const shared = SHARED.filter((name) => name !== 'objects' || !this.copied.includes(common));
     await copy.add(common, this.gitFolder, (path, name) =>
-      dirname(path) === common ? shared.includes(name) : isWanted(path, name),
+      dirname(path) === common ? shared.includes(name) : name !== 'sparse-checkout' && isWanted(path, name),
     );
   }
 
@@ -81,8 +84,9 @@ export class PrivateGit {
       if (text !== '' && !isInPlace) rewrite(config, Buffer.concat([bytesAt(config), core]));
     }
     this.#borrowObjects(join(common, 'objects'), join(gitFolder, 'objects'));
+    if (own !== common && fs.existsSync(join(own, 'reftable'))) await unlessRefused(() => this.#copyHead());
     if (top === this.folder) return;
-    await unlessRefused(() => this.#skipTheRest(folder));
+    await unlessRefused(() => this.#skipTheRest());
     // The folders above are not copied. Their rules are, for git, and for a search, which stops at the copy's `.git`.
     const names = ['.gitignore', '.ignore'];
     const above = patternsAbove(top, this.folder, (file) => bytesAt(file).toString());
@@ -92,7 +96,7 @@ export class PrivateGit {
 
   async facts(): Promise<RepositoryFacts> {
     const { top } = this.repository;
-    const git = await unlessRefused(() => Git.in(this.folder, process.env));
+    const git = await unlessRefused(() => Git.in(this.folder, envWith(join(this.repository.own, 'index'))));
     const ask = async (...args: string[]): Promise<string> =>
       (git && (await unlessRefused(() => git.text(args)))) ?? '';
     const [listing, head] = await Promise.all([ask('ls-files', '-z'), ask('rev-parse', '--verify', '-q', 'HEAD')]);
@@ -115,13 +119,35 @@ export class PrivateGit {
     if (routes.length > 0) rewrite(join(objects, 'info', 'alternates'), `${routes.join('\n')}\n`);
   }
 
+  /** In this format a worktree's HEAD is no file, and the shared table has that of the main one. */
+  async #copyHead(): Promise<void> {
+    const [users, git] = [
+      await Git.in(this.folder, envWith(join(this.repository.own, 'index'))),
+      await this.#gitInCopy(),
+    ];
+    const [commit = '', branch = ''] = (await users.text(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split(
+      '\n',
+    );
+    await git.text(branch === 'HEAD' ? ['update-ref', '--no-deref', 'HEAD', commit] : ['symbolic-ref', 'HEAD', branch]);
+  }
+
+  #gitInCopy(): Promise<Git> {
+    return Git.in(this.toCopy(this.folder), envWith(join(this.gitFolder, 'index')));
+  }
+
   /** The repository's other files are not in the copy, and must not look deleted. */
-  async #skipTheRest(folder: string): Promise<void> {
-    const git = await Git.in(folder, process.env);
+  async #skipTheRest(): Promise<void> {
+    const git = await this.#gitInCopy();
     const routes = (await git.text(['ls-files', '-z', ':/'])).split('\0');
     const input = routes.filter((route) => route.startsWith('../')).join('\0');
     await git.text(['update-index', '--skip-worktree', '-z', '--stdin'], { input });
   }
+}
+
+/** Under a git hook, variables name the user's index and folders, which git would take over the copy's. */
+export function envWith(index: string): NodeJS.ProcessEnv {
+  const places = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
+  return { ...process.env, ...places, GIT_INDEX_FILE: index };
 }
 
 function outerPatterns({ top, common }: Repository, folder: string, excludesFile?: string): string[] {

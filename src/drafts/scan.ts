@@ -1,23 +1,21 @@
 // Finds the paths at which a tree may differ from the base, without reading a file.
-import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { accessSync, constants, type Dirent, readdirSync, type Stats } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { isBytecode, isVersionControl } from '../checkpoints/store/skipped.js';
 import { Pacer } from '../store/pacer.js';
 import { type Root, toCopy } from '../workspace/copy-paths.js';
+import { hasCode } from '../workspace/files/file-errors.js';
 import { isTemporary } from '../workspace/files/leftovers.js';
 import { entriesOf, entryAt } from '../workspace/files/real-path.js';
 import type { Base } from './base.js';
 import { outermost } from './roots.js';
-import type { FileRecord, FolderRecord } from './snapshot.js';
+import { CLOCK_SLACK_MS, type FileRecord, type FolderRecord } from './snapshot.js';
 import { sameTime } from './versions.js';
-
-const MISSING_IS_FINE = { throwIfNoEntry: false };
-/** The coarsest clock of a file system. */
-export const CLOCK_SLACK_MS = 2000;
 
 /** All paths are the project's. */
 export interface Scan {
   suspects: string[];
+  /** With the folders that cannot be looked into. */
   ignored: string[];
 }
 
@@ -34,14 +32,18 @@ export async function scan(base: Base, roots: readonly Root[], side: keyof Root,
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { path, onDisk } = next;
     const record = folders[path];
-    const stats = next.isThere ? lstatSync(onDisk, MISSING_IS_FINE) : undefined;
+    const stats = next.isThere ? entryAt(onDisk) : undefined;
     const isThere = stats?.isDirectory() === true;
     if (stats && !isThere) suspects.add(path);
     const isListed = side === 'copy' && record?.ctime === stats?.ctimeMs && record?.inode === stats?.ino;
-    const entries = isThere && !isListed ? readdirSync(onDisk, { withFileTypes: true }) : [];
+    const entries = isThere && !isListed ? listingOf(onDisk) : [];
+    if (!entries) {
+      ignored.push(path);
+      continue;
+    }
 
     for (const file of record?.files ?? []) {
-      const now = isThere ? lstatSync(onDisk + sep + file[0], MISSING_IS_FINE) : undefined;
+      const now = isThere ? entryAt(onDisk + sep + file[0]) : undefined;
       if (!now || !isAsRecorded(file, now)) suspects.add(path + sep + file[0]);
     }
     for (const name of record?.folders ?? [])
@@ -62,6 +64,29 @@ export async function scan(base: Base, roots: readonly Root[], side: keyof Root,
   return { suspects: [...suspects].sort(), ignored };
 }
 
+/** Undefined if it is closed to us. A running command may have just removed it. */
+function listingOf(folder: string): Dirent[] | undefined {
+  try {
+    accessSync(folder, constants.X_OK);
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    if (hasCode(error, 'EACCES', 'EPERM')) return undefined;
+    throw error;
+  }
+}
+
+/** A name that is not valid Unicode cannot be found again by its decoded form. */
+export function isUnreadable(path: string): boolean {
+  try {
+    const stats = entryAt(path);
+    if (stats?.isFile()) accessSync(path, constants.R_OK);
+    return !stats && path.includes('\ufffd');
+  } catch (error) {
+    return hasCode(error, 'EACCES', 'EPERM');
+  }
+}
+
 /** A folder in the place of a recorded file is new too. */
 function unrecorded(entries: Dirent[], record: FolderRecord | undefined): Dirent[] {
   if (entries.length === 0) return entries;
@@ -74,7 +99,7 @@ function unrecorded(entries: Dirent[], record: FolderRecord | undefined): Dirent
   });
 }
 
-/** The ignored files and folders in which the copy has changed. Unlike `scan`, it looks into dependencies. */
+/** Where the copy has changed, but is ignored or cannot be read. Unlike `scan`, it looks into dependencies. */
 export async function changedButIgnored(base: Base, roots: readonly Root[]): Promise<string[]> {
   const { takenAt } = base.snapshot.index;
   const listed = new Set([...base.movedPaths].map((path) => toCopy(roots, path)));
@@ -84,15 +109,15 @@ export async function changedButIgnored(base: Base, roots: readonly Root[]): Pro
     const pending = [top];
     for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
       if (listed.has(path) || isBytecode(path)) continue;
-      const stats = entryAt(path);
+      const stats = isUnreadable(path) ? undefined : entryAt(path);
       if (!stats || (stats.ctimeMs >= takenAt && !aroundListed.has(path))) return true;
       if (stats.isDirectory()) for (const { name } of entriesOf(path)) pending.push(path + sep + name);
       if (pacer.due) await pacer.pause();
     }
     return false;
   };
-  const found: string[] = [];
-  for (const path of (await scan(base, roots, 'copy')).ignored)
-    if (await hasChanged(toCopy(roots, path))) found.push(path);
+  const { suspects, ignored } = await scan(base, roots, 'copy');
+  const found = suspects.filter((path) => isUnreadable(toCopy(roots, path)));
+  for (const path of ignored) if (await hasChanged(toCopy(roots, path))) found.push(path);
   return found.sort();
 }

@@ -10,10 +10,13 @@ import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { ALWAYS_IGNORED, IgnoreRules, type OuterRules } from './ignore-rules.js';
 import type { RepositoryFacts } from './private-git.js';
 import { DRAFT_LIMITS } from './storage.js';
+import { CLONE_TO_NEW } from './tree-copy.js';
 import type { Version } from './versions.js';
 
 /** Up to this size contents share one file, as making a file costs more than filling it. Larger ones are cloned. */
 const PACKED_BYTES = 1024 * 1024;
+/** The coarsest clock of a file system. */
+export const CLOCK_SLACK_MS = 2000;
 
 /** `content` is an offset in the pack, or a link's target. */
 export type FileRecord = [
@@ -113,7 +116,7 @@ export class Snapshot {
             const { ino, size, mtimeMs, ctimeMs, mode } = stats;
             const content = entry.isSymbolicLink() ? fs.readlinkSync(copy) : pack.add(copy, size);
             if (size > PACKED_BYTES && size <= DRAFT_LIMITS.fileBytes)
-              await fs.promises.copyFile(copy, clonePath(place, project), fs.constants.COPYFILE_FICLONE);
+              await fs.promises.copyFile(copy, clonePath(place, project), CLONE_TO_NEW);
             record.files.push([name, ino, size, mtimeMs, ctimeMs, mode & 0o777, content]);
           }
           if (pacer.due) await pacer.pause();
@@ -137,6 +140,16 @@ export class Snapshot {
     const files = this.#byName.get(folder) ?? new Map(folder.files.map((file) => [file[0], file]));
     this.#byName.set(folder, files);
     return files.get(basename(path));
+  }
+
+  wasIgnored(path: string): boolean {
+    const folder = this.index.folders[dirname(path)];
+    return folder ? folder.ignored.includes(basename(path)) : dirname(path) !== path && this.wasIgnored(dirname(path));
+  }
+
+  /** In memory only. A file that is still fresh could change again and keep its stamp. */
+  restamp(path: string, { ino, size, mtimeMs, ctimeMs }: fs.Stats): void {
+    if (Date.now() - ctimeMs > CLOCK_SLACK_MS) this.recordOf(path)?.splice(1, 4, ino, size, mtimeMs, ctimeMs);
   }
 
   versionOf(path: string): Version {

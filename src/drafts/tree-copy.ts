@@ -10,6 +10,8 @@ import { type DraftLimits, sizeInWords } from './storage.js';
 
 /** Enough to keep Node's four threads busy, and so few that other work on them hardly waits. */
 const FOLDERS_AT_ONCE = 8;
+/** A file that may exist is first truncated, and ext4 then writes it out as it is closed. */
+export const CLONE_TO_NEW = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 const copyFile = promisify(fs.copyFile);
 
 interface Folder {
@@ -86,7 +88,7 @@ export class TreeCopy {
     for (const { name, mtime } of files) {
       this.signal.throwIfAborted();
       try {
-        await copyFile(from + sep + name, to + sep + name, fs.constants.COPYFILE_FICLONE);
+        await copyFile(from + sep + name, to + sep + name, CLONE_TO_NEW);
       } catch (error) {
         this.#passOver(from + sep + name, error);
         continue;

@@ -11,7 +11,7 @@ import type { Changes } from './changes.js';
 import { targetInCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
 import { keepable, mergeVersions, type Step } from './three-way.js';
-import { type KeptVersion, sameContent, sameVersion, type Version, versionAt } from './versions.js';
+import { type KeptVersion, sameContent, sameVersion, type Version, versionAt, withPlainMode } from './versions.js';
 
 const [OURS, THEIRS] = ['<<<<<<< draft', '>>>>>>> user'];
 
@@ -49,7 +49,7 @@ export async function updateCopy(paths: string[], changes: Changes, files: Files
         const present = versionAt(inCopy);
         const merged = await mergeWithMarkers(path, { from, to }, present);
         reason = merged.reason;
-        return planVersion(inCopy, present, merged.version, blobs);
+        return planVersion(inCopy, present, merged.version, copy);
       }, copy);
       if (to === null) await makeMoves(() => planEmptied(inCopy, isFolder), copy);
       base.move(path, keepable(to));
@@ -94,7 +94,7 @@ async function mergeWithMarkers(
 
 /** The user's file with its unsaved text, in the file's encoding if that can hold it. */
 async function shownVersion(path: string, files: Files): Promise<Version> {
-  const saved = versionAt(path);
+  const saved = withPlainMode(versionAt(path));
   const text = saved?.kind === 'file' ? await unsavedText(files, path) : undefined;
   if (saved?.kind !== 'file' || text === undefined) return saved;
   try {

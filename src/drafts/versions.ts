@@ -27,10 +27,15 @@ export function versionAt(path: string): Version {
   if (stats.size > DRAFT_LIMITS.fileBytes) return { kind: 'large', size: stats.size, mtime: stats.mtimeMs };
   const file = fs.openSync(path, READ_PLAINLY);
   try {
-    return { kind: 'file', bytes: fs.readFileSync(file), mode: stats.mode & 0o777 };
+    return { kind: 'file', bytes: fs.readFileSync(file), mode: stats.mode & 0o7777 };
   } finally {
     fs.closeSync(file);
   }
+}
+
+/** The set-id bits are the user's alone: a draft neither brings nor takes them. */
+export function withPlainMode(version: Version): Version {
+  return version?.kind === 'file' ? { ...version, mode: version.mode & 0o777 } : version;
 }
 
 export function sameContent(a: Version, b: Version): boolean {
@@ -63,6 +68,6 @@ export function keep(version: KeptVersion, blobs: Blobs): State {
 }
 
 export function kept(state: State, blobs: Blobs): KeptVersion {
-  if (state?.kind === 'file') return { kind: 'file', bytes: blobs.get(state.hash), mode: state.mode & 0o777 };
+  if (state?.kind === 'file') return { kind: 'file', bytes: blobs.get(state.hash), mode: state.mode };
   return state?.kind === 'link' ? state : null;
 }

@@ -90,6 +90,13 @@ test('neither a hard link nor a symbolic one carries a change out of the project
   expect([read('hard'), read('soft'), treeOf(outside)]).toEqual(['new\n', 'new\n', before]);
 });
 
+test('a new folder has the draft’s mode, and set-id bits stay the user’s', async () => {
+  const { draft, agent, user } = await drafted({ theirs: LINES }, { setUp: 'chmod 4755 theirs' });
+  agent('echo 1 >> theirs; touch ours; chmod 4755 ours; mkdir -m 711 d; touch d/x');
+  await draft.apply();
+  expect(user('stat -c %a theirs ours d')).toBe('4755\n755\n711\n');
+});
+
 test('unsaved text is in the copy, takes the changes in its buffer, and is never deleted', async () => {
   const [home, cwd, editor] = [scratchFolder(), scratchFolder({ a: LINES, b: LINES }), new Buffers()];
   const [a, b] = [join(cwd, 'a'), join(cwd, 'b')];
@@ -182,6 +189,7 @@ test.each([
   const before = treeOf(cwd);
   agent('echo six | tee -a a b c');
   killed(project, 'apply()', 'renameSync', 2, moment);
+  expect(draft.isHalfApplied).toBe(true);
   if (finishes) {
     await draft.apply();
     expect([treeOf(cwd), await listed()]).toEqual([treeOf(draft.toCopy(cwd)), []]);

@@ -69,6 +69,21 @@ test('a file that an edit tool changed is in, though it is ignored', async () =>
   expect(read('local/a')).toBe('ONE\ntwo\nthree\nfour\nFIVE\n');
 });
 
+test('an edit in a folder that a command has renamed is a new file', async () => {
+  const { draft, agent, at, read } = await drafted({ 'old/a': LINES });
+  agent('mv old new');
+  draft.noteEdited(at('new/a'));
+  agent('echo six >> new/a');
+  expect([(await draft.apply()).conflicts, read('new/a')]).toEqual([[], `${LINES}six\n`]);
+});
+
+test('a name that is not Unicode is named, whichever side has it, and stops nothing', async () => {
+  const { draft, agent, listed, names } = await drafted({}, { setUp: `touch "$(printf 'user\\351')"` });
+  agent(`touch a "$(printf 'agent\\351')"`);
+  expect(await listed()).toEqual(['created a']);
+  expect([names(draft.notCopied()), names(await draft.leftOut())]).toEqual([['user\ufffd'], ['agent\ufffd']]);
+});
+
 test('what changed since the user last looked, and a dropped file', async () => {
   const { draft, agent, at, listed } = await drafted({ a: 'a\n', b: 'b\n', c: 'c\n', 'd/x': 'x' });
   agent('echo 1 | tee -a a b c');

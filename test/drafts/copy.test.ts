@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Draft } from '../../src/drafts/draft.js';
 import { DRAFT_LIMITS } from '../../src/drafts/storage.js';
 import { treeOf } from '../checkpoints/support.js';
@@ -69,6 +69,17 @@ test.each([
     agent(`cd sub/tree && ${AGENT_GIT.replace('agents', 'more')} && git reset -q --hard HEAD~`);
   expect(treeOf(top)).toEqual(before);
   expect(await listed()).toEqual(['changed a']);
+});
+
+test('under a git hook, whose variables name the user’s index, that is left alone', async () => {
+  const top = scratchFolder({ a: LINES, 'sub/a': LINES });
+  shellIn(top)(INIT);
+  const before = treeOf(top);
+  vi.stubEnv('GIT_DIR', join(top, '.git'));
+  vi.stubEnv('GIT_INDEX_FILE', join(top, '.git/index'));
+  const draft = Draft.start({ home: scratchFolder(), chatId: 'chat', folders: [join(top, 'sub')] });
+  await draft.ready.finally(() => vi.unstubAllEnvs());
+  expect([treeOf(top), shellIn(draft.roots[0].copy)('git status --short')]).toEqual([before, '']);
 });
 
 const SUBMODULE = 'git -c protocol.file.allow=always submodule -q';
