@@ -144,7 +144,7 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   await tab(/Deckhand Draft.*2 files/).waitFor();
 
   await draftLine('tax.js', 'RATE').click();
-  await bench.editor.runCommand('Comments: Add Comment on Current Selection');
+  await editorOf('deckhand-draft', 'tax.js').locator('.comment-range-glyph.line-hover').click();
   await bench.page.locator('.review-widget .comment-form .view-lines').click();
   await bench.page.keyboard.type('Make it a fifth');
   await bench.page.getByRole('button', { name: 'Add Comment' }).click();
@@ -264,7 +264,7 @@ test('two drafts run side by side, are listed with their receipts after a reload
   const row = bench.quickInput.locator('.monaco-list-row', { hasText: 'Quick task' });
   await row.hover();
   await row.getByRole('button', { name: 'Delete' }).click();
-  await bench.sees(bench.modal).toContain('Its draft goes too, with changes to 1 file');
+  await bench.sees(bench.modal).toContain('Its draft goes too, with unapplied changes to 1 file');
   await bench.answerModal('Delete');
   await bench.sees(chats()).not.toContain('Quick task');
 });
