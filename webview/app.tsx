@@ -6,7 +6,7 @@ import { BoxTexts, BoxTextsContext } from './box-texts.js';
 import { Announcer } from './chat/announcer.js';
 import { Conversation } from './chat/conversation.js';
 import { Welcome } from './chat/welcome.js';
-import { ChatStateContext, NO_FILES, ReviewContext } from './chat-state.js';
+import { ChatStateContext, DraftContext, NO_FILES, ReviewContext } from './chat-state.js';
 import { Composer } from './composer/composer.js';
 import { Dock } from './dock/dock.js';
 import { useHostMessages, usePost } from './host.js';
@@ -48,7 +48,9 @@ export function App(): JSX.Element {
         <BoxTextsContext.Provider value={boxTexts}>
           {items.length > 0 || busy ? (
             <ReviewContext.Provider value={review}>
-              <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
+              <DraftContext.Provider value={Boolean(status?.draft)}>
+                <Conversation key={loads} transcript={transcript} sent={sent} waitingFor={status?.waitingFor} />
+              </DraftContext.Provider>
             </ReviewContext.Provider>
           ) : (
             <div class="welcome">{loads > 0 && status && <Welcome status={status} />}</div>

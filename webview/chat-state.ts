@@ -21,3 +21,6 @@ export const ChatStateContext = createContext<ChatState>({
 export const NO_FILES: readonly WaitingFile[] = [];
 /** Apart from the rest, as it changes while the user types in a diff. */
 export const ReviewContext = createContext(NO_FILES);
+
+/** Whether the chat is a draft. */
+export const DraftContext = createContext(false);

@@ -38,6 +38,7 @@ const editorOf = (scheme, name) => bench.page.locator(`${EDITORS}[data-uri^="${s
 const ownLines = (name) => editorOf('vscode-remote', name).locator('.view-lines');
 const draftLine = (name, text) =>
   editorOf('deckhand-draft', name).locator('.view-line > span', { hasText: text }).last();
+const comment = (part) => editorOf('deckhand-draft', 'tax.js').locator(`.review-widget ${part}`);
 const lastRequest = () => JSON.stringify(bench.server.requests.at(-1).messages);
 const git = (...args) => execFileSync('git', args, { cwd: bench.folder, encoding: 'utf8' });
 
@@ -145,14 +146,14 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
 
   await draftLine('tax.js', 'RATE').click();
   await editorOf('deckhand-draft', 'tax.js').locator('.comment-range-glyph.line-hover').click();
-  await bench.page.locator('.review-widget .comment-form .view-lines').click();
+  await comment('.comment-form .view-lines').click();
   await bench.page.keyboard.type('Make it a fifth');
-  await bench.page.getByRole('button', { name: 'Add Comment' }).click();
+  await comment('.form-actions').getByRole('button', { name: 'Add Comment' }).click();
   await bench.button('Send 1 Comment').waitFor();
 
   await bench.editor.reload();
   await bench.button('Review').click();
-  await bench.sees(bench.page.locator('.review-widget .comment-body')).toContain('Make it a fifth');
+  await bench.sees(comment('.comment-body')).toContain('Make it a fifth');
   await bench.editor.screenshot('draft-comment');
   bench.server.script(
     read('tax.js'),
@@ -164,13 +165,18 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   await bench.answered('Second try.');
   expect(lastRequest()).toContain(String.raw`tax.js:1\n> export const RATE = 1;\nMake it a fifth`);
   await draftLine('tax.js', '0.2').waitFor();
-  expect(await bench.page.locator('.review-widget .comment-body').count()).toBe(0);
+  expect(await comment('.comment-body').count()).toBe(0);
 
   await bench.button('2 files changed since you looked').waitFor();
   // The open view lacks a file, so it is shown again and nothing is applied.
   await bench.button('Apply').click();
   await draftLine('extra.js', 'More').waitFor();
   expect(bench.exists('tax.js')).toBe(false);
+
+  await draftLine('extra.js', 'More').click();
+  await bench.page.keyboard.press('Control+a');
+  await bench.page.keyboard.press('Delete');
+  await bench.sees(bar()).toContain('emptied');
 
   bench.server.script(edit('tax.js', '0.2', '0.25'), say('Third try.'));
   await bench.input.fill('Look at @tax');
@@ -187,7 +193,7 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
     CART.replace('price +', 'price *'),
     'export const RATE = 0.25;\n',
   ]);
-  expect(bench.exists('junk.txt')).toBe(false);
+  expect(['junk.txt', 'extra.js'].map(bench.exists)).toEqual([false, false]);
 });
 
 test('a conflict goes to the agent, a guarded file is applied by itself, and a draft becomes a branch', async () => {

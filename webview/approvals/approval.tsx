@@ -4,7 +4,7 @@ import type { Call } from '../../src/app/transcript/view.js';
 import type { ApprovalMessage, WaitingFile } from '../../src/protocol/panel.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
 import { useBoxTexts } from '../box-texts.js';
-import { ChatStateContext } from '../chat-state.js';
+import { ChatStateContext, DraftContext } from '../chat-state.js';
 import { usePost } from '../host.js';
 import { onSubmitKey } from '../keys.js';
 import { Button } from '../toolkit.js';
@@ -72,6 +72,7 @@ export function FileApproval({ file, onAnswer }: { file: WaitingFile; onAnswer: 
 
 function PlanReview({ callId, answer }: { callId: string; answer: (message: ApprovalMessage) => void }): JSX.Element {
   const boxTexts = useBoxTexts();
+  const isDraft = useContext(DraftContext);
   const choose = (mode: 'default' | 'auto-edit' | null) => (): void =>
     answer({ type: 'answerPlan', callId, mode, reason: boxTexts.get(callId)?.trim() || undefined });
   return (
@@ -80,9 +81,11 @@ function PlanReview({ callId, answer }: { callId: string; answer: (message: Appr
         <Button guarded onPress={choose('default')}>
           Approve
         </Button>
-        <Button guarded appearance="secondary" onPress={choose('auto-edit')}>
-          Approve with Auto-edit
-        </Button>
+        {!isDraft && (
+          <Button guarded appearance="secondary" onPress={choose('auto-edit')}>
+            Approve with Auto-edit
+          </Button>
+        )}
         <Button guarded appearance="secondary" onPress={choose(null)}>
           Keep Planning
         </Button>

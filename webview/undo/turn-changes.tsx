@@ -3,7 +3,7 @@ import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TurnChanges } from '../../src/app/transcript/view.js';
 import type { ChangedFile, UndoEntry } from '../../src/protocol/undo.js';
 import { visibleText } from '../../src/protocol/visible-text.js';
-import { ChatStateContext } from '../chat-state.js';
+import { ChatStateContext, DraftContext } from '../chat-state.js';
 import { PathButton } from '../controls/buttons.js';
 import { Disclosure } from '../controls/disclosure.js';
 import { counted } from '../format.js';
@@ -17,6 +17,8 @@ const DIRECTIONS = { standing: ['undo'], partly_undone: ['undo', 'redo'], undone
 
 export function TurnChangesView({ changes }: { changes: TurnChanges }): JSX.Element {
   const { turn, files, omittedFiles, state, conflicts } = changes;
+  // A draft's bar lists them too.
+  const isDraft = useContext(DraftContext);
   const card = useRef<HTMLDivElement>(null);
   const [asked, ask] = useState<Direction>();
   // A preview holds only for the files as they were.
@@ -41,7 +43,7 @@ export function TurnChangesView({ changes }: { changes: TurnChanges }): JSX.Elem
         <Disclosure
           kind="turn-files"
           title={state === 'standing' ? `Changed ${counted(files.length + omittedFiles, 'file')}` : UNDONE[state]}
-          suggestOpen={files.length <= MAX_UNFOLDED && !asked}
+          suggestOpen={files.length <= MAX_UNFOLDED && !asked && !isDraft}
           extra={buttons}
         >
           <Files files={files.filter((file) => !file.duringCommand)} />

@@ -53,6 +53,7 @@ export class DraftActions implements vscode.Disposable {
     const listed = new Set(review.changes.map(({ diff }) => diff.path));
     await drafts.documents.flush(chat.id);
     const [reloaded] = await Promise.all([drafts.documents.reload(chat.id), review.refresh()]);
+    if (action === 'apply' || action === 'commit') await review.dropEmptied();
     switch (action) {
       case 'review':
       case 'reviewUnseen':

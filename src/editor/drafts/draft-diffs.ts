@@ -5,8 +5,9 @@ import { rejectHunk } from '../changes/hunk-commands.js';
 import { WhiteSpaceNotes } from '../changes/white-space-notes.js';
 import { titleOfChat } from '../chat/chat-title.js';
 import { DRAFT_SCHEME, DRAFT_TITLE } from '../names.js';
-import type { DraftReview, ReviewedChange } from './draft-review.js';
+import type { DraftReview } from './draft-review.js';
 import { draftUri, projectPathOf } from './draft-uri.js';
+import type { ReviewedChange } from './reviewed-change.js';
 
 const TITLE_CHARS = 24;
 

@@ -23,6 +23,8 @@ interface Loaded {
   basis?: string;
   /** What VS Code last read. It becomes the basis only once the document shows it. */
   served?: string | undefined;
+  /** The text that VS Code was last told to load. */
+  announced?: string;
   /** It stands still while the user types, or VS Code would take their own text for a newer file. */
   mtime: number;
   pause?: NodeJS.Timeout;
@@ -53,19 +55,20 @@ export class DraftDocuments implements vscode.FileSystemProvider, vscode.Disposa
     for (const document of documentsOf(chatId)) await this.#settle(document);
   }
 
-  /** Has VS Code load the files again that the agent has changed. Resolves to their paths. */
+  /** Has VS Code load the files again that the agent has changed. Resolves to those that this is news of. */
   reload(chatId: string): Promise<string[]> {
     return this.#writes.run(async () => {
-      const behind: vscode.Uri[] = [];
+      const news: string[] = [];
       for (const { uri } of documentsOf(chatId)) {
         const loaded = this.#at(uri);
         const text = await this.#read(uri).catch(() => undefined);
         if (typeof text !== 'string' || text === loaded.basis) continue;
         loaded.mtime = Math.max(Date.now(), loaded.mtime + 1);
-        behind.push(uri);
+        this.#changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+        if (text !== loaded.announced) news.push(projectPathOf(uri));
+        loaded.announced = text;
       }
-      this.#changed.fire(behind.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
-      return behind.map(projectPathOf);
+      return news;
     });
   }
 

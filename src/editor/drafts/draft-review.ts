@@ -1,26 +1,20 @@
 import type { Chat } from '../../app/chat.js';
 import { applyChange } from '../../changes/apply.js';
-import { fileDiff } from '../../changes/file-diff.js';
 import { plainText, typedLines, withExactLines } from '../../changes/hunks.js';
 import type { DraftChange } from '../../drafts/changes.js';
 import type { Draft } from '../../drafts/draft.js';
 import { repositoryOf } from '../../drafts/private-git.js';
 import { messageOf } from '../../protocol/failure.js';
 import { EMPTY_INPUT } from '../../protocol/input.js';
-import type { DraftFile, DraftStatus } from '../../protocol/panel.js';
+import type { DraftStatus } from '../../protocol/panel.js';
 import type { Receipt } from '../../protocol/receipt.js';
-import type { ChatChange } from '../../protocol/undo.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
 import { displayPath } from '../../workspace/paths.js';
 import { CommentList, commentsPrompt, type LineComment } from './comment-list.js';
 import { placeInCopy } from './draft-copy.js';
+import { fileOf, type ReviewedChange, reviewedChangeOf } from './reviewed-change.js';
 
 const MAX_LISTED = 200;
-
-export interface ReviewedChange extends ChatChange {
-  /** Why it is applied only by itself, as the rest of a sentence that starts with its name. */
-  guard: string | undefined;
-}
 
 interface ReviewHost {
   /** It is opened again if it was closed at rest. */
@@ -41,6 +35,8 @@ export class DraftReview {
   readonly #comments: CommentList;
   readonly #files = new DiskFiles();
   readonly #canCommit: boolean;
+  /** New files of which the user has left nothing, as by dropping their one hunk. */
+  readonly #emptied = new Set<string>();
   #receipt: Receipt | null = null;
   #ignored: string[] = [];
   #bytes: number | null = null;
@@ -88,7 +84,7 @@ export class DraftReview {
       files: changes
         .toSorted((a, b) => Number(Boolean(b.guard)) - Number(Boolean(a.guard)))
         .slice(0, MAX_LISTED)
-        .map(fileOf),
+        .map((change) => fileOf(change, this.#isEmptied(change))),
       fileCount: changes.length,
       lines: { added: sum('added'), removed: sum('removed') },
       ignored: this.#ignored,
@@ -166,6 +162,8 @@ export class DraftReview {
   /** Merges what the user made of `loaded` into the file. If it cannot, the lines that they typed join the input. */
   async type(path: string, loaded: string, shown: string): Promise<string> {
     const base = this.changeOf(path)?.before ?? '';
+    if (shown.trim() === '') this.#emptied.add(path);
+    else this.#emptied.delete(path);
     const after = plainText(shown) === plainText(base) ? base : withExactLines(shown, [base, loaded]);
     try {
       await this.write(path, loaded, after);
@@ -191,6 +189,15 @@ export class DraftReview {
   async drop(path: string): Promise<void> {
     await this.#byUser(this.draft.toCopy(path), () => this.draft.drop(path));
     await this.refresh();
+  }
+
+  /** Until they are needed gone, they stay for Ctrl+Z. */
+  async dropEmptied(): Promise<void> {
+    for (const { diff } of this.changes.filter((change) => this.#isEmptied(change))) await this.drop(diff.path);
+  }
+
+  #isEmptied({ diff, after }: ReviewedChange): boolean {
+    return diff.created && after?.trim() === '' && this.#emptied.has(diff.path);
   }
 
   /** What the user does themselves is no command's work, and is not news to them. */
@@ -219,25 +226,6 @@ export class DraftReview {
     }
     this.host.onChange();
   }
-}
-
-function reviewedChangeOf(change: DraftChange, folders: readonly string[]): ReviewedChange {
-  const { path, kind, before, after, remark, guard } = change;
-  const lines = fileDiff(folders, { kind: 'write', path, before, after: after ?? '' });
-  const diff = { ...lines, created: kind === 'created', deleted: kind === 'deleted', ...(remark && { remark }) };
-  return { diff, before, after, guard };
-}
-
-function fileOf({ diff, before, after, guard }: ReviewedChange): DraftFile {
-  const { path, label, added, removed, created, deleted, remark, whitespaceOnly } = diff;
-  const remarks = [created && 'new', deleted && 'deleted', remark, whitespaceOnly && 'white space only'];
-  return {
-    path,
-    label,
-    ...(before !== after && { lines: { added, removed } }),
-    remark: remarks.filter(Boolean).join(', '),
-    guard: guard ?? null,
-  };
 }
 
 function isSame(a: ReviewedChange, b: ReviewedChange | undefined): boolean {
