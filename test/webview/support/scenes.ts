@@ -188,6 +188,35 @@ export const SCENES = {
       wait('2', changes[1].label),
     ],
   },
+  draft: {
+    events: changedTurn,
+    status: {
+      draft: {
+        isListed: true,
+        files: [
+          { path: '/project/.vscode/tasks.json', label: '.vscode/tasks.json', remark: 'new', guard: 'can run code' },
+          {
+            path: '/project/a.png',
+            label: 'a/long/way/to/a.png',
+            remark: 'binary file of 2 kB, was text',
+            guard: null,
+          },
+        ],
+        fileCount: 300,
+        lines: { added: 1200, removed: 30 },
+        ignored: ['node_modules', 'dist'],
+        receipt: { files: ['/project/a.png'], commands: [{ command: 'npm test', exitCode: 1, stale: true, time: 1 }] },
+        unseen: 2,
+        comments: 12,
+        conflicts: ['b.js has changed in the same lines.'],
+        unsaved: ['c.js'],
+        canUndo: true,
+        canCommit: true,
+        bytes: 540_000_000,
+        problem: null,
+      },
+    },
+  },
   plan: {
     running: true,
     status: { mode: 'plan' },
