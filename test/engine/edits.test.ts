@@ -165,6 +165,17 @@ test.each([
 });
 
 test.each([
+  ['typed in a new secrets file', {}, write('.env', 'DB_PASSWORD=changeme\n')],
+  ['typed among the lines of one', { '.env': 'A=1\nHOST=db.internal\n' }, edit('.env', 'A=1', 'DB_PASSWORD=changeme')],
+])('a password that the user %s reaches neither the model nor the journal', async (_, files, step) => {
+  const answer = ({ change }) => ({ allow: true, text: change.after.replace('changeme', 'Xk9!2qzHunter') });
+  const { told, disk, journal } = await round(files, [step], answer);
+  expect(disk()['.env']).toContain('Xk9!2qzHunter');
+  expect(told).toEqual([expect.stringMatching(/changes by the user\. Keep them\.$/)]);
+  expect(fs.readFileSync(journal.path, 'utf8')).not.toContain('Hunter');
+});
+
+test.each([
   ['builds on a denied one is not made', [false, true, true], 'one\ntwo\n3\nfour\nfive\n', ['denied', 'error', 'ok']],
   [
     'was allowed before the turn was ended is made',

@@ -89,7 +89,8 @@ async function write(file: File, usersText: string | undefined, context: CallCon
   last?.diffs.push(fileDiff(workspace.folders, { ...change, after: text }));
   if (text === null) return;
   if (wasLinked && text !== change.before) last?.remarks.push('It was a hard link. Its other names keep the old text.');
-  const surprise = surpriseOf(withoutBom(proposed.after ?? ''), change, text, workspace.folders);
+  const expected = withoutBom(proposed.after ?? '');
+  const surprise = last && text !== expected ? await surpriseOf(expected, change, text, last, context) : undefined;
   if (surprise) last?.remarks.push(surprise.text);
   // An edit does not show the model the rest of a file, so it does not entitle it to replace the file.
   const knewFile = proposed.before === null || seen.firstUnseenLine(sourceOf(proposed), proposed.before) === undefined;
@@ -102,23 +103,28 @@ function headline({ path, before, after, movedFrom }: FileChange, folders: reado
   return `${after === null ? 'Deleted' : before === null ? 'Created' : 'Changed'} ${label}.`;
 }
 
-/** How the file differs from what the model takes it to hold, if it does. */
-function surpriseOf(
+/** How the file differs from what the model takes it to hold. */
+async function surpriseOf(
   expected: string,
   change: FileChange,
   text: string,
-  folders: readonly string[],
-): { text: string; isComplete: boolean } | undefined {
-  if (text === expected) return undefined;
+  { ready }: EditCall,
+  context: CallContext,
+): Promise<{ text: string; isComplete: boolean }> {
+  // The user may have put a real password in the place of the model's.
+  context.secrets.learnFrom(text, change.path);
   const given = withoutBom(change.after ?? '');
   const causes = [
     given !== expected && 'changes by the user',
     given !== text && 'changes made on saving, as by a formatter',
   ];
-  const diff = fileDiff(folders, { ...change, before: expected, after: text });
+  const diff = fileDiff(context.workspace.folders, { ...change, before: expected, after: text });
+  const opening = `${diff.label} differs from your version by ${causes.filter(Boolean).join(' and ')}. Keep them`;
+  // Leave to write a file is no leave to read it.
+  const read = await permit(ready.tool, ready.input, [{ kind: 'read', path: change.path }], context).catch(() => null);
+  if (read?.action !== 'allow') return { text: `${opening}.`, isComplete: false };
   const { lines, isComplete } = excerptOf(diff);
-  const opening = `${diff.label} differs from your version by ${causes.filter(Boolean).join(' and ')}. Keep them:`;
-  return { text: [opening, ...lines].join('\n'), isComplete };
+  return { text: [`${opening}:`, ...lines].join('\n'), isComplete };
 }
 
 function excerptOf(diff: FileDiff): { lines: string[]; isComplete: boolean } {
