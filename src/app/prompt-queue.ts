@@ -189,7 +189,8 @@ export class PromptQueue implements Interceptor {
     const moot = end.outcome === 'done' || turn.stoppedByUser ? [] : this.#waiting.filter(({ typed }) => typed);
     this.#turn = undefined;
     this.#waiting = this.#waiting.filter((message) => !moot.includes(message));
-    this.#giveBack([...turn.unstored, ...moot]);
+    // A compaction stores no prompt, yet has done what was asked.
+    if (end.outcome !== 'done') this.#giveBack([...turn.unstored, ...moot]);
     for (const { settle } of turn.messages) settle(end);
     for (const { settle } of moot) settle();
     this.#advance();

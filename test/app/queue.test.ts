@@ -165,6 +165,16 @@ test('a prompt that another window kept out comes back, and Retry would not take
   ]);
 });
 
+test('/compact returns to the input only if it fails', async () => {
+  const { chat, reopen } = await window(say('One.'), say('A summary.'), say('Two.'), NOT_TODAY);
+  await chat.send(typed('First.'));
+  expect((await chat.send(typed('/compact'))).outcome).toBe('done');
+  expect([chat.input.text, reopen().input.text]).toEqual(['', '']);
+  await chat.send(typed('Second.'));
+  await chat.send(typed('/compact the tests'));
+  expect(chat.input.text).toBe('/compact the tests');
+});
+
 test('a retry that fails can be retried, but not a compaction, also after the chat is opened again', async () => {
   const { chat, reopen } = await window(NOT_TODAY, NOT_TODAY, say('Done.'), NOT_TODAY);
   await chat.send(typed('First.'));
