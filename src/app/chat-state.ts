@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../protocol/failure.js';
 import { type BoxText, type ChatInput, EMPTY_INPUT, joinInputs } from '../protocol/input.js';
 import { type ChatSettings, readChatSettings, writeChatSettings } from '../store/chat-settings.js';
@@ -21,7 +22,8 @@ interface StateOptions {
  */
 export class ChatState {
   #settings: ChatSettings;
-  #storedSettings: string;
+  /** What was chosen here and is not stored yet. The rest may have been changed by another opening of the chat. */
+  #chosen: Partial<ChatSettings>;
   #input = EMPTY_INPUT;
   #boxes: BoxText[] = [];
   readonly #unsent: UnsentStore | undefined;
@@ -29,9 +31,9 @@ export class ChatState {
   constructor(private readonly options: StateOptions) {
     const { journalPath, forkedFrom, defaults, given = {}, report } = options;
     const stored = this.#shared(readChatSettings(forkedFrom ?? journalPath));
-    const stated = Object.entries(given).filter(([, value]) => value !== undefined);
-    this.#settings = { ...(defaults ?? PROGRAM_DEFAULTS), ...stored, ...Object.fromEntries(stated) };
-    this.#storedSettings = JSON.stringify(forkedFrom ? {} : stored);
+    const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+    this.#settings = { ...(defaults ?? PROGRAM_DEFAULTS), ...stored, ...stated };
+    this.#chosen = stated;
     if (!defaults) return;
     this.#unsent = new UnsentStore(journalPath, report);
     ({ input: this.#input, boxes: this.#boxes } = this.#unsent.read());
@@ -52,14 +54,24 @@ export class ChatState {
   /** Without a change, it stores them as they are: a chat that has begun no longer follows the defaults. */
   storeSettings(change: Partial<ChatSettings> = {}): void {
     this.#settings = { ...this.#settings, ...change };
-    const shared = this.#shared(this.#settings);
-    if (JSON.stringify(shared) === this.#storedSettings) return;
+    this.#chosen = { ...this.#chosen, ...change };
     try {
-      writeChatSettings(this.options.journalPath, shared);
-      this.#storedSettings = JSON.stringify(shared);
+      const stored = readChatSettings(this.options.journalPath);
+      const merged = this.#mergedInto(stored);
+      if (!isDeepStrictEqual(merged, stored)) writeChatSettings(this.options.journalPath, merged);
+      this.#chosen = {};
     } catch (error) {
       this.options.report(`This chat's mode and model would not outlast a reload. ${messageOf(error)}`);
     }
+  }
+
+  /** Takes over what was chosen in another window or process. */
+  catchUp(): void {
+    this.#settings = {
+      ...this.#settings,
+      ...this.#shared(readChatSettings(this.options.journalPath)),
+      ...this.#chosen,
+    };
   }
 
   /** Messages that are on their way are stored as part of the input, which is where a reload puts them. */
@@ -67,6 +79,13 @@ export class ChatState {
     this.#input = { ...this.#input, ...input };
     this.#boxes = boxes ?? this.#boxes;
     this.#unsent?.write({ input: joinInputs([...onTheirWay, this.#input]), boxes: this.#boxes });
+  }
+
+  #mergedInto(stored: Partial<ChatSettings>): Partial<ChatSettings> {
+    if (this.options.defaults) return { ...this.#settings, ...stored, ...this.#chosen };
+    const { mode, ...others } = stored;
+    const leavesPlan = mode === 'plan' && this.#chosen.mode !== undefined;
+    return { ...(leavesPlan ? others : stored), ...this.#shared(this.#settings) };
   }
 
   #shared(settings: Partial<ChatSettings>): Partial<ChatSettings> {

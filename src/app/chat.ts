@@ -169,6 +169,12 @@ export class Chat extends EventEmitter<ChatEvents> {
     this.emit('change');
   }
 
+  /** Reads what another window or process has said or chosen. For when the chat comes before the user's eyes. */
+  catchUp(): void {
+    this.journal.catchUp();
+    if (!this.running) this.#state.catchUp();
+  }
+
   /** Tells the user what the turn waits for, if `work` takes long. */
   async waitFor<Result>(what: string, work: Promise<Result>): Promise<Result> {
     const tell = (waitingFor: string | null): void => {

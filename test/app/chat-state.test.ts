@@ -112,6 +112,30 @@ test('only plan mode passes to or from a program, so no opening gets the rights 
   expect(byPerson(persons.id)).toMatchObject({ mode: 'yolo', input: { text: 'Mine.' } });
 });
 
+test("a program that enters or leaves plan mode keeps a person's sandbox and model", async () => {
+  const { byPerson, byProgram } = await project([say('One.'), say('Two.')]);
+  const { id } = byPerson();
+  byPerson(id).change({ sandbox: true, model: 'local' });
+  for (const [mode, stored] of [
+    ['plan', 'plan'],
+    ['yolo', 'default'],
+  ]) {
+    await byProgram({ id, settings: { mode } }).prompt({ text: 'Hi.' });
+    expect(byPerson(id).settings).toEqual({ mode: stored, sandbox: true, model: 'local' });
+  }
+});
+
+test('a window stores only what was chosen in it, and takes over the rest when it shows the chat again', async () => {
+  const { byPerson } = await project([say('One.')]);
+  const one = byPerson(undefined, 'yolo');
+  const other = byPerson(one.id, 'yolo');
+  one.change({ mode: 'plan' });
+  other.change({ sandbox: true });
+  await other.prompt({ text: 'Hi.' });
+  other.catchUp();
+  expect([byPerson(one.id).settings, other.settings]).toEqual(Array(2).fill({ mode: 'plan', sandbox: true }));
+});
+
 test('settings that cannot be understood give plan mode', async () => {
   const { byPerson } = await project();
   const chat = byPerson();

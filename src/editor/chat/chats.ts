@@ -79,7 +79,7 @@ export class Chats implements vscode.Disposable {
 
   /** The chat that it replaces goes on, and so do its background commands. */
   show(chat: Chat): void {
-    chat.journal.catchUp();
+    chat.catchUp();
     this.#open.delete(chat.id);
     this.#open.set(chat.id, chat);
     this.#shownId = chat.id;

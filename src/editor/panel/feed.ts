@@ -92,6 +92,9 @@ export class Feed implements vscode.Disposable {
       this.#postTranscript(chat);
       this.#postStatusIf(changes.count());
       this.refreshCommands();
+    } else if (this.#records !== chat.journal.records && !chat.running) {
+      this.#postTranscript(chat);
+      this.#postStatusIf(this.#following.changes.count());
     }
     if (this.#modelFetchedFor !== modelKeyOf(chat)) void this.#fetchModel();
     this.#postStatus();
