@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Image } from '../protocol/entries.js';
 import { messageOf } from '../protocol/failure.js';
-import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput } from '../protocol/input.js';
+import { type BoxText, type ChatInput, isEmptyInput, joinInputs } from '../protocol/input.js';
 
 /** What a person has written in a chat and its journal does not hold. */
 export interface Unsent {
@@ -25,14 +25,16 @@ export const UNSENT_SUFFIX = '.unsent';
 
 /**
  * A folder beside a chat's journal. It is written at each key, and at once, since a reload does not wait. So an image
- * has a file of its own, which is written once.
+ * has a file of its own, which is written once. Each opening of the chat has its own file of text, so that two windows
+ * never write over each other, and the next opening takes over all of them.
  */
 export class UnsentStore {
   readonly #folder: string;
-  readonly #textPath: string;
+  readonly #ownName = `${randomUUID()}.json`;
   /** File names by the image's data. */
   #files = new Map<string, string>();
-  #written: string | undefined;
+  /** The files of text that this opening answers for, by name, as it read or wrote them. */
+  #held = new Map<string, string>();
   #failing = false;
 
   constructor(
@@ -40,27 +42,30 @@ export class UnsentStore {
     private readonly report: (problem: string) => void,
   ) {
     this.#folder = journalPath + UNSENT_SUFFIX;
-    this.#textPath = join(this.#folder, 'text.json');
   }
 
   read(): Unsent {
-    if (!existsSync(this.#textPath)) return { input: EMPTY_INPUT, boxes: [] };
+    const found: Unsent[] = [];
     try {
-      this.#written = readFileSync(this.#textPath, 'utf8');
-      const { text, chips, images, boxes }: Stored = JSON.parse(this.#written);
-      return { input: { text, chips, images: images.flatMap((image) => this.#readImage(image)) }, boxes };
+      this.#held = this.#texts();
     } catch (error) {
-      this.#written = undefined;
-      this.report(`The unsent text in ${this.#textPath} could not be brought back. ${messageOf(error)}`);
-      return { input: EMPTY_INPUT, boxes: [] };
+      this.report(`The unsent text in ${this.#folder} could not be brought back. ${messageOf(error)}`);
     }
+    for (const json of new Set(this.#held.values())) {
+      try {
+        const { text, chips, images, boxes }: Stored = JSON.parse(json);
+        found.push({ input: { text, chips, images: images.flatMap((image) => this.#readImage(image)) }, boxes });
+      } catch (error) {
+        this.report(`Some unsent text in ${this.#folder} could not be brought back. ${messageOf(error)}`);
+      }
+    }
+    return { input: joinInputs(found.map(({ input }) => input)), boxes: found.flatMap(({ boxes }) => boxes) };
   }
 
   /** A failure is reported once. */
   write(unsent: Unsent): void {
     try {
-      if (!isEmptyInput(unsent.input) || unsent.boxes.length > 0) this.#write(unsent);
-      else if (this.#written !== undefined) this.#clear();
+      this.#write(unsent);
       this.#failing = false;
     } catch (error) {
       if (!this.#failing) this.report(`What you type can be sent, but would not outlast a reload. ${messageOf(error)}`);
@@ -72,23 +77,38 @@ export class UnsentStore {
     const files = new Map(input.images.map(({ data }) => [data, this.#files.get(data) ?? nameOf(data)]));
     const images = input.images.map(({ mediaType, data }) => ({ mediaType, file: files.get(data) as string }));
     const text = JSON.stringify({ ...input, images, boxes } satisfies Stored);
-    if (text === this.#written) return;
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    for (const [data, file] of files) {
-      const path = join(this.#folder, file);
-      if (!this.#files.has(data)) writeFileSync(path, data, { encoding: 'base64', mode: 0o600 });
+    const isEmpty = isEmptyInput(input) && boxes.length === 0;
+    if (isEmpty ? this.#held.size === 0 : this.#held.size === 1 && [...this.#held.values()][0] === text) return;
+    if (!isEmpty) {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      for (const [data, file] of files) {
+        const path = join(this.#folder, file);
+        if (!existsSync(path)) writeFileSync(path, data, { encoding: 'base64', mode: 0o600 });
+      }
+      const path = join(this.#folder, this.#ownName);
+      writeFileSync(`${path}.new`, text, { mode: 0o600 });
+      renameSync(`${path}.new`, path);
     }
-    writeFileSync(`${this.#textPath}.new`, text, { mode: 0o600 });
-    renameSync(`${this.#textPath}.new`, this.#textPath);
-    this.#written = text;
-    for (const [data, file] of this.#files) if (!files.has(data)) rmSync(join(this.#folder, file), { force: true });
+    this.#removeReplaced();
+    this.#held = new Map(isEmpty ? [] : [[this.#ownName, text]]);
     this.#files = files;
   }
 
-  #clear(): void {
-    rmSync(this.#folder, { recursive: true, force: true });
-    this.#written = undefined;
-    this.#files.clear();
+  /** The held files that are as they were, and the images that no text names any more. */
+  #removeReplaced(): void {
+    const remove = (name: string): void => rmSync(join(this.#folder, name), { recursive: true, force: true });
+    const left: string[] = [];
+    for (const [name, text] of this.#texts()) {
+      if (this.#held.get(name) === text) remove(name);
+      else left.push(text);
+    }
+    for (const file of this.#files.values()) if (!left.some((text) => text.includes(file))) remove(file);
+    if (left.length === 0) remove('.');
+  }
+
+  #texts(): Map<string, string> {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder).filter((name) => name.endsWith('.json')) : [];
+    return new Map(names.map((name) => [name, readFileSync(join(this.#folder, name), 'utf8')]));
   }
 
   #readImage({ mediaType, file }: StoredImage): Image[] {

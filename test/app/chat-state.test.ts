@@ -22,7 +22,7 @@ async function project(replies = [], home = scratchFolder()) {
 
 const imagesOf = ({ journal }) =>
   existsSync(`${journal.path}.unsent`)
-    ? readdirSync(`${journal.path}.unsent`).filter((name) => name !== 'text.json')
+    ? readdirSync(`${journal.path}.unsent`).filter((name) => !name.endsWith('.json'))
     : [];
 
 test('after a reload the input has the queued messages and its own, with their images, and no other chat has', async () => {
@@ -51,6 +51,23 @@ test('an image is written once, and its file goes when it does, also after a rel
   expect([files.length, imagesOf(chat)]).toEqual([1, files]);
   chat.setUnsent({ input: { images: [] } });
   expect(imagesOf(chat)).toEqual([]);
+});
+
+test('two windows on one chat lose none of what is typed in either, and what was sent does not come back', async () => {
+  const { byPerson } = await project();
+  const one = byPerson();
+  const other = byPerson(one.id);
+  one.setUnsent({ input: { text: 'In one.', images: [first] } });
+  other.setUnsent({ input: { text: 'Sent soon.', images: [first] } });
+  other.setUnsent({ input: { text: '', images: [] } });
+  other.setUnsent({ input: { text: 'In the other.' } });
+  const later = byPerson(one.id);
+  expect([later.input.text.split('\n\n').sort(), later.input.images]).toEqual([['In one.', 'In the other.'], [first]]);
+  one.setUnsent({ input: { text: 'In one, and more.' } });
+  later.setUnsent({ input: { text: '', images: [] } });
+  expect(byPerson(one.id).input).toMatchObject({ text: 'In one, and more.', images: [first] });
+  one.setUnsent({ input: { text: '', images: [] } });
+  expect(existsSync(`${one.journal.path}.unsent`)).toBe(false);
 });
 
 test('what cannot be stored or read back is reported once, and the text is kept', async () => {
