@@ -41,6 +41,18 @@ export function typedLines(edited: string, sources: (string | null)[]): string[]
   return lines.filter((_, line) => !taken.has(line));
 }
 
+/** Whether the user deleted a line that the proposal would have left as it was. */
+export function dropsLines(edited: string, before: string, proposed: string): boolean {
+  const [left, old, offered] = [countLines(edited), countLines(before), countLines(proposed)];
+  return [...old].some(([line, count]) => (left.get(line) ?? 0) < Math.min(count, offered.get(line) ?? 0));
+}
+
+function countLines(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of plainText(text).split('\n')) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
 /** Gives each line of `edited` that comes from one of `sources` its exact text back. A later source wins. */
 export function withExactLines(edited: string, sources: string[]): string {
   const lines = linesOf(edited);

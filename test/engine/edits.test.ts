@@ -156,6 +156,7 @@ test('an answer acts at once while another file waits, and results keep the orde
 
 test.each([
   ['beside the edit', '1\ntwo\nthree\nmine\nfive\n', 'one\ntwo\nthree\nmine\nfive\n', '-four\n+mine', 0],
+  ['as a deletion', '1\ntwo\nthree\nfive\n', 'one\ntwo\nthree\nfive\n', '-four', 0],
   ['on its line', 'I\ntwo\nthree\nfour\nfive\n', 'I\ntwo\nthree\nfour\nfive\n', '-1\n+I', 1],
 ])('what the user typed %s is written and told, and undo keeps it', async (_, text, undone, diff, conflicts) => {
   const { told, disk, session } = await round({ a: LINES }, [edit('a', 'one', '1')], () => ({ allow: true, text }));

@@ -2,7 +2,7 @@
 import { applyChange } from '../../changes/apply.js';
 import { type FileSteps, keptIn, rebase, sourceOf } from '../../changes/change-set.js';
 import { fileDiff } from '../../changes/file-diff.js';
-import { typedLines } from '../../changes/hunks.js';
+import { dropsLines, typedLines } from '../../changes/hunks.js';
 import type { FileVerdict } from '../../protocol/approval.js';
 import type { FileDiff } from '../../protocol/details.js';
 import { endsOf, type FileChange } from '../../protocol/effects.js';
@@ -70,7 +70,7 @@ async function write(file: File, usersText: string | undefined, context: CallCon
   const { workspace, interceptors, secrets, seen } = context;
   const { change: proposed, steps } = usersText === undefined ? file : keptIn(file, usersText);
   const wanted = { ...proposed, after: usersText ?? proposed.after };
-  const hasTyping = usersText !== undefined && typedLines(usersText, [proposed.before, file.change.after]).length > 0;
+  const hasTyping = usersText !== undefined && holdsUsersWork(usersText, file.change);
   for (const interceptor of interceptors) await interceptor.beforeWrite?.(wanted);
   await secrets.refresh(workspace, endsOf(wanted));
   throwIfHalted(context);
@@ -95,6 +95,11 @@ async function write(file: File, usersText: string | undefined, context: CallCon
   // An edit does not show the model the rest of a file, so it does not entitle it to replace the file.
   const knewFile = proposed.before === null || seen.firstUnseenLine(sourceOf(proposed), proposed.before) === undefined;
   if (knewFile && (surprise?.isComplete ?? true)) seen.recordWhole(change.path, text);
+}
+
+/** A hunk that they rejected is none. */
+function holdsUsersWork(usersText: string, { before, after }: FileChange): boolean {
+  return typedLines(usersText, [before, after]).length > 0 || dropsLines(usersText, before ?? '', after ?? '');
 }
 
 function headline({ path, before, after, movedFrom }: FileChange, folders: readonly string[]): string {
