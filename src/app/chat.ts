@@ -66,13 +66,14 @@ export class Chat extends EventEmitter<ChatEvents> {
     giveBack: (input) => this.addToInput(input),
     report: (error) => this.emit('problem', error),
     onChange: () => {
-      this.#state.storeUnsent(this.queue.unstored);
+      this.setUnsent({});
       this.emit('change');
     },
   });
   readonly #session: Session;
   readonly #state: ChatState;
   readonly #open = new OpenEvents();
+  readonly #safeguarded = new Map<string, ChatInput>();
   readonly #warned = new Set<string>();
   /** The last turn has stored no prompt and took up none: it was a compaction, or it failed first. */
   #lastTurnHadNoPrompt = false;
@@ -192,7 +193,14 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   /** The user has typed in the input or in a box. */
   setUnsent(unsent: { input?: Partial<ChatInput>; boxes?: BoxText[] }): void {
-    this.#state.storeUnsent(this.queue.unstored, unsent);
+    this.#state.storeUnsent([...this.#safeguarded.values(), ...this.queue.unstored], unsent);
+  }
+
+  /** Text that is typed outside the chat, as in a diff. After a crash it is in the input. An empty one ends that. */
+  safeguard(key: string, text: string): void {
+    if (text) this.#safeguarded.set(key, { ...EMPTY_INPUT, text });
+    else this.#safeguarded.delete(key);
+    this.setUnsent({});
   }
 
   addToInput(input: ChatInput): void {

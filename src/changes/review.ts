@@ -60,6 +60,12 @@ export class FileReview {
     return hunksOf(this.before, this.#shown);
   }
 
+  /** The lines that the user wrote. Empty if they are all blank. */
+  get typed(): string {
+    const typed = typedLines(this.#shown, [this.before, this.#proposed]).join('');
+    return typed.trim() === '' ? '' : typed;
+  }
+
   /** What takes the place of a hunk's lines on the right side when it is rejected. */
   oldTextOf({ left }: Hunk): string {
     return linesOf(this.before).slice(left.start, left.end).join('');
@@ -81,8 +87,8 @@ export class FileReview {
     if (!this.#settle) return;
     this.#settle(verdict);
     this.#settle = undefined;
-    const typed = typedLines(this.#shown, [this.before, this.#proposed]).join('');
-    if (typed.trim() === '') return;
+    const { typed } = this;
+    if (!typed) return;
     if (verdict.allow) void this.request.written.then((isWritten) => isWritten || this.keep(typed));
     else this.keep(typed);
   }

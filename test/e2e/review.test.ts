@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from 'vitest';
@@ -423,11 +423,21 @@ test('a reload closes the tabs of a review, also one that was typed in', async (
   await bench.page.keyboard.type('typed');
   await bench.sees(right()).toContain('typed');
   await expect.poll(() => bench.page.locator('.tab.dirty').count()).toBe(0);
+  // It is on the disk already, since a crash would not wait for it.
+  const { home } = bench.editor;
+  const stored = () => readdirSync(home, { recursive: true }).filter((name) => /\.unsent.*\.json$/.test(name));
+  await expect
+    .poll(() =>
+      stored()
+        .map((name) => readFileSync(join(home, name)))
+        .join(),
+    )
+    .toContain('typed');
   await bench.editor.reload();
   await bench.sees(bench.log).toContain('Go.');
   await expect.poll(() => tabs().count()).toBe(0);
   expect([await bench.modal.count(), bench.read('a.txt')]).toEqual([0, 'a\n']);
-  await expect.poll(() => bench.input.inputValue()).toContain('typed');
+  await expect.poll(() => bench.input.inputValue()).toMatch(/^I typed this.*\n.*typed.*\s*$/);
 });
 
 /** Repeats the key until it has reached the diff of `name`. It runs in the page, so the test's own pace adds no gaps. */

@@ -35,12 +35,11 @@ export class Proposal {
     private readonly count: number,
     private readonly files: ProposalFiles,
   ) {
-    this.review = new FileReview(request, (typed) =>
-      chat.addToInput({
-        ...EMPTY_INPUT,
-        text: `I typed this in the proposal for ${this.label}, and it was not written:\n${typed}`,
-      }),
-    );
+    this.review = new FileReview(request, (typed) => {
+      chat.safeguard(this.id, '');
+      chat.addToInput({ ...EMPTY_INPUT, text: this.#unwritten(typed) });
+    });
+    void request.written.then(() => chat.safeguard(this.id, ''));
     this.left = proposalUri(request.change.path);
     this.right = proposalUri(request.change.path);
   }
@@ -87,6 +86,7 @@ export class Proposal {
     clearTimeout(this.#pause);
     this.#pause = setTimeout(() => {
       if (document.isDirty) void this.files.markClean(this.right);
+      if (this.review.isOpen) this.chat.safeguard(this.id, this.#unwritten(this.review.typed));
       onPause();
     }, PAUSE_MS);
   }
@@ -123,6 +123,10 @@ export class Proposal {
     await closeProposalTabs((uri) => this.owns(uri), this.files, focusNext);
     this.files.remove(this.left);
     this.files.remove(this.right);
+  }
+
+  #unwritten(typed: string): string {
+    return typed && `I typed this in the proposal for ${this.label}, and it was not written:\n${typed}`;
   }
 
   #title(namesChat: boolean): string {
