@@ -32,6 +32,11 @@ export class ChangeSet<Author> {
     return this.#isVacated(path) ? null : this.#originals.get(path);
   }
 
+  /** Where the file that the changes would leave at a path is now. */
+  originOf(path: string): string {
+    return this.#files.get(path)?.change.movedFrom ?? path;
+  }
+
   /** A set with the same starting point, to which a choice of the changes can be added. */
   emptied<Other>(): ChangeSet<Other> {
     const set = new ChangeSet<Other>();

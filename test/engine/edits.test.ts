@@ -114,6 +114,12 @@ test.each([
   expect([asked.map(({ guarded }) => guarded), disk()]).toEqual([[true], files]);
 });
 
+test('an edit that fails after a move does not quote the guarded file that was to be moved', async () => {
+  const calls = [move('.env', 'b'), edit('b', 'A=1\nHOST=db.intranet\nB=2', 'x')];
+  const { told } = await round({ '.env': 'A=1\nHOST=db.internal\nB=2\n' }, calls, () => ({ allow: false }));
+  expect(told).toEqual([expect.stringContaining('rejected'), expect.not.stringContaining('internal')]);
+});
+
 test.each(['Edit(a)', 'Edit(b)', 'Read(a)'])('the exclusion %s stops a move', async (rule) => {
   const { told, disk } = await round({ a: 'a' }, [move('a', 'b')], undefined, {
     mode: 'yolo',

@@ -84,7 +84,7 @@ async function prepareQuietly(
   const { workspace, seen, permissions, secrets } = context;
   const reads: Effect[] = [];
   const textOf = async (path: string): Promise<string | null> => {
-    reads.push({ kind: 'read', path });
+    reads.push({ kind: 'read', path: earlier.originOf(path) });
     const text = earlier.textOf(path);
     return text === undefined ? workspace.files.read(path) : text;
   };
