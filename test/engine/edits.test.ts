@@ -148,6 +148,16 @@ test('a call of several files has one result, which names the file that was left
   expect([told, disk()]).toEqual([[expect.stringMatching(/^Deleted a\.\nb: .*rejected.*In use\.$/)], { b: 'b' }]);
 });
 
+test('a reason for rejecting is stored, though Stop comes while another file is still being written', async () => {
+  const server = await modelServer(together(edit('a', 'x', 'y'), edit('b', 'x', 'y')));
+  const { session, send, ofType } = openSession(server, scratchFolder({ a: 'x', b: 'x' }), {
+    reviewer: () => [Promise.resolve({ allow: true }), Promise.resolve({ allow: false, reason: 'Keep it.' })],
+    interceptors: [{ aroundWrite: (_, next) => next().finally(() => session.stop()) }],
+  });
+  await send('Go.');
+  expect(ofType('tool_result').map(({ text }) => text)).toEqual(['Changed a.', expect.stringContaining('Keep it.')]);
+});
+
 test('an answer acts at once while another file waits, and results keep the order of the calls', async () => {
   let other: Promise<boolean>;
   async function answer({ name, written }) {

@@ -10,6 +10,8 @@ import { maskOutput } from './masks.js';
 import { type ReadyEdit, toolRunOf } from './prepare.js';
 
 interface Outcome {
+  /** Among the call's changes, which may be answered in any order. */
+  place: number;
   label: string;
   status: ToolStatus;
   text: string;
@@ -62,7 +64,12 @@ export class EditCall {
 
   settle(change: FileChange, status: ToolStatus, text: string): void {
     this.pending.delete(change);
-    this.#outcomes.push({ label: this.labels.get(change) ?? '', status, text });
+    this.#outcomes.push({
+      place: this.ready.changes.indexOf(change),
+      label: this.labels.get(change) ?? '',
+      status,
+      text,
+    });
   }
 
   fail(error: unknown, changes = [...this.pending]): void {
@@ -75,6 +82,7 @@ export class EditCall {
     const { call, subject } = ready;
     const statuses = new Set(this.#outcomes.map(({ status }) => status));
     const status = STATUSES.find((each) => statuses.has(each)) ?? 'ok';
+    this.#outcomes.sort((a, b) => a.place - b.place);
     const lines = this.#outcomes.map(({ label, status, text }) =>
       status !== 'ok' && statuses.size > 1 ? `${label}: ${text}` : text,
     );

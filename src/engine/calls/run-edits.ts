@@ -51,8 +51,10 @@ export async function runEdits(
     const land = async (file: File): Promise<void> => {
       const review = reviews?.get(file);
       const verdict = await review?.verdict;
+      // A refusal does not wait behind a write, where a Stop would overtake its reason.
+      const refused = verdict?.allow === false && landFile(file, verdict, context);
       await writes.run(async () => {
-        const isWritten = await landFile(file, verdict, context);
+        const isWritten = await (refused || landFile(file, verdict, context));
         review?.end(isWritten);
         await recordFinished();
       });
