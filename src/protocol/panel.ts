@@ -47,6 +47,8 @@ export interface WaitingFile {
   reason: string;
   /** What accepting would do, with all that the user has done in the diff. */
   diff: FileDiff;
+  /** The diff editor has another file, and a card beside it would be taken for that one's. */
+  folded?: boolean;
 }
 
 export interface ListedChange {

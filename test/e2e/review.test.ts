@@ -318,6 +318,8 @@ test('every way to answer carries what was typed on the card, once', async () =>
   await bench.openChat(Object.fromEntries(names.map((name) => [`${name}.txt`, 'x\n'])));
   await bench.ask('Go.');
   await bench.sees(tabs()).toContain('a.txt');
+  expect(await cards().locator('[aria-expanded=true]').allInnerTexts()).toEqual([expect.stringContaining('a.txt')]);
+  for (const index of [1, 2, 3]) await cards().nth(index).locator('.call-toggle').click();
   for (const [index, name] of names.entries()) await reason().nth(index).fill(`About ${name}.`);
   await bench.button('Reject a.txt').click();
   await bench.sees(tabs()).toBe('b.txt (proposed edit 2 of 4)');

@@ -44,7 +44,8 @@ export function CallCard({ card, steps, whileClosed }: CallCardProps): JSX.Eleme
   const state = shownStateOf(call);
   const { name: stateName, icon: stateIcon } = STATES[state];
   const waiting = state === 'waiting';
-  const open = waiting || (chosen ?? isWorthShowing(call, state));
+  const staysOpen = waiting && !file?.folded;
+  const open = staysOpen || (chosen ?? isWorthShowing(call, state));
   const summary = outcomeOf(call);
   const onAnswer = (): void => toggle.current?.focus({ preventScroll: true });
 
@@ -57,8 +58,8 @@ export function CallCard({ card, steps, whileClosed }: CallCardProps): JSX.Eleme
           class="call-toggle"
           title={`${verb} ${subject}`}
           aria-expanded={open}
-          aria-disabled={waiting}
-          onClick={() => waiting || choose(!open)}
+          aria-disabled={staysOpen}
+          onClick={() => staysOpen || choose(!open)}
         >
           <Icon name={icon} />
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />

@@ -70,7 +70,7 @@ export class Approvals implements vscode.Disposable {
   }
 
   filesOf(chatId: string): WaitingFile[] {
-    return this.#review.of(chatId).map(({ card }) => card);
+    return this.#review.cardsOf(chatId);
   }
 
   approverFor(chatId: string): Approver {

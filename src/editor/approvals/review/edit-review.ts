@@ -4,6 +4,7 @@ import type { FileRequest, FileVerdict } from '../../../protocol/approval.js';
 import { messageOf } from '../../../protocol/failure.js';
 import type { BoxText } from '../../../protocol/input.js';
 import { OneAtATime } from '../../../protocol/one-at-a-time.js';
+import type { WaitingFile } from '../../../protocol/panel.js';
 import { notificationText } from '../../notification-text.js';
 import type { TypingWatch } from '../typing-watch.js';
 import type { Waiting } from '../waiting.js';
@@ -27,6 +28,7 @@ export class EditReview implements vscode.Disposable {
   readonly onDidSendBox = this.#boxSent.event;
   #proposals: Proposal[] = [];
   #followedChat: string | undefined;
+  #lastOpened: Proposal | undefined;
   readonly #files = new ProposalFiles();
   readonly #subscriptions = vscode.Disposable.from(
     this.#boxSent,
@@ -53,6 +55,12 @@ export class EditReview implements vscode.Disposable {
 
   of(chatId: string | undefined): Proposal[] {
     return this.#proposals.filter(({ chat }) => chat.id === chatId);
+  }
+
+  cardsOf(chatId: string): WaitingFile[] {
+    const proposals = this.of(chatId);
+    const current = proposals.find((proposal) => proposal === this.#lastOpened) ?? proposals[0];
+    return proposals.map((proposal) => ({ ...proposal.card, folded: proposal !== current }));
   }
 
   at(uri: vscode.Uri | undefined): Proposal | undefined {
@@ -149,6 +157,8 @@ export class EditReview implements vscode.Disposable {
   async #open(proposal: Proposal, viewColumn: vscode.ViewColumn | undefined, takeFocus: boolean): Promise<void> {
     const namesChat =
       proposal.chat.id !== this.#followedChat || this.#proposals.some(({ chat }) => chat !== proposal.chat);
+    this.#lastOpened = proposal;
+    this.services.waiting.refresh();
     await proposal.open(namesChat, { viewColumn, preserveFocus: !takeFocus });
     await closeProposalTabs((uri) => !proposal.owns(uri), this.#files);
   }
