@@ -10,6 +10,7 @@ import { ChatStateContext, NO_FILES, ReviewContext } from './chat-state.js';
 import { Composer } from './composer/composer.js';
 import { Dock } from './dock/dock.js';
 import { useHostMessages, usePost } from './host.js';
+import { keepTextOnRejectKey } from './keys.js';
 import { useKeyboardHome } from './use-keyboard-home.js';
 import { useSession } from './use-session.js';
 
@@ -43,7 +44,7 @@ export function App(): JSX.Element {
   const onSend = useCallback(() => setSent((count) => count + 1), []);
 
   return (
-    <main class="panel" data-phase={phase}>
+    <main class="panel" data-phase={phase} onKeyDown={review.length > 0 ? keepTextOnRejectKey : undefined}>
       <ChatStateContext.Provider value={chatState}>
         <BoxTextsContext.Provider value={boxTexts}>
           {items.length > 0 || busy ? (

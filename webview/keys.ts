@@ -14,6 +14,11 @@ export function hasModifier(event: KeyboardEvent): boolean {
   return event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
 }
 
+/** The key of Reject Edit. In a text field it would also delete the line. */
+export function keepTextOnRejectKey(event: KeyboardEvent): void {
+  if (event.key === 'Backspace' && event.shiftKey && (event.ctrlKey || event.metaKey)) event.preventDefault();
+}
+
 /** A keydown handler. Ctrl+Alt+Enter and the like are left to the editor's key bindings. */
 export function onSubmitKey(submit: () => void): (event: KeyboardEvent) => void {
   return (event) => {

@@ -117,15 +117,12 @@ test('a cold TypeScript server finds references, and a rename reaches every file
     async () => {
       await bench.panel.getByLabel('Permission mode').selectOption('default');
       await bench.ask('Rename add.');
-      await bench.panel.locator('.call[data-state=waiting]').waitFor(SLOW);
+      await bench.button('Accept All').waitFor(SLOW);
       await bench.diff.first().waitFor();
       await bench.editor.screenshot('knowledge-rename');
       expect(bench.read('math.ts')).toBe(MATH);
       writeFiles(bench.folder, { 'math.ts': `${MATH}// Written meanwhile.\n` });
-      await bench.panel
-        .getByRole('button', { name: /^Accept (Edit|All)$/i })
-        .first()
-        .click();
+      await bench.button('Accept All').click();
     },
   );
   const [references, definition, hover, outline, found, plain, renamed] = bench.server.toolResults();

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from 'vitest';
 import { call, say, together } from '../support/model-server.js';
+import { openByPath } from './support/open-by-path.js';
 import { useWorkbench } from './support/workbench.js';
 
 const AUTO_SAVE_MS = 3000;
@@ -305,7 +306,6 @@ test('the card and the diff show one text, which is what an answer in either is 
   await typeAfter('AAA', '1');
   await bench.editor.runCommand('Deckhand: Accept All Edits');
   await bench.answered('Done.');
-  await bench.editor.runCommand('Deckhand: Reject Edit');
   expect([bench.read('b.txt'), bench.read('c.txt')]).toEqual([numbered(), numbered({ ...THREE, 3: 'AAA1' })]);
   const told = bench.server.toolResults().map((text) => text.match(/rejected|^[+-].*/gm)?.join(' '));
   const rejected = Array(3).fill('rejected');
@@ -347,7 +347,7 @@ test('a formatter runs once, after all edits of a file', async () => {
   bench.server.script(together(edit('a.json', '"a":1', '"a":2'), edit('a.json', '"b":1', '"b":2')), say('Done.'));
   await bench.openChat({ 'a.json': '{"a":1,\n"b":1}\n', 'warm.json': '{"c":1}' });
   // The formatter comes with a language server, which takes a while to start.
-  await bench.openFile('warm.json');
+  await openByPath(bench, 'warm.json');
   await expect.poll(() => press('Control+S').then(() => bench.read('warm.json'))).toContain('"c": 1');
   await bench.ask('Go.');
   await bench.button('Accept Edit').click();
@@ -376,7 +376,7 @@ test('typing in a proposal outlasts a conflict, and an undo', async () => {
 test('with the panel closed, the diff of Edit Selection has its buttons in sight, wherever the keyboard is', async () => {
   bench.server.script(edit('a.txt', 'a', 'A'), say('Done.'));
   await bench.openChat({ 'a.txt': 'a\n' });
-  await bench.openFile('a.txt');
+  await openByPath(bench, 'a.txt');
   await press('Control+Home');
   await press('Shift+End');
   await press('Control+B');
