@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
+import { type FSWatcher, readFileSync, statSync, watch } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { commonHead, commonTail } from '../../changes/line-changes.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
@@ -50,7 +51,7 @@ export class EditorFiles extends DiskFiles {
     const saved = document && (await this.#exactlySaved(document, path, text));
     const landed =
       saved &&
-      (await keepingSaves(path, saved, async () =>
+      (await keepingSaves(path, { saved, encoding: document.encoding }, async () =>
         (await stillFits()) ? this.#edit(document, path, text) : undefined,
       ));
     if (landed !== undefined) return landed;
@@ -134,19 +135,41 @@ async function partFromHardLinks(path: string): Promise<void> {
 
 /**
  * Runs an edit that the editor saves. The editor sees another program's save only if that changed the file's size, so
- * the file is looked at once more after the formatters, and such a save is put back.
+ * the file is watched while the formatters run, and a save that the editor wrote over is put back.
  */
-async function keepingSaves<Result>(path: string, saved: Buffer, edit: () => Promise<Result>): Promise<Result> {
-  let last: Buffer | undefined;
-  const result = await takeTurn(path, () => {
-    const watch = vscode.workspace.onWillSaveTextDocument(({ document }) => {
-      if (pathOf(document.uri) === path) last ??= readFileSync(path);
-    });
-    return edit().finally(() => watch.dispose());
+async function keepingSaves(
+  path: string,
+  { saved, encoding }: { saved: Buffer; encoding: string },
+  edit: () => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const seen: Buffer[] = [];
+  const look = (): void => {
+    try {
+      seen.push(readFileSync(path));
+    } catch {
+      // It is being replaced.
+    }
+  };
+  const landed = await takeTurn(path, () => {
+    const watcher = watchFolderOf(path, look);
+    return watcher ? edit().finally(() => watcher.close()) : Promise.resolve(undefined);
   });
-  if (!last || last.equals(saved)) return result;
-  await safeWrite(path, last, { stats: statSync(path), bytes: readFileSync(path) });
+  if (landed === undefined) return undefined;
+  const written = Buffer.from(await vscode.workspace.encode(landed, { encoding }));
+  // The editor writes in place, so the start of its text may have been seen.
+  const theirs = seen.findLast((bytes) => !bytes.equals(saved) && !bytes.equals(written.subarray(0, bytes.length)));
+  if (!theirs || !readFileSync(path).equals(written)) return landed;
+  await safeWrite(path, theirs, { stats: statSync(path), bytes: written });
   throw new ChangedMeanwhile(path);
+}
+
+/** Undefined where the system has no watcher to spare. The file is then written without the editor. */
+function watchFolderOf(path: string, onChange: () => void): FSWatcher | undefined {
+  try {
+    return watch(dirname(path), (_, name) => name === basename(path) && onChange()).on('error', () => {});
+  } catch {
+    return undefined;
+  }
 }
 
 async function canEncode(text: string, encoding: string): Promise<boolean> {

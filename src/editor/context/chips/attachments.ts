@@ -117,13 +117,12 @@ async function diffText(folders: string[]): Promise<string> {
   return (await Promise.all(texts)).join('\n');
 }
 
-/** The Git extension follows `git.path`, and finds a git that is not on PATH. */
+/** Only the user's own `git.path` counts, never a workspace's. The Git extension finds a git that is not on PATH. */
 function editorsGit(): string | undefined {
-  const extension = vscode.extensions.getExtension<GitExtension>('vscode.git');
-  if (extension?.isActive && extension.exports.enabled) return extension.exports.getAPI(1).git.path;
-  // It is off, or still starting. Only the user's own setting counts, never a workspace's.
   const named = vscode.workspace.getConfiguration('git').inspect<string | string[] | null>('path')?.globalValue;
-  return [named ?? []].flat().find((path) => isAbsolute(path) && existsSync(path));
+  const extension = vscode.extensions.getExtension<GitExtension>('vscode.git');
+  const found = extension?.isActive && extension.exports.enabled ? extension.exports.getAPI(1).git.path : undefined;
+  return [named ?? []].flat().find((path) => isAbsolute(path) && existsSync(path)) ?? found;
 }
 
 async function terminalText(): Promise<string> {
