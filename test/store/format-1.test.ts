@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { listChats } from '../../src/store/chat-list.js';
 import { SavedRuleStore } from '../../src/store/saved-rules.js';
 import { SettingsFile } from '../../src/store/settings.js';
-import { chat, sh } from '../undo/support.js';
+import { chat, sh } from '../checkpoints/support.js';
 import { filesIn, posix, unpack } from './support.js';
 
 const ID = '0b6f1c2e-5d3a-4e7b-9a41-7c2d8e9f0a13';

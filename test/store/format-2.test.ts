@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Project } from '../../src/app/project.js';
-import { chat } from '../undo/support.js';
+import { chat } from '../checkpoints/support.js';
 import { filesIn, posix, unpack } from './support.js';
 
 const ID = '7d1e4a90-2c6b-4f58-8e37-5b9a0c3d6f21';
