@@ -59,6 +59,12 @@ export class FileReview {
     return hunksOf(this.before, this.#shown);
   }
 
+  /** The lines that the user wrote. Empty if they are all blank. */
+  get typed(): string {
+    const typed = typedLines(this.#shown, [this.before, this.#proposed]).join('');
+    return typed.trim() === '' ? '' : typed;
+  }
+
   /** If the user has left nothing of the change, that is a rejection. */
   accept(note?: string): void {
     const { after, movedFrom } = this.change;
@@ -75,8 +81,8 @@ export class FileReview {
     if (!this.#settle) return;
     this.#settle(verdict);
     this.#settle = undefined;
-    const typed = typedLines(this.#shown, [this.before, this.#proposed]).join('');
-    if (typed.trim() === '') return;
+    const { typed } = this;
+    if (!typed) return;
     if (verdict.allow) void this.request.written.then((isWritten) => isWritten || this.keep(typed));
     else this.keep(typed);
   }

@@ -22,7 +22,7 @@ async function project(replies = [], home = scratchFolder()) {
 
 const imagesOf = ({ journal }) =>
   existsSync(`${journal.path}.unsent`)
-    ? readdirSync(`${journal.path}.unsent`).filter((name) => name !== 'text.json')
+    ? readdirSync(`${journal.path}.unsent`).filter((name) => !name.endsWith('.json'))
     : [];
 
 test('after a reload the input has the queued messages and its own, with their images, and no other chat has', async () => {
@@ -51,6 +51,23 @@ test('an image is written once, and its file goes when it does, also after a rel
   expect([files.length, imagesOf(chat)]).toEqual([1, files]);
   chat.setUnsent({ input: { images: [] } });
   expect(imagesOf(chat)).toEqual([]);
+});
+
+test('two windows on one chat lose none of what is typed in either, and what was sent does not come back', async () => {
+  const { byPerson } = await project();
+  const one = byPerson();
+  const other = byPerson(one.id);
+  one.setUnsent({ input: { text: 'In one.', images: [first] } });
+  other.setUnsent({ input: { text: 'Sent soon.', images: [first] } });
+  other.setUnsent({ input: { text: '', images: [] } });
+  other.setUnsent({ input: { text: 'In the other.' } });
+  const later = byPerson(one.id);
+  expect([later.input.text.split('\n\n').sort(), later.input.images]).toEqual([['In one.', 'In the other.'], [first]]);
+  one.setUnsent({ input: { text: 'In one, and more.' } });
+  later.setUnsent({ input: { text: '', images: [] } });
+  expect(byPerson(one.id).input).toMatchObject({ text: 'In one, and more.', images: [first] });
+  one.setUnsent({ input: { text: '', images: [] } });
+  expect(existsSync(`${one.journal.path}.unsent`)).toBe(false);
 });
 
 test('what cannot be stored or read back is reported once, and the text is kept', async () => {
@@ -110,6 +127,30 @@ test('only plan mode passes to or from a program, so no opening gets the rights 
   await program.prompt({ text: 'Hi.' });
   expect(program.settings).toEqual({ mode: 'default', sandbox: false });
   expect(byPerson(persons.id)).toMatchObject({ mode: 'yolo', input: { text: 'Mine.' } });
+});
+
+test("a program that enters or leaves plan mode keeps a person's sandbox and model", async () => {
+  const { byPerson, byProgram } = await project([say('One.'), say('Two.')]);
+  const { id } = byPerson();
+  byPerson(id).change({ sandbox: true, model: 'local' });
+  for (const [mode, stored] of [
+    ['plan', 'plan'],
+    ['yolo', 'default'],
+  ]) {
+    await byProgram({ id, settings: { mode } }).prompt({ text: 'Hi.' });
+    expect(byPerson(id).settings).toEqual({ mode: stored, sandbox: true, model: 'local' });
+  }
+});
+
+test('a window stores only what was chosen in it, and takes over the rest when it shows the chat again', async () => {
+  const { byPerson } = await project([say('One.')]);
+  const one = byPerson(undefined, 'yolo');
+  const other = byPerson(one.id, 'yolo');
+  one.change({ mode: 'plan' });
+  other.change({ sandbox: true });
+  await other.prompt({ text: 'Hi.' });
+  other.catchUp();
+  expect([byPerson(one.id).settings, other.settings]).toEqual(Array(2).fill({ mode: 'plan', sandbox: true }));
 });
 
 test('settings that cannot be understood give plan mode', async () => {

@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from 'vitest';
 import { call, say, together } from '../support/model-server.js';
+import { openByPath } from './support/open-by-path.js';
 import { useWorkbench } from './support/workbench.js';
 
 const AUTO_SAVE_MS = 3000;
@@ -305,7 +306,6 @@ test('the card and the diff show one text, which is what an answer in either is 
   await typeAfter('AAA', '1');
   await bench.editor.runCommand('Deckhand: Accept All Edits');
   await bench.answered('Done.');
-  await bench.editor.runCommand('Deckhand: Reject Edit');
   expect([bench.read('b.txt'), bench.read('c.txt')]).toEqual([numbered(), numbered({ ...THREE, 3: 'AAA1' })]);
   const told = bench.server.toolResults().map((text) => text.match(/rejected|^[+-].*/gm)?.join(' '));
   const rejected = Array(3).fill('rejected');
@@ -318,6 +318,8 @@ test('every way to answer carries what was typed on the card, once', async () =>
   await bench.openChat(Object.fromEntries(names.map((name) => [`${name}.txt`, 'x\n'])));
   await bench.ask('Go.');
   await bench.sees(tabs()).toContain('a.txt');
+  expect(await cards().locator('[aria-expanded=true]').allInnerTexts()).toEqual([expect.stringContaining('a.txt')]);
+  for (const index of [1, 2, 3]) await cards().nth(index).locator('.call-toggle').click();
   for (const [index, name] of names.entries()) await reason().nth(index).fill(`About ${name}.`);
   await bench.button('Reject a.txt').click();
   await bench.sees(tabs()).toBe('b.txt (proposed edit 2 of 4)');
@@ -345,7 +347,7 @@ test('a formatter runs once, after all edits of a file', async () => {
   bench.server.script(together(edit('a.json', '"a":1', '"a":2'), edit('a.json', '"b":1', '"b":2')), say('Done.'));
   await bench.openChat({ 'a.json': '{"a":1,\n"b":1}\n', 'warm.json': '{"c":1}' });
   // The formatter comes with a language server, which takes a while to start.
-  await bench.openFile('warm.json');
+  await openByPath(bench, 'warm.json');
   await expect.poll(() => press('Control+S').then(() => bench.read('warm.json'))).toContain('"c": 1');
   await bench.ask('Go.');
   await bench.button('Accept Edit').click();
@@ -374,7 +376,7 @@ test('typing in a proposal outlasts a conflict, and an undo', async () => {
 test('with the panel closed, the diff of Edit Selection has its buttons in sight, wherever the keyboard is', async () => {
   bench.server.script(edit('a.txt', 'a', 'A'), say('Done.'));
   await bench.openChat({ 'a.txt': 'a\n' });
-  await bench.openFile('a.txt');
+  await openByPath(bench, 'a.txt');
   await press('Control+Home');
   await press('Shift+End');
   await press('Control+B');
@@ -423,11 +425,21 @@ test('a reload closes the tabs of a review, also one that was typed in', async (
   await bench.page.keyboard.type('typed');
   await bench.sees(right()).toContain('typed');
   await expect.poll(() => bench.page.locator('.tab.dirty').count()).toBe(0);
+  // It is on the disk already, since a crash would not wait for it.
+  const { home } = bench.editor;
+  const stored = () => readdirSync(home, { recursive: true }).filter((name) => /\.unsent.*\.json$/.test(name));
+  await expect
+    .poll(() =>
+      stored()
+        .map((name) => readFileSync(join(home, name)))
+        .join(),
+    )
+    .toContain('typed');
   await bench.editor.reload();
   await bench.sees(bench.log).toContain('Go.');
   await expect.poll(() => tabs().count()).toBe(0);
   expect([await bench.modal.count(), bench.read('a.txt')]).toEqual([0, 'a\n']);
-  await expect.poll(() => bench.input.inputValue()).toContain('typed');
+  await expect.poll(() => bench.input.inputValue()).toMatch(/^I typed this.*\n.*typed.*\s*$/);
 });
 
 /** Repeats the key until it has reached the diff of `name`. It runs in the page, so the test's own pace adds no gaps. */

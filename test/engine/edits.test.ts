@@ -114,6 +114,12 @@ test.each([
   expect([asked.map(({ guarded }) => guarded), disk()]).toEqual([[true], files]);
 });
 
+test('an edit that fails after a move does not quote the guarded file that was to be moved', async () => {
+  const calls = [move('.env', 'b'), edit('b', 'A=1\nHOST=db.intranet\nB=2', 'x')];
+  const { told } = await round({ '.env': 'A=1\nHOST=db.internal\nB=2\n' }, calls, () => ({ allow: false }));
+  expect(told).toEqual([expect.stringContaining('rejected'), expect.not.stringContaining('internal')]);
+});
+
 test.each(['Edit(a)', 'Edit(b)', 'Read(a)'])('the exclusion %s stops a move', async (rule) => {
   const { told, disk } = await round({ a: 'a' }, [move('a', 'b')], undefined, {
     mode: 'yolo',
@@ -142,6 +148,16 @@ test('a call of several files has one result, which names the file that was left
   expect([told, disk()]).toEqual([[expect.stringMatching(/^Deleted a\.\nb: .*rejected.*In use\.$/)], { b: 'b' }]);
 });
 
+test('a reason for rejecting is stored, though Stop comes while another file is still being written', async () => {
+  const server = await modelServer(together(edit('a', 'x', 'y'), edit('b', 'x', 'y')));
+  const { session, send, ofType } = openSession(server, scratchFolder({ a: 'x', b: 'x' }), {
+    reviewer: () => [Promise.resolve({ allow: true }), Promise.resolve({ allow: false, reason: 'Keep it.' })],
+    interceptors: [{ aroundWrite: (_, next) => next().finally(() => session.stop()) }],
+  });
+  await send('Go.');
+  expect(ofType('tool_result').map(({ text }) => text)).toEqual(['Changed a.', expect.stringContaining('Keep it.')]);
+});
+
 test('an answer acts at once while another file waits, and results keep the order of the calls', async () => {
   let other: Promise<boolean>;
   async function answer({ name, written }) {
@@ -156,12 +172,24 @@ test('an answer acts at once while another file waits, and results keep the orde
 
 test.each([
   ['beside the edit', '1\ntwo\nthree\nmine\nfive\n', 'one\ntwo\nthree\nmine\nfive\n', '-four\n+mine', 0],
+  ['as a deletion', '1\ntwo\nthree\nfive\n', 'one\ntwo\nthree\nfive\n', '-four', 0],
   ['on its line', 'I\ntwo\nthree\nfour\nfive\n', 'I\ntwo\nthree\nfour\nfive\n', '-1\n+I', 1],
 ])('what the user typed %s is written and told, and undo keeps it', async (_, text, undone, diff, conflicts) => {
   const { told, disk, session } = await round({ a: LINES }, [edit('a', 'one', '1')], () => ({ allow: true, text }));
   expect([disk().a, told[0]]).toEqual([text, expect.stringContaining(diff)]);
   expect((await session.undo()).conflicts).toHaveLength(conflicts);
   expect(disk().a).toBe(undone);
+});
+
+test.each([
+  ['typed in a new secrets file', {}, write('.env', 'DB_PASSWORD=changeme\n')],
+  ['typed among the lines of one', { '.env': 'A=1\nHOST=db.internal\n' }, edit('.env', 'A=1', 'DB_PASSWORD=changeme')],
+])('a password that the user %s reaches neither the model nor the journal', async (_, files, step) => {
+  const answer = ({ change }) => ({ allow: true, text: change.after.replace('changeme', 'Xk9!2qzHunter') });
+  const { told, disk, journal } = await round(files, [step], answer);
+  expect(disk()['.env']).toContain('Xk9!2qzHunter');
+  expect(told).toEqual([expect.stringMatching(/changes by the user\. Keep them\.$/)]);
+  expect(fs.readFileSync(journal.path, 'utf8')).not.toContain('Hunter');
 });
 
 test.each([
