@@ -58,9 +58,9 @@ withBubblewrap('until a draft is applied', () => {
       const property = fc.asyncProperty(fc.array(turn, { minLength: 3, maxLength: 3 }), async (turns) => {
         const cwd = projectWith(FILES, LAYOUTS[layout]);
         const before = stateOf(dirname(cwd));
-        const chat = await draftChat(cwd, {
-          approver: (requests) => requests.map(async ({ effects }) => ({ allow: effects[0].network !== undefined })),
-        });
+        const chat = await draftChat(cwd);
+        // No question may be all that keeps the project safe.
+        chat.verdict = { allow: true };
         for (const [steps, then] of turns) {
           results.push(...(await chat.play(JSON.parse(JSON.stringify(together(...steps)).replaceAll('ROOT', cwd)))));
           if (then === 'undo') await chat.session.undo();
