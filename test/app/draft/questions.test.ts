@@ -72,6 +72,16 @@ withBubblewrap('with the sandbox', () => {
     expect([readdirSync(join(cwd, 'src')), chat.users('src/a.txt')]).toEqual([['a.txt'], 'one']);
   });
 
+  test('a data folder inside the project stays guarded, and its saved output readable', async () => {
+    const cwd = projectWith({ 'a.txt': 'one' });
+    const chat = await draftChat(cwd, { home: join(cwd, 'data') });
+    const [, long] = await chat.play(edit('a.txt', 'one', 'two'), shell('cat a.txt; seq 20000'));
+    const [saved] = long.match(/\/\S*\/data\/output\/[\w./-]*\w/);
+    const [start] = await chat.play(call('read_file', { file_path: saved, limit: 1 }), write('data/settings.json'));
+    expect([start.split('\n')[0], chat.users('a.txt')]).toEqual(['two1', 'one']);
+    expect(chat.takeReasons()).toEqual([expect.stringContaining("is in Deckhand's own data folder")]);
+  });
+
   test("undo of a turn takes back a script's work without a choice", async () => {
     const chat = await draftChat(projectWith({ 'a.txt': 'one' }));
     await chat.play(shell(`node -e 'fs.writeFileSync("a.txt", "two")'`));
