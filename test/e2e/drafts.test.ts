@@ -1,7 +1,7 @@
 // Drafts in the editor: a task is handed over, reviewed once and applied, while the user goes on working.
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, say, together } from '../support/model-server.js';
 import { useWorkbench } from './support/workbench.js';
@@ -155,6 +155,11 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   await bench.button('Review').click();
   await bench.sees(comment('.comment-body')).toContain('Make it a fifth');
   await bench.editor.screenshot('draft-comment');
+  await comment('.comment-body').hover();
+  await comment('.comment-actions').getByRole('button', { name: 'Edit Comment' }).click();
+  await typeAtEnd(comment('.edit-container .view-line > span'), ', please');
+  await comment('.edit-container').getByRole('button', { name: 'Save Comment' }).click();
+  await bench.sees(comment('.comment-body')).toContain('please');
   bench.server.script(
     read('tax.js'),
     edit('tax.js', '= 1', '= 0.2'),
@@ -163,7 +168,7 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   );
   await bench.button('Send 1 Comment').click();
   await bench.answered('Second try.');
-  expect(lastRequest()).toContain(String.raw`tax.js:1\n> export const RATE = 1;\nMake it a fifth`);
+  expect(lastRequest()).toContain(String.raw`tax.js:1\n> export const RATE = 1;\nMake it a fifth, please`);
   await draftLine('tax.js', '0.2').waitFor();
   expect(await comment('.comment-body').count()).toBe(0);
 
@@ -187,11 +192,19 @@ test('a hunk and a file are dropped, and a comment outlasts a reload and comes b
   await bench.button('1 file changed since you looked').click();
   await tab(/since.*1 file/).waitFor();
   await bench.sees(bench.page.locator(EDITORS)).toMatch(/^(?![\s\S]*total)[\s\S]*0\.2;/);
+  // As a command in the background would.
+  const drafts = join(bench.editor.home, 'drafts');
+  const inCopy = readdirSync(drafts, { recursive: true }).find((path) => basename(path) === 'tax.js');
+  writeFileSync(join(drafts, inCopy), 'export const RATE = 0.3;\n');
+  await bench.editor.runCommand('Deckhand: Apply Draft');
+  await tab(/Draft: .*2 files/).waitFor();
+  await draftLine('tax.js', '0.3').waitFor();
+  expect(bench.exists('tax.js')).toBe(false);
   await bench.editor.runCommand('Deckhand: Apply Draft');
   await bench.sees(bar()).toContain('Draft applied');
   expect(['cart.js', 'tax.js'].map(bench.read)).toEqual([
     CART.replace('price +', 'price *'),
-    'export const RATE = 0.25;\n',
+    'export const RATE = 0.3;\n',
   ]);
   expect(['junk.txt', 'extra.js'].map(bench.exists)).toEqual([false, false]);
 });

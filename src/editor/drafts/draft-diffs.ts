@@ -7,14 +7,14 @@ import { titleOfChat } from '../chat/chat-title.js';
 import { DRAFT_SCHEME, DRAFT_TITLE } from '../names.js';
 import type { DraftReview } from './draft-review.js';
 import { draftUri, projectPathOf } from './draft-uri.js';
-import type { ReviewedChange } from './reviewed-change.js';
+import { byPath, type ReviewedChange } from './reviewed-change.js';
 
 const TITLE_CHARS = 24;
 
 /** The drafts' changes in the changes view, and what that view has shown of them. */
 export class DraftDiffs implements vscode.Disposable {
-  /** What the tab with all files was opened for: each file's sides, and the rows that it has. */
-  #opened: { sides: Set<string>; rows: readonly ReviewedChange[]; sinceSeen: boolean } | undefined;
+  /** The changes for which the tab with all files was opened, and those among them that it has a row for. By path. */
+  #opened: Record<'changes' | 'rows', ReadonlyMap<string, ReviewedChange>> | undefined;
   readonly #subscriptions = vscode.Disposable.from(
     vscode.window.tabGroups.onDidChangeTabs(() => this.#setContext()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.#setContext()),
@@ -32,15 +32,9 @@ export class DraftDiffs implements vscode.Disposable {
   }
 
   async show(review: DraftReview, sinceSeen = false): Promise<void> {
-    const { changes } = review;
-    const rows = sinceSeen ? review.sinceSeen : changes;
-    const owner = ownerFor(review, sinceSeen);
-    this.#opened = {
-      sides: new Set(changes.map((change) => this.view.sidesOf(change, owner).join())),
-      rows,
-      sinceSeen,
-    };
-    await this.view.show(rows, undefined, owner);
+    const rows = sinceSeen ? review.sinceSeen : review.changes;
+    this.#opened = { changes: byPath(review.changes), rows: byPath(rows) };
+    await this.view.show(rows, undefined, ownerFor(review, sinceSeen));
     this.#setContext();
   }
 
@@ -51,12 +45,17 @@ export class DraftDiffs implements vscode.Disposable {
   /** Whether the draft's tab with all files is open, and was opened without one of these. */
   lacks(review: DraftReview, changes: readonly ReviewedChange[]): boolean {
     const owner = ownerFor(review);
-    const isShown = (change: ReviewedChange): unknown =>
-      this.#opened?.sides.has(this.view.sidesOf(change, owner).join());
+    const sides = (change: ReviewedChange): string => this.view.sidesOf(change, owner).join();
+    const isShown = (change: ReviewedChange): boolean => {
+      const opened = this.#opened?.changes.get(change.diff.path);
+      // A row's right side follows the file.
+      const isCurrent = this.#opened?.rows.has(change.diff.path) || opened?.after === change.after;
+      return opened !== undefined && isCurrent && sides(opened) === sides(change);
+    };
     return this.view.tabOf(review.id) !== undefined && !changes.every(isShown);
   }
 
-  /** Closes the diffs of files that have left the draft, or come back. The tab with all files opens again if it was in sight. */
+  /** For files that have left the draft, or come back. The tab with all files opens again if it was in sight. */
   async follow(review: DraftReview, moved: readonly string[]): Promise<void> {
     const { id, changes } = review;
     if (changes.length === 0) return this.view.close(id);
@@ -99,8 +98,7 @@ export class DraftDiffs implements vscode.Disposable {
   }
 
   #shownChange(review: DraftReview, path: string): ReviewedChange | undefined {
-    const rows = this.view.tabOf(review.id)?.isActive && this.#opened?.sinceSeen ? this.#opened.rows : review.changes;
-    return rows.find(({ diff }) => diff.path === path);
+    return (this.view.tabOf(review.id)?.isActive && this.#opened?.rows.get(path)) || review.changeOf(path);
   }
 
   #textsOf(document: vscode.TextDocument): [string, string] | undefined {

@@ -1,7 +1,6 @@
 import type { Chat } from '../../app/chat.js';
 import { applyChange } from '../../changes/apply.js';
 import { plainText, typedLines, withExactLines } from '../../changes/hunks.js';
-import type { DraftChange } from '../../drafts/changes.js';
 import type { Draft } from '../../drafts/draft.js';
 import { repositoryOf } from '../../drafts/private-git.js';
 import { messageOf } from '../../protocol/failure.js';
@@ -12,7 +11,7 @@ import { DiskFiles } from '../../workspace/files/disk-files.js';
 import { displayPath } from '../../workspace/paths.js';
 import { CommentList, commentsPrompt, type LineComment } from './comment-list.js';
 import { placeInCopy } from './draft-copy.js';
-import { fileOf, type ReviewedChange, reviewedChangeOf } from './reviewed-change.js';
+import { fileOf, type ReviewedChange, reviewedChanges } from './reviewed-change.js';
 
 const MAX_LISTED = 200;
 
@@ -215,11 +214,11 @@ export class DraftReview {
     try {
       const { chat, draft } = this;
       const wasRunning = chat.running;
-      const describe = (changes: DraftChange[]): ReviewedChange[] =>
-        changes.map((change) => reviewedChangeOf(change, chat.project.folders));
-      const [changes, sinceSeen] = [await draft.changes(), await draft.changes({ sinceSeen: true })];
+      const { folders } = chat.project;
+      const changes = await reviewedChanges(await draft.changes(), folders, this.changes);
+      const sinceSeen = await reviewedChanges(await draft.changes({ sinceSeen: true }), folders, changes);
       this.#receipt = await chat.receipt();
-      [this.changes, this.sinceSeen, this.#problem] = [describe(changes), describe(sinceSeen), null];
+      [this.changes, this.sinceSeen, this.#problem] = [changes, sinceSeen, null];
       this.#isBehind = wasRunning || chat.running;
     } catch (error) {
       [this.#problem, this.#isBehind] = [messageOf(error), false];
