@@ -67,8 +67,11 @@ export class ChatDraft implements Interceptor {
     if (!this.#isTurnNew) return this.draft.state === 'none' ? this.beforeStop() : [];
     this.#isTurnNew = false;
     const { state, isFork } = this.draft;
-    if (state !== 'none') this.#tellUsersChanges();
-    else {
+    if (state !== 'none') {
+      this.#tellUsersChanges();
+      // With nothing of its own to conflict, it need not work on code that the user has moved on from.
+      if (state === 'ready' && (await this.draft.list()).length === 0) await this.#update();
+    } else {
       this.#isCopyNew = this.draft.begin({ unsaved: this.host.unsaved() });
       const hasWorked = this.host.journal().records.some(({ type }) => type === 'tool_result');
       if (hasWorked && !isFork) this.#tell({ kind: 'fresh', paths: [] });
@@ -121,15 +124,7 @@ export class ChatDraft implements Interceptor {
 
   /** Brings the user's newer work into the copy. */
   update({ paths }: Choice): Promise<DraftUpdate> {
-    return this.#betweenTurns(async () => {
-      const update = await this.draft.update(this.host.project.files, paths);
-      const { updated, conflicts, reasons } = update;
-      if (updated.length > 0) this.#tell({ kind: 'updated', paths: updated });
-      const list = conflicts.map((path) => `- ${this.#label(path)} ${reasons[path]}`);
-      const text = ["The user's newer work conflicts with yours:", ...list].join('\n');
-      if (list.length > 0) this.host.session().record({ type: 'note', topic: 'conflicts', text });
-      return update;
-    });
+    return this.#betweenTurns(() => this.#update(paths));
   }
 
   /** The verdict is stored for the user. */
@@ -147,6 +142,16 @@ export class ChatDraft implements Interceptor {
   async stopBaseRuns(): Promise<void> {
     for (const stop of this.#baseRuns.keys()) stop.abort(new Error('The run on the base was stopped.'));
     await Promise.allSettled(this.#baseRuns.values());
+  }
+
+  async #update(paths?: readonly string[]): Promise<DraftUpdate> {
+    const update = await this.draft.update(this.host.project.files, paths, this.host.unsaved()?.keys());
+    const { updated, conflicts, reasons } = update;
+    if (updated.length > 0) this.#tell({ kind: 'updated', paths: updated });
+    const list = conflicts.map((path) => `- ${this.#label(path)} ${reasons[path]}`);
+    const text = ["The user's newer work conflicts with yours:", ...list].join('\n');
+    if (list.length > 0) this.host.session().record({ type: 'note', topic: 'conflicts', text });
+    return update;
   }
 
   #betweenTurns<Result>(job: () => Promise<Result>): Promise<Result> {

@@ -267,16 +267,22 @@ export class Draft {
     });
   }
 
-  /** Brings in the user's newer work: in `paths`, or wherever the disk or a changed file's buffer shows some. */
-  update(files: Files = new DiskFiles(), paths?: readonly string[]): Promise<DraftUpdate> {
+  /** Brings in the user's newer work: in `paths`, or wherever the disk shows some, and in the `unsaved` files. */
+  update(
+    files: Files = new DiskFiles(),
+    paths?: readonly string[],
+    unsaved: Iterable<string> = [],
+  ): Promise<DraftUpdate> {
     return this.#change(async (changes) => {
       const { base } = changes;
-      const wanted = paths?.filter((path) => this.toCopy(path) !== path) ?? [
+      const wanted = paths ?? [
         ...(await scan(base, this.roots, 'project', this.home)).suspects,
         ...(await changes.map(({ path }) => path)),
         ...base.snapshot.index.unsaved,
+        ...unsaved,
       ];
-      return updateCopy([...new Set(wanted)], changes, files, this.#blobs);
+      const inProject = [...new Set(wanted)].filter((path) => this.toCopy(path) !== path);
+      return updateCopy(inProject, changes, files, this.#blobs);
     });
   }
 

@@ -138,3 +138,22 @@ test('a conflict is handed to the agent with the newer work, and then applies', 
   await chat.session.applyDraft();
   expect(chat.users('a.txt')).toBe('both\n');
 });
+
+test("a draft without changes takes in the user's newer work at each prompt, and one with changes stays as it is", async () => {
+  const cwd = projectWith({ 'a.txt': LINES, 'b.txt': 'b' });
+  const chat = await draftChat(cwd);
+  await chat.play(edit('a.txt', 'one', 'ONE'));
+  const mine = LINES.replace('five', 'FIVE');
+  writeFileSync(join(cwd, 'a.txt'), mine);
+  writeFileSync(join(cwd, 'b.txt'), 'newer');
+  expect(await chat.play(read('b.txt'))).toEqual(['b']);
+
+  await chat.session.applyDraft();
+  expect(await chat.play(read('b.txt'))).toEqual(['newer']);
+  expect(JSON.stringify(chat.server.requests.at(-1).messages)).toContain('newer work was merged');
+  expect([chat.drafts('a.txt'), await chat.session.draft.list()]).toEqual([mine.replace('one', 'ONE'), []]);
+  expect(chat.session.journal.records.at(-1).receipt.files).toEqual([]);
+  await chat.session.undoApply();
+  expect([chat.users('a.txt'), chat.users('b.txt')]).toEqual([mine, 'newer']);
+  expect(await chat.session.draft.list()).toMatchObject([{ path: join(cwd, 'a.txt') }]);
+});
