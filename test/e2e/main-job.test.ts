@@ -206,7 +206,7 @@ test('a palette task takes the selection, needs no panel, and continues in the c
   await bench.diff.waitFor();
   await bench.editor.runCommand('Deckhand: Accept Edit');
   await bench.answerModal('Allow');
-  await bench.sees(bench.toasts).toMatch(/It adds now.*Changed ran, sum\.js/);
+  await bench.sees(bench.toasts).toMatch(/It adds now.*2 files changed \(ran, sum\.js\) · touch ran: exit 0/);
   expect([bench.read('sum.js'), bench.exists('ran')]).toEqual([FIXED, true]);
   expect(await bench.toasts.locator('.notification-list-item-message a').count()).toBe(0);
   expect(await bench.page.locator('iframe.webview').count()).toBe(0);
