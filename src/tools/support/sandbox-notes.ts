@@ -37,9 +37,16 @@ export function sandboxHint(confinement: Confinement, output: string, exitCode: 
           `Sandboxed: localhost has only the servers that your commands started, and one may still be starting. For any other, ${goOnline}.`,
         SOUNDS_WALLED.test(output) &&
           `Sandboxed: no secrets files, ${walls}. If that is the cause, rerun with outside_sandbox.`,
+        missesTemporaryFile(output, confinement) && "Sandboxed: /tmp is this chat's own, not the machine's.",
         exitCode !== 0 && output === '' && 'It ran in the sandbox.',
       ];
   return hints.find(Boolean) ?? false;
+}
+
+function missesTemporaryFile(output: string, { folders, shownAt = [] }: Confinement): boolean {
+  const own = [...folders, ...shownAt.map(({ at }) => at)];
+  const missing = output.split('\n').filter((line) => /no such file/i.test(line));
+  return missing.some((line) => line.includes('/tmp/') && !own.some((folder) => line.includes(folder)));
 }
 
 /** For output that lists the placeholders. */
