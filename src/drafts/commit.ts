@@ -49,7 +49,7 @@ export async function commitDraft(
           const merged = await mergeVersions(path, step, old).catch(() => undefined);
           const version = merged === undefined ? keepable(step.to) : merged;
           if (sameVersion(version, old)) continue;
-          await tree.put(path, version);
+          await tree.put(path, version, old);
           result.committed.push(path);
           if (merged === undefined) result.withUncommitted.push(path);
         } catch (error) {
@@ -124,14 +124,15 @@ class Tree {
     return { kind: 'file', bytes, mode: entry.mode === '100755' ? 0o755 : 0o644 };
   }
 
-  async put(path: string, version: KeptVersion): Promise<void> {
+  async put(path: string, version: KeptVersion, old: KeptVersion): Promise<void> {
     const route = routeOf(this.top, path);
     if (version === null) {
       this.#lines.push(`0 ${this.#entries.get(route)?.id}\t${route}\0`);
       return;
     }
     const isLink = version.kind === 'link';
-    const args = ['hash-object', '-w', '--stdin', isLink ? '--no-filters' : `--path=${route}`];
+    const isRaw = isLink || (await this.#wasCommittedWithCrlf(route, old));
+    const args = ['hash-object', '-w', '--stdin', isRaw ? '--no-filters' : `--path=${route}`];
     const id = (await this.git.text(args, { input: isLink ? version.target : version.bytes })).trim();
     this.#lines.push(`${isLink ? '120000' : version.mode & 0o100 ? '100755' : '100644'} ${id}\t${route}\0`);
   }
@@ -139,6 +140,13 @@ class Tree {
   async write(): Promise<string> {
     await this.git.text(['update-index', '-z', '--index-info'], { input: this.#lines.join('') });
     return (await this.git.text(['write-tree'])).trim();
+  }
+
+  /** `git add` leaves such a file's line ends. `hash-object` reads no index, so it would change every line. */
+  async #wasCommittedWithCrlf(route: string, checkedOut: KeptVersion): Promise<boolean> {
+    if (checkedOut?.kind !== 'file' || !checkedOut.bytes.includes('\r\n')) return false;
+    const args = ['cat-file', 'blob', this.#entries.get(route)?.id ?? ''];
+    return checkedOut.bytes.equals(await this.git.bytes(args, { maxBytes: DRAFT_LIMITS.fileBytes }));
   }
 }
 

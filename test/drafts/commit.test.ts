@@ -58,3 +58,15 @@ test.each([
   agent('echo secret >> a');
   await expect(draft.commit(BRANCH)).rejects.toThrow(refusal);
 });
+
+test.each([
+  'git config core.autocrlf input',
+  'git config core.autocrlf true',
+  "echo '* text=auto' > .git/info/attributes",
+])('a commit has the line ends that git would give it, after %s', async (setting) => {
+  const setUp = `${INIT} && ${setting} && rm lf && git checkout -q lf`;
+  const { draft, agent, user } = await drafted({ crlf: 'a\r\nb\r\n', lf: 'a\nb\n' }, { setUp });
+  agent('sed -i s/b/B/ crlf lf; git commit -qam git');
+  await draft.commit(BRANCH);
+  expect(user('git show fix:crlf fix:lf')).toBe(agent('git show HEAD:crlf HEAD:lf'));
+});
