@@ -9,11 +9,19 @@ import { explained } from '../workspace/files/file-errors.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
 import type { Base } from './base.js';
-import { isUnreadable, scan } from './scan.js';
+import { ignoredFilesAt, isUnreadable, scan } from './scan.js';
 import { CLOCK_SLACK_MS } from './snapshot.js';
 import { sizeInWords } from './storage.js';
 import type { Step } from './three-way.js';
-import { sameContent, sameVersion, textOf, type Version, versionAt, withPlainMode } from './versions.js';
+import {
+  type KeptVersion,
+  sameContent,
+  sameVersion,
+  textOf,
+  type Version,
+  versionAt,
+  withPlainMode,
+} from './versions.js';
 
 export interface DraftChange extends ChangedPath {
   /** Null where there is no file, or it is no text. */
@@ -28,6 +36,8 @@ export interface DraftChange extends ChangedPath {
 /** One draft's files and their base. */
 export class Changes {
   #selfRunning: string[] | undefined;
+  /** Ignored files that count for now, with what they held before. */
+  readonly #admitted = new Map<string, KeptVersion>();
 
   constructor(
     readonly base: Base,
@@ -37,20 +47,37 @@ export class Changes {
 
   /** What the copy holds at a path of the project. */
   versionOf(path: string): Version {
-    const version = withPlainMode(versionAt(toCopy(this.roots, path)));
+    const inCopy = toCopy(this.roots, path);
+    const version = withPlainMode(versionAt(inCopy));
+    // On macOS and Windows, a file that got a new letter case is still found by the old one.
+    if (version?.kind === 'file' && realPathOf(inCopy) !== inCopy) return null;
     const isAbsoluteLink = version?.kind === 'link' && isAbsolute(version.target);
     return isAbsoluteLink ? { kind: 'link', target: toProject(this.roots, version.target) } : version;
   }
 
   stepOf(path: string, sinceSeen = false): Step {
-    return { from: sinceSeen ? this.base.seenVersionOf(path) : this.base.versionOf(path), to: this.versionOf(path) };
+    const from = sinceSeen ? this.base.seenVersionOf(path) : this.base.versionOf(path);
+    return { from: from ?? this.#admitted.get(path) ?? null, to: this.versionOf(path) };
   }
 
   /** Takes a path into the base, so that no rule ignores it. */
   include(path: string): void {
+    if (this.#canJoin(path)) this.base.move(path, this.#originalOf(path));
+  }
+
+  /** Counts what has changed under ignored names, such as a command's output that the user wants. Nothing is stored. */
+  async admit(names: string[]): Promise<void> {
+    for (const path of await ignoredFilesAt(names, this.base, this.roots))
+      if (this.#canJoin(path)) this.#admitted.set(path, this.#originalOf(path));
+  }
+
+  #canJoin(path: string): boolean {
+    const root = this.roots.find(({ project }) => isInside(project, path));
+    return !!root && !this.base.holds(path) && !relative(root.project, path).split(sep).some(isVersionControl);
+  }
+
+  #originalOf(path: string): KeptVersion {
     const { base, roots } = this;
-    const root = roots.find(({ project }) => isInside(project, path));
-    if (!root || base.holds(path) || relative(root.project, path).split(sep).some(isVersionControl)) return;
     // The snapshot has no ignored content. A file that was not touched since, on either side, still has it.
     const { startedAt, takenAt } = base.snapshot.index;
     const isOlder = (file: string, time: number): boolean => (entryAt(file)?.ctimeMs ?? time) < time;
@@ -59,7 +86,7 @@ export class Changes {
     const wasHere = base.snapshot.wasIgnored(path) && entryAt(path) !== undefined;
     const original = isOlder(inCopy, takenAt) ? inCopy : isOlder(path, startedAt - CLOCK_SLACK_MS) ? path : undefined;
     const version = wasHere && original ? withPlainMode(versionAt(original)) : null;
-    base.move(path, version?.kind === 'large' ? null : version);
+    return version?.kind === 'large' ? null : version;
   }
 
   /** In the order of their paths. One file's contents are in memory at a time. */
@@ -69,7 +96,8 @@ export class Changes {
   ): Promise<Result[]> {
     const { suspects } = await scan(this.base, this.roots, 'copy');
     const [results, pacer]: [Result[], Pacer] = [[], new Pacer()];
-    for (const path of sinceSeen ? [...new Set([...suspects, ...this.base.seenPaths])].sort() : suspects) {
+    const others = sinceSeen ? this.base.seenPaths : this.#admitted.keys();
+    for (const path of [...new Set([...suspects, ...others])].sort()) {
       const inCopy = toCopy(this.roots, path);
       if (isUnreadable(inCopy)) continue;
       const stats = entryAt(inCopy);

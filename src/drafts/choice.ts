@@ -7,6 +7,8 @@ import type { Changes } from './changes.js';
 import { Conflict, type Step } from './three-way.js';
 import { addsConflictMarkers } from './update.js';
 
+export type GuardedChange = ChangedPath & { guard?: string };
+
 export interface Chosen {
   /** Deletions come first, as a file may take the place of a folder. */
   paths: string[];
@@ -18,9 +20,8 @@ export interface Chosen {
 }
 
 export async function choose(changes: Changes, named: readonly string[] | undefined): Promise<Chosen> {
-  const all = await changes.map((change, { to }) => ({ ...change, guard: changes.guardOn(change.path, to) }));
-  const { names, within } = namedAmong(all, named, changes);
-  const isHeld = ({ path, guard }: (typeof all)[number]): boolean => guard !== undefined && !names.has(path);
+  const { names, within } = await namedChanges(changes, named);
+  const isHeld = ({ path, guard }: GuardedChange): boolean => guard !== undefined && !names.has(path);
   const chosen = within.filter((change) => !isHeld(change));
   const deletedFirst = chosen.toSorted((a, b) => Number(b.kind === 'deleted') - Number(a.kind === 'deleted'));
   return {
@@ -39,13 +40,14 @@ export async function choose(changes: Changes, named: readonly string[] | undefi
 }
 
 /** The changes at or below these names. Throws if one has none, as it is then likely a slip. */
-export function namedAmong<Change extends ChangedPath>(
-  all: Change[],
+export async function namedChanges(
+  changes: Changes,
   named: readonly string[] | undefined,
-  { roots }: Changes,
-): { names: Set<string>; within: Change[] } {
-  const folders = roots.map(({ project }) => project);
+): Promise<{ names: Set<string>; within: GuardedChange[] }> {
+  const folders = changes.roots.map(({ project }) => project);
   const names = new Set(named?.map((name) => projectPath(folders, name)));
+  if (named) await changes.admit([...names]);
+  const all = await changes.map((change, { to }) => ({ ...change, guard: changes.guardOn(change.path, to) }));
   if (!named) return { names, within: all };
   const used = new Set<string>();
   const within = all.filter(({ path }) => {

@@ -15,13 +15,13 @@ import { Applies, type Outcome, type UndoneApply } from './applies.js';
 import { Base } from './base.js';
 import { type BaseCopy, copyBase } from './base-copy.js';
 import { Changes, type DraftChange } from './changes.js';
-import { choose, namedAmong } from './choice.js';
+import { choose, type GuardedChange, namedChanges } from './choice.js';
 import { commitDraft } from './commit.js';
 import { pointEnvironments } from './environments.js';
 import { type CopyOptions, copyDraft, makeCopy } from './make-copy.js';
 import { makeMoves, planEmptied, planVersion, reasonOf } from './moves.js';
 import { patchOf } from './patch.js';
-import { rootsFor } from './roots.js';
+import { requireProject, rootsFor } from './roots.js';
 import { changedButIgnored, scan } from './scan.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, draftFolder, removeFolder, sizeOf } from './storage.js';
@@ -180,11 +180,10 @@ export class Draft {
   }
 
   /** Gives `write` a unified diff of each change, guarded or not. Resolves to those changes. */
-  async patches({ paths }: Choice, write: (patch: Buffer) => void): Promise<(ChangedPath & { guard?: string })[]> {
+  async patches({ paths }: Choice, write: (patch: Buffer) => void): Promise<GuardedChange[]> {
     const changes = this.#changes();
     if (!changes) return [];
-    const all = await changes.map((change, { to }) => ({ ...change, guard: changes.guardOn(change.path, to) }));
-    const { within } = namedAmong(all, paths, changes);
+    const { within } = await namedChanges(changes, paths);
     const folders = this.roots.map(({ project }) => project);
     for (const { path } of within) write(await patchOf(path, displayPath(folders, path), changes.stepOf(path)));
     return within;
@@ -235,6 +234,7 @@ export class Draft {
   /** Merges the changes into `files`, the user's own, and moves the base on. */
   apply({ paths, files = new DiskFiles() }: Choice & { files?: Files } = {}): Promise<AppliedDraft> {
     return this.#change(async (changes) => {
+      requireProject(this.roots);
       const { paths: chosen, held, stepOf } = await choose(changes, paths);
       const folderMode = (path: string): number | undefined => {
         const stats = entryAt(this.toCopy(path));
@@ -248,6 +248,7 @@ export class Draft {
   /** Its changes go back to the draft, which gets a fresh copy for them if it was discarded. */
   async undoApply(files: Files = new DiskFiles(), options?: CopyOptions): Promise<UndoneApply | undefined> {
     if (!this.canUndoApply) return undefined;
+    requireProject(this.roots);
     this.begin(options);
     return this.#change(({ base }) => this.#applies.undo(base, files));
   }
@@ -274,6 +275,7 @@ export class Draft {
     unsaved: Iterable<string> = [],
   ): Promise<DraftUpdate> {
     return this.#change(async (changes) => {
+      requireProject(this.roots);
       const { base } = changes;
       const wanted = paths ?? [
         ...(await scan(base, this.roots, 'project', this.home)).suspects,
@@ -336,7 +338,7 @@ export class Draft {
       const source = this.isFork ? this.#source : undefined;
       this.#source = undefined;
       await source?.pointAt('project');
-      if (source) return await source.#alone(() => copyDraft(source.folder, this.folder, signal));
+      if (source) return await source.#alone(() => copyDraft(source, this, signal));
       const snapshot = await makeCopy({ home: this.home, place: this.#place, roots: this.roots }, options, signal);
       this.#loaded = { stamp: this.#stamp() ?? '', base: new Base(this.#place, snapshot, this.#blobs) };
     } catch (error) {

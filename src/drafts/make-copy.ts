@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isReachable } from '../checkpoints/plan.js';
 import { type Root, toCopy } from '../workspace/copy-paths.js';
@@ -6,7 +6,7 @@ import { DiskFiles } from '../workspace/files/disk-files.js';
 import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
 import { PrivateGit, type RepositoryFacts, repositoryOf } from './private-git.js';
-import { outermost } from './roots.js';
+import { outermost, requireProject } from './roots.js';
 import { Snapshot } from './snapshot.js';
 import { DRAFT_LIMITS, type DraftLimits } from './storage.js';
 import { TreeCopy } from './tree-copy.js';
@@ -42,31 +42,39 @@ export async function makeCopy(
   for (const git of gits) await git.addTo(copy);
 
   mkdirSync(place, { recursive: true, mode: 0o700 });
-  const asked = Promise.all(
-    gits.map(async (git): Promise<[string, RepositoryFacts]> => [git.folder, await git.facts()]),
-  );
+  const ask = (): Promise<[string, RepositoryFacts][]> =>
+    Promise.all(gits.map(async (git) => [git.folder, await git.facts()]));
+  const asked = ask();
   // The copy must have stopped before a failure of git's is thrown, and cleared up after.
   asked.catch(() => undefined);
   await copy.run(place);
-  const facts = new Map(await asked);
+  const hasMovedOn = await copy.catchUp();
+  requireProject(roots);
+  const facts = new Map(await (hasMovedOn ? ask() : asked));
   for (const git of gits) await git.settle();
   const inBuffers = [...unsaved].filter(([path]) => inCopy(path) !== path && isReachable(inCopy(path)));
   for (const [path, text] of inBuffers) await writeUnsaved(inCopy(path), text);
 
-  const origin = { startedAt, unreadable: copy.unreadable, unsaved: inBuffers.map(([path]) => path) };
+  const origin = { startedAt, unreadable: [...copy.unreadable], unsaved: inBuffers.map(([path]) => path) };
   const heads = Object.fromEntries([...facts].map(([folder, { head }]) => [folder, head]));
   return Snapshot.take(place, roots, facts, { ...origin, heads }, signal);
 }
 
+/** A draft's folder, and where the project's folders lie in that. */
+interface Stored {
+  folder: string;
+  roots: readonly Root[];
+}
+
 /** Copies one draft's copy, base and contents to another's folder. What the first has applied is not the other's to undo. */
-export async function copyDraft(from: string, to: string, signal: AbortSignal): Promise<void> {
-  const [index, copiedIndex] = [from, to].map((folder) => Snapshot.indexIn(join(folder, 'copy'))) as [string, string];
-  const copy = new TreeCopy(DRAFT_LIMITS, signal, (_, target) => target);
-  for (const name of ['copy', 'blobs'].filter((name) => entryAt(join(from, name))))
-    await copy.add(join(from, name), join(to, name), (path) => path !== index);
-  await copy.run(to);
-  copyFileSync(index, `${copiedIndex}.new`);
-  renameSync(`${copiedIndex}.new`, copiedIndex);
+export async function copyDraft(from: Stored, to: Stored, signal: AbortSignal): Promise<void> {
+  const [place, copy] = [join(from.folder, 'copy'), new TreeCopy(DRAFT_LIMITS, signal, (_, target) => target)];
+  const [snapshot, index] = [Snapshot.load(place), Snapshot.indexIn(place)];
+  for (const name of ['copy', 'blobs'].filter((name) => entryAt(join(from.folder, name))))
+    await copy.add(join(from.folder, name), join(to.folder, name), (path) => path !== index);
+  await copy.run(to.folder);
+  const changed = copy.copiesChangedSince(snapshot.index.takenAt);
+  await snapshot.handOn(join(to.folder, 'copy'), from.roots, to.roots, changed);
 }
 
 /** An absolute link into the project would lead back to the user's own file, so its copy is relative. */

@@ -1,6 +1,7 @@
 // Where each folder of the project lies in the copy.
 import { basename, join, relative } from 'node:path';
 import { type Root, toCopy } from '../workspace/copy-paths.js';
+import { entryAt } from '../workspace/files/real-path.js';
 import { isInside } from '../workspace/paths.js';
 import { repositoryOf } from './private-git.js';
 
@@ -16,4 +17,10 @@ export function rootsFor(folders: readonly string[], place: string): Root[] {
 
 export function outermost(roots: readonly Root[]): Root[] {
   return roots.filter((root) => !roots.some((other) => other !== root && isInside(other.project, root.project)));
+}
+
+/** A project that is gone must not pass for one whose files were deleted. */
+export function requireProject(roots: readonly Root[]): void {
+  const gone = outermost(roots).find(({ project }) => !entryAt(project)?.isDirectory());
+  if (gone) throw new Error(`${gone.project} has been moved or deleted. Its draft needs it in that place.`);
 }

@@ -1,12 +1,14 @@
 // Finds the paths at which a tree may differ from the base, without reading a file.
 import { accessSync, constants, type Dirent, readdirSync, type Stats } from 'node:fs';
 import { dirname, sep } from 'node:path';
+import { isReachable } from '../checkpoints/plan.js';
 import { isBytecode, isVersionControl } from '../checkpoints/store/skipped.js';
 import { Pacer } from '../store/pacer.js';
 import { type Root, toCopy } from '../workspace/copy-paths.js';
 import { hasCode } from '../workspace/files/file-errors.js';
 import { isTemporary } from '../workspace/files/leftovers.js';
 import { entriesOf, entryAt } from '../workspace/files/real-path.js';
+import { foldersAbove } from '../workspace/paths.js';
 import type { Base } from './base.js';
 import { outermost } from './roots.js';
 import { CLOCK_SLACK_MS, type FileRecord, type FolderRecord } from './snapshot.js';
@@ -24,7 +26,7 @@ export async function scan(base: Base, roots: readonly Root[], side: keyof Root,
   const { folders, startedAt } = base.snapshot.index;
   const isAsRecorded = (file: FileRecord, stats: Stats): boolean =>
     side === 'copy'
-      ? file[4] === stats.ctimeMs && file[1] === stats.ino && file[2] === stats.size && file[3] === stats.mtimeMs
+      ? base.snapshot.isAsCopied(file, stats)
       : stats.ctimeMs < startedAt - CLOCK_SLACK_MS && file[2] === stats.size && sameTime(file[3], stats.mtimeMs);
   const [suspects, rules, pacer] = [base.movedPaths, base.rules(), new Pacer()];
   const ignored: Scan['ignored'] = [];
@@ -120,4 +122,18 @@ export async function changedButIgnored(base: Base, roots: readonly Root[]): Pro
   const found = suspects.filter((path) => isUnreadable(toCopy(roots, path)));
   for (const path of ignored) if (await hasChanged(toCopy(roots, path))) found.push(path);
   return found.sort();
+}
+
+/** The files and links that have changed in the copy at or below these names, where a name itself is ignored. */
+export async function ignoredFilesAt(names: string[], base: Base, roots: readonly Root[]): Promise<string[]> {
+  const ignored = new Set((await scan(base, roots, 'copy')).ignored);
+  const pending = names.filter((name) => [name, ...foldersAbove(name)].some((path) => ignored.has(path)));
+  const found: string[] = [];
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    const inCopy = toCopy(roots, path);
+    const stats = isUnreadable(inCopy) || !isReachable(inCopy) ? undefined : entryAt(inCopy);
+    if (stats?.isDirectory()) for (const { name } of entriesOf(inCopy)) pending.push(path + sep + name);
+    else if (stats && stats.ctimeMs >= base.snapshot.index.takenAt) found.push(path);
+  }
+  return found;
 }

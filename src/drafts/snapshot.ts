@@ -7,6 +7,7 @@ import { bytesAt } from '../checkpoints/store/repository.js';
 import { isVersionControl } from '../checkpoints/store/skipped.js';
 import { Pacer } from '../store/pacer.js';
 import { type Root, toCopy } from '../workspace/copy-paths.js';
+import { entryAt } from '../workspace/files/real-path.js';
 import { ALWAYS_IGNORED, IgnoreRules, type OuterRules } from './ignore-rules.js';
 import type { RepositoryFacts } from './private-git.js';
 import { DRAFT_LIMITS } from './storage.js';
@@ -69,7 +70,12 @@ export class Snapshot {
   }
 
   static load(place: string): Snapshot {
-    return new Snapshot(place, JSON.parse(fs.readFileSync(Snapshot.indexIn(place), 'utf8')));
+    const text = fs.readFileSync(Snapshot.indexIn(place), 'utf8');
+    try {
+      return new Snapshot(place, JSON.parse(text));
+    } catch {
+      throw damaged(place, 'its list of files');
+    }
   }
 
   static async take(
@@ -127,11 +133,44 @@ export class Snapshot {
     } finally {
       pack.close();
     }
+    return Snapshot.#store(place, { ...origin, folders });
+  }
+
+  /** The files in `changed` are stamped as newer than it. */
+  static async #store(place: string, content: Omit<Index, 'takenAt'>, changed: string[] = []): Promise<Snapshot> {
     const temporary = `${Snapshot.indexIn(place)}.new`;
-    const index = { ...origin, takenAt: await nextTick(temporary), folders };
+    const index = { ...content, takenAt: await nextTick(temporary) };
+    for (const path of changed) {
+      const { atimeMs, mtimeMs } = fs.lstatSync(path);
+      fs.lutimesSync(path, atimeMs / 1000, mtimeMs / 1000);
+    }
     await fs.promises.writeFile(temporary, JSON.stringify(index), { mode: 0o600 });
     fs.renameSync(temporary, Snapshot.indexIn(place));
     return new Snapshot(place, index);
+  }
+
+  /** Stores it for a fork, whose files all have new stamps. `changed` are those that had changed in the first copy. */
+  async handOn(place: string, from: readonly Root[], to: readonly Root[], changed: string[]): Promise<void> {
+    const [index, pacer] = [structuredClone(this.index), new Pacer()];
+    for (const [folder, { files }] of Object.entries(index.folders)) {
+      const [first, second] = [toCopy(from, folder) + sep, toCopy(to, folder) + sep];
+      for (const file of files) {
+        const stats = this.isAsCopied(file, entryAt(first + file[0])) && entryAt(second + file[0]);
+        if (stats) file.splice(1, 4, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs);
+      }
+      if (pacer.due) await pacer.pause();
+    }
+    await Snapshot.#store(place, index, changed);
+  }
+
+  /**
+   * The copy is not flushed, which would take many times as long. So a power cut soon after may empty a file, and
+   * that must not pass for the agent's change. It shows in a new size under the old times, which no write leaves.
+   */
+  isAsCopied([name, inode, size, mtime, ctime]: FileRecord, stats: fs.Stats | undefined): boolean {
+    if (stats?.ctimeMs !== ctime || stats.ino !== inode || stats.mtimeMs !== mtime) return false;
+    if (stats.size !== size) throw damaged(this.place, `its copy of ${name}`);
+    return true;
   }
 
   recordOf(path: string): FileRecord | undefined {
@@ -163,7 +202,7 @@ export class Snapshot {
     try {
       const bytes = Buffer.allocUnsafe(size);
       if (fs.readSync(file, bytes, 0, size, isPacked ? content : 0) < size)
-        throw new Error(`The draft's record of ${path} is damaged. Its files are in ${this.place}.`);
+        throw damaged(this.place, `its record of ${path}`);
       return { kind: 'file', bytes, mode };
     } finally {
       fs.closeSync(file);
@@ -203,6 +242,12 @@ class PackWriter {
   close(): void {
     fs.closeSync(this.#file);
   }
+}
+
+function damaged(place: string, what: string): Error {
+  return new Error(
+    `This draft is damaged, as by a power cut: ${what} is cut short. Rescue what you need from ${place}, then discard it.`,
+  );
 }
 
 function packPath(place: string): string {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Draft } from '../../src/drafts/draft.js';
 import { treeOf } from '../checkpoints/support.js';
 import { scratchFolder } from '../support/scratch.js';
-import { Buffers, drafted, LINES } from './support.js';
+import { Buffers, drafted, LINES, shellIn } from './support.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
@@ -197,4 +197,14 @@ test.each([
   await draft.undoApply();
   expect([treeOf(cwd), draft.canUndoApply]).toEqual([before, false]);
   expect(await listed()).toEqual(['changed a', 'changed b', 'changed c']);
+});
+
+test('a project that was renamed is not made anew, nor taken for emptied', async () => {
+  const { draft, agent, top, listed } = await drafted({ 'shop/a': LINES, 'shop/b': LINES }, { folder: 'shop' });
+  agent('rm a; echo new > new');
+  await draft.apply({ paths: ['a'] });
+  shellIn(top)('mv shop store');
+  for (const action of ['apply', 'update', 'undoApply'])
+    await expect(draft[action]()).rejects.toThrow('shop has been moved or deleted');
+  expect([shellIn(top)('ls'), await listed()]).toEqual(['store\n', ['created new']]);
 });

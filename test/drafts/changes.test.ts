@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { realpathSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
 import { Draft } from '../../src/drafts/draft.js';
 import { Buffers, drafted, INIT, LINES } from './support.js';
 
@@ -128,4 +129,45 @@ test('an update brings in the user’s newer work, and its conflicts apply only 
   agent("sed -i '/^[<=>]/d' both");
   expect(reasonsOf(await draft.apply({ files: editor }))).toEqual(['twin still has conflict markers']);
   expect(read('both')).toBe('agent\nuser\ntwo\nthree\nfour\nfive\n');
+});
+
+test('an ignored file that a command made is shown and applied by its name, and only so', async () => {
+  const { draft, agent, user, at, names, listed } = await drafted({ '.gitignore': 'out\n*.log', 'out/old': '', a: '' });
+  agent('mkdir out/deep src; echo 1 | tee out/deep/new out/.env src/a src/a.log');
+  expect(names((await draft.patches({ paths: ['src', 'out/deep'] }, () => {})).map(({ path }) => path))).toEqual([
+    'out/deep/new',
+    'src/a',
+  ]);
+  expect(await listed()).toEqual(['created src/a']);
+  await expect(draft.apply({ paths: ['out/old'] })).rejects.toThrow('no change in out/old');
+  expect(await draft.apply({ paths: ['out', 'src/a.log'] })).toMatchObject({
+    applied: [at('out/deep/new'), at('src/a.log')],
+    held: [at('out/.env')],
+  });
+  expect(user('cat out/deep/new src/a.log')).toBe('1\n1\n');
+  await draft.undoApply();
+  expect(user('ls . out')).toBe('.:\na\nout\n\nout:\nold\n');
+});
+
+test('a fork leaves out what its source does, and no more', async () => {
+  const files = { '.gitignore': '/[a-d]', 'a/x': '', 'b/x': '', 'c/deep/x': '', d: '', same: 'one' };
+  const { draft, agent, names, at } = await drafted(files);
+  agent('echo 1 > b/x; rm c/deep/x; printf two > same');
+  const fork = draft.fork('fork');
+  fork.begin();
+  await fork.ready;
+  expect([names(await fork.leftOut()), await fork.list()]).toEqual([
+    ['b', 'c'],
+    [{ path: at('same'), kind: 'changed' }],
+  ]);
+});
+
+test('a new letter case is a change, also where the disk finds a file by either', async () => {
+  const { draft, agent, at, listed } = await drafted({ readme: LINES });
+  // As on such a disk, both names lead to one file, whose real path has the true one.
+  agent('ln readme README');
+  const [{ native }, old] = [realpathSync, draft.toCopy(at('readme'))];
+  const spy = vi.spyOn(realpathSync, 'native');
+  spy.mockImplementation((path) => native(path === old ? draft.toCopy(at('README')) : path));
+  expect(await listed().finally(() => spy.mockRestore())).toEqual(['created README', 'deleted readme']);
 });

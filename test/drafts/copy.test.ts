@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Draft } from '../../src/drafts/draft.js';
 import { DRAFT_LIMITS } from '../../src/drafts/storage.js';
+import { TreeCopy } from '../../src/drafts/tree-copy.js';
 import { treeOf } from '../checkpoints/support.js';
 import { scratchFolder } from '../support/scratch.js';
 import { drafted, INIT, LINES, shellIn } from './support.js';
@@ -160,4 +161,51 @@ test('a discard frees the storage, also while the copy is made, and deleting lea
   expect([Draft.find(home, 'chat').state, await listed()]).toEqual(['none', []]);
   await Draft.delete(home, 'chat');
   expect(fs.readdirSync(join(home, 'drafts'))).toEqual([]);
+});
+
+/** Starts a draft, and has the user run `script` once all is listed and nothing is copied yet. */
+function startedDuring(cwd, script) {
+  const { run } = TreeCopy.prototype;
+  const spy = vi.spyOn(TreeCopy.prototype, 'run').mockImplementationOnce(function (place) {
+    shellIn(cwd)(script);
+    return run.call(this, place);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return Draft.start({ home: scratchFolder(), chatId: 'chat', folders: [cwd] });
+}
+
+test.each([
+  ['commits', 'echo new > d/new && git add -A && git commit -qm new'],
+  ['packs the repository', 'git gc -q'],
+  ['switches branch', 'git checkout -q other'],
+])('the copy and its git are whole if the user %s while they are made', async (_, script) => {
+  const cwd = scratchFolder({ a: LINES, 'd/x': 'x', 'e/deep/y': 'y' });
+  shellIn(cwd)(`${INIT} && git checkout -qb other && git rm -qr a e && mkdir a && touch a/z e && ln -sf ../e d/x`);
+  shellIn(cwd)('git add -A && git commit -qm other && git checkout -q main');
+  const draft = startedDuring(cwd, script);
+  await draft.ready;
+  const state =
+    "git fsck && git status -sb && git log --format=%s && find . -name .git -prune -o -printf '%p %y\\n' | sort";
+  expect([shellIn(draft.toCopy(cwd))(state), await draft.list()]).toEqual([shellIn(cwd)(state), []]);
+});
+
+test('a project that is renamed while it is copied gets no draft', async () => {
+  const cwd = join(scratchFolder({ 'shop/a': LINES }), 'shop');
+  await expect(startedDuring(cwd, 'mv ../shop ../store').ready).rejects.toThrow('has been moved or deleted');
+});
+
+test.each(['a file', "a fork's file", 'the base'])('what a power cut has emptied is no change: %s', async (what) => {
+  const { draft: source, home, at, read } = await drafted({ a: LINES });
+  const chatId = what.includes('fork') ? 'fork' : 'chat';
+  const draft = chatId === 'fork' ? source.fork(chatId) : source;
+  draft.begin();
+  await draft.ready;
+  const [index, file] = [join(draft.folder, 'copy/base.json'), draft.toCopy(at('a'))];
+  const stamp = (stats) => `${stats.mtimeMs},${stats.ctimeMs}`;
+  const before = stamp(fs.statSync(file));
+  fs.truncateSync(what === 'the base' ? index : file);
+  // A power cut leaves a file's times as they were.
+  fs.writeFileSync(index, fs.readFileSync(index, 'utf8').replace(before, stamp(fs.statSync(file))));
+  await expect(Draft.find(home, chatId).apply()).rejects.toThrow(/draft is damaged.* Rescue what you need/);
+  expect(read('a')).toBe(LINES);
 });
