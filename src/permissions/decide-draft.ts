@@ -57,8 +57,9 @@ function networkConcerns(
   const secrets = network?.secrets?.join(', ');
   const reason = [
     need ?? 'The model asks for the network.',
+    "It could reach localhost and your local network too, and read git's history and settings.",
     'It would still write only to the draft, and',
-    secrets ? `get these secrets: ${secrets}.` : 'get no secrets.',
+    secrets ? `get these secrets: ${secrets}.` : 'get no secret variables or files.',
   ].join(' ');
   return need && !secrets ? commandConcerns(policy, facts, false).map(({ rule }) => ({ reason, rule })) : [{ reason }];
 }

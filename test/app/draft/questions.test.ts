@@ -132,9 +132,9 @@ withBubblewrap('with the sandbox', () => {
     chat.verdict = { allow: false };
     await chat.play(shell('npm install'), shell('npm test', { network: true }));
     expect(chat.takeReasons()).toEqual([
-      'The model asks for the network. It would still write only to the draft, and get no secrets.',
+      "The model asks for the network. It could reach localhost and your local network too, and read git's history and settings. It would still write only to the draft, and get no secret variables or files.",
       expect.stringContaining(`get these secrets: NPM_TOKEN, ${cwd}/.env.`),
-      expect.stringMatching(/^`npm install` needs the network\. It would still write only to the draft/),
+      expect.stringMatching(/^`npm install` needs the network\. It could reach localhost/),
       expect.stringContaining('The model asks for the network.'),
     ]);
   });
