@@ -7,12 +7,15 @@ import { tell } from './stdio.js';
 
 const SUBJECT_CHARS = 200;
 
-/** Tells on stderr what the tools do: each call and the receipt on a terminal, denials and a check's verdict anywhere. */
-export function progressReporter(canAsk: boolean, folders: readonly string[]): (event: SessionEvent) => void {
+/** Tells on stderr what the tools do: each call on a terminal, denials anywhere, and the receipt there or with a check. */
+export function progressReporter(
+  canAsk: boolean,
+  folders: readonly string[],
+  hasCheck: boolean,
+): (event: SessionEvent) => void {
   const toolOf = new Map<string, string>();
   const asked = new Set<string>();
   let hinted = false;
-  let isChecked = false;
   const show = (text: string, nested: boolean): void => {
     if (process.stderr.isTTY) process.stderr.write(`${nested ? '  ' : ''}${brief(text)}\n`);
   };
@@ -23,8 +26,11 @@ export function progressReporter(canAsk: boolean, folders: readonly string[]): (
     if (event.type === 'approval_wait') asked.add(event.callId);
     if (event.type === 'compacting') show('• Summarising the conversation', nested);
     if (event.type === 'tool_start') show(`• ${toolOf.get(event.callId)} ${event.subject}`, nested);
-    isChecked ||= event.type === 'check' || (event.type === 'note' && event.topic === 'check');
-    if (event.type === 'turn_end' && event.receipt && (process.stderr.isTTY || isChecked))
+    if (
+      event.type === 'turn_end' &&
+      event.receipt &&
+      (process.stderr.isTTY || hasCheck || 'checkPassed' in event.receipt)
+    )
       showReceipt(event.receipt, folders);
     if (event.type !== 'tool_result') return;
     if (event.status === 'error') show(`  ${toolOf.get(event.callId) ?? event.tool} failed: ${event.text}`, nested);

@@ -24,7 +24,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
 
   const canAsk = hasKeyboard();
   const output = outputFor(format);
-  const progress = progressReporter(canAsk, options.project.folders);
+  const progress = progressReporter(canAsk, options.project.folders, Boolean(options.check));
   let finish: (result: SDKResultMessage) => void;
   const finished = new Promise<SDKResultMessage>((resolve) => {
     finish = resolve;
@@ -60,7 +60,7 @@ export async function runTask(flags: Flags, words: string[]): Promise<number> {
     if (end !== EXIT.closedPipe) tell(`Stopped. To go on: deckhand --resume ${runner.sessionId} "go on"`);
     return end;
   }
-  if (!end.is_error) return EXIT.done;
+  if (!end.is_error) return end.receipt.checkPassed === false ? EXIT.failed : EXIT.done;
   const keyHint = keyHintFor(endpoint.choice);
   if (end.error.type === 'bad_key' && keyHint) tell(keyHint);
   return end.subtype === 'error_max_turns' ? EXIT.turnLimit : EXIT.failed;

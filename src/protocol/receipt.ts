@@ -23,6 +23,8 @@ export interface Receipt {
   commands: ReceiptCommand[];
   /** Changed files that were left out of a long list. */
   omittedFiles?: number;
+  /** Set if the turn's check was due. False also if it was denied, or its pass is stale. */
+  checkPassed?: boolean;
   /** Commands that were not allowed to run. */
   denied?: string[];
   /** The outside tools that were called and may do more than read, such as an MCP server's. */

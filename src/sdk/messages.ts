@@ -91,7 +91,7 @@ export interface SDKUserMessage {
 }
 
 /** What Deckhand itself saw of a turn. */
-export interface SDKReceipt extends Pick<Receipt, 'files' | 'omittedFiles'> {
+export interface SDKReceipt extends Pick<Receipt, 'files' | 'omittedFiles' | 'checkPassed'> {
   /** Each run of a command that does more than read, in order. */
   commands: Omit<ReceiptCommand, 'time'>[];
 }

@@ -188,8 +188,13 @@ export class Projection {
   }
 }
 
-function toReceipt({ files, commands, omittedFiles }: Receipt): SDKReceipt {
-  return { files, commands: commands.map(({ time, ...run }) => run), ...(omittedFiles && { omittedFiles }) };
+function toReceipt({ files, commands, omittedFiles, checkPassed }: Receipt): SDKReceipt {
+  return {
+    files,
+    commands: commands.map(({ time, ...run }) => run),
+    ...(omittedFiles && { omittedFiles }),
+    ...(checkPassed !== undefined && { checkPassed }),
+  };
 }
 
 function toUsage({ inputTokens, outputTokens, cachedTokens, cacheWriteTokens, costUsd, estimated }: Tokens): Usage {

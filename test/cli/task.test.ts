@@ -21,15 +21,23 @@ test('stdout gets the answer alone, or every message as JSON', async () => {
   expect(jsonLines((await run(['--output-format=stream-json', 'look'])).stdout).map(({ type }) => type)).toEqual(types);
 });
 
-test('the receipt goes to stderr: on a terminal always, and elsewhere with a check', async () => {
+test('the receipt goes to stderr: on a terminal always, and elsewhere with a check, which must pass', async () => {
   const steps = [say('Fixed.'), write('a'), say('Done.'), say('Not mine.')];
-  const { run, inTerminal } = await project(cli, steps);
+  const { run, inTerminal, server } = await project(cli, steps);
   expect((await inTerminal('deckhand fix').ended).stdout).toContain('Receipt: No file changed, nothing was run');
   expect(await run(['-y', '--check', 'sh -c false', 'fix'])).toEqual({
-    code: 0,
+    code: 1,
     stdout: 'Not mine.\n',
     stderr: 'Receipt: 1 file changed (a)\n  ✗ sh -c false: exit 1\n',
   });
+  const checked = (mode, ...steps) => {
+    server.script(...steps, say('Done.'));
+    return run(['--approval-mode', mode, '--check', 'sh -c true', 'fix']);
+  };
+  const ending = (code, text) => ({ code, stderr: expect.stringContaining(text) });
+  expect(await checked('auto-edit', write('b'))).toMatchObject(ending(1, '? sh -c true: denied'));
+  expect(await checked('yolo', write('c'), shell('sh -c true'))).toMatchObject(ending(0, '✓ sh -c true'));
+  expect(await checked('yolo')).toMatchObject(ending(0, 'No file changed, nothing was run'));
 });
 
 test('stdin comes before the task, however slow its pipe and whatever its BOM', async () => {

@@ -163,9 +163,12 @@ export class ReceiptRecorder implements Interceptor {
     const changedAt = runs.length > 0 ? lastChangeOf(this.#changedFiles) : 0;
     this.#turn = new Turn();
     const files = turn.files.paths;
+    const commands = runs.map((run) => this.#tell(run, changedAt));
+    const check = commands.findLast((run) => isRunOf(turn.check, run));
     return {
       files: files.slice(0, MAX_FILES),
-      commands: runs.map((run) => this.#tell(run, changedAt)),
+      commands,
+      ...(turn.check !== undefined && { checkPassed: check?.exitCode === 0 && !check.stale }),
       ...(files.length > MAX_FILES && { omittedFiles: files.length - MAX_FILES }),
       ...(turn.denied.size > 0 && { denied: [...turn.denied] }),
       ...(turn.tools.size > 0 && { tools: [...turn.tools] }),
@@ -227,7 +230,7 @@ function mayWrite({ tool, effects }: ToolRun): boolean {
   return writes || tool.unstatedWrites === true;
 }
 
-function isRunOf(command: string | undefined, run: Run): boolean {
+function isRunOf(command: string | undefined, run: Pick<Run, 'command' | 'directory'>): boolean {
   return run.command.trim() === command?.trim() && run.directory === undefined;
 }
 
