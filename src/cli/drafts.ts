@@ -1,10 +1,11 @@
 // The commands that review and settle a draft.
 import { parseArgs } from 'node:util';
 import type { Chat } from '../app/chat.js';
-import type { Draft } from '../drafts/draft.js';
+import { Draft } from '../drafts/draft.js';
 import { sizeInWords } from '../drafts/storage.js';
 import { failuresOf, wordBaseRun } from '../protocol/receipt.js';
 import { oneLine, visibleText } from '../protocol/visible-text.js';
+import type { ChatSummary } from '../store/chat-list.js';
 import { displayPath } from '../workspace/paths.js';
 import { EXIT, whenStopped } from './exit.js';
 import { showReceipt } from './progress.js';
@@ -113,8 +114,32 @@ export function discardDraft(args: string[]): Promise<number> {
 /** As "2 changed files, 14 MB". Undefined if it has no copy. */
 export async function summaryOf(draft: Draft | undefined): Promise<string | undefined> {
   if (draft?.state !== 'ready') return undefined;
-  const { length } = await draft.list();
-  return `${length || 'no'} changed file${length === 1 ? '' : 's'}, ${sizeInWords(await draft.size())}`;
+  const count = await countOf(draft);
+  const files =
+    count === undefined ? 'changes that cannot be listed' : `${count || 'no'} changed file${count === 1 ? '' : 's'}`;
+  return `${files}, ${sizeInWords(await draft.size())}`;
+}
+
+/** Undefined if the draft is damaged, which must not keep it from being discarded. */
+function countOf(draft: Draft): Promise<number | undefined> {
+  return draft.list().then(
+    ({ length }) => length,
+    () => undefined,
+  );
+}
+
+/** Another chat may have become the latest since the user read a diff, and its work would go unseen. */
+async function refuseGuess(
+  verb: 'apply' | 'discard',
+  { id, draft, project }: Chat,
+  chats: ChatSummary[],
+): Promise<void> {
+  for (const chat of chats) {
+    const other = chat.draft && chat.id !== id ? Draft.find(project.home, chat.id) : undefined;
+    if (other?.state !== 'ready' || (verb === 'apply' && (await countOf(other)) === 0)) continue;
+    if (draft && (await countOf(draft)) === 0) return;
+    throw new Error(`There are several drafts, so name one: deckhand ${verb} <id>. "deckhand chats" lists them.`);
+  }
 }
 
 /** For the end of a task. The id is given, as another chat may be the latest by the time that the user types. */
@@ -146,12 +171,13 @@ async function withDraft(
   const { values: options, positionals: paths } = parsed;
   const id = isChatId(paths[0]) ? paths.shift() : undefined;
   if ((verb !== 'apply' && Object.keys(options).length > 0) || paths.length > (MAX_WORDS[verb] ?? 0)) throw misuse;
-  return withStoredChat(id, verb, async (chat, { title }) => {
+  return withStoredChat(id, verb, async (chat, { title }, chats) => {
     const { draft } = chat;
     if (!draft)
       throw new Error(
         `${id ? 'That' : 'The latest'} chat is not a draft. "deckhand chats" lists the drafts, with their ids.`,
       );
+    if (!id && (verb === 'apply' || verb === 'discard')) await refuseGuess(verb, chat, chats);
     return use({ chat, draft, title, paths: paths.length > 0 ? paths : undefined, options });
   });
 }

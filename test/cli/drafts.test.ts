@@ -80,3 +80,16 @@ test("a draft's failed check is run again on its base", async () => {
   expect(await run(['base', 'grep ONE a'])).toMatchObject(failure('fails with exit 1'));
   expect(await run(['base', 'the', 'docs'])).toMatchObject(failure('put it in quotes'));
 });
+
+test('a later draft is neither applied nor discarded in place of the one that was read, and a damaged one can go', async () => {
+  const { run, cwd, home } = await project(cli, [write('read'), say('Done.'), write('unread'), say('Done.')]);
+  const start = async () => /[\da-f-]{36}/.exec((await run(['--draft', 'Go.'])).stderr)[0];
+  const [first, second] = [await start(), await start()];
+  for (const verb of ['apply', 'discard']) expect(await run([verb])).toMatchObject(failure('several drafts'));
+  expect([await run(['apply', first]), Object.keys(treeOf(cwd))]).toMatchObject([{ code: 0 }, ['read']]);
+  expect((await run(['discard'])).stderr).toContain('no changed files');
+
+  writeFiles(home, { [`drafts/${second}/copy/base.json`]: '' });
+  expect((await run(['chats'])).stdout).toContain('[draft: changes that cannot be listed');
+  expect(await run(['discard', second])).toMatchObject({ code: 0 });
+}, 90_000);
