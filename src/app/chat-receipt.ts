@@ -1,13 +1,11 @@
+import type { Draft } from '../drafts/draft.js';
 import { lastChangeOf } from '../engine/receipts/staleness.js';
 import type { Entry } from '../protocol/entries.js';
 import type { Receipt, ReceiptCommand } from '../protocol/receipt.js';
 import { kindOf } from './draft-history.js';
 
 /** What a draft knows better than the journal: its files, whoever changed them, and where they lie. */
-export interface DraftFiles {
-  changes(): Promise<string[]>;
-  toCopy(path: string): string;
-}
+type DraftFiles = Pick<Draft, 'list' | 'touched' | 'toCopy'>;
 
 /** The receipt of a whole chat. A command is stale once a later turn, an undo or the user has changed a file. */
 export async function chatReceipt(records: readonly (Entry & { id: number })[], draft?: DraftFiles): Promise<Receipt> {
@@ -34,8 +32,9 @@ export async function chatReceipt(records: readonly (Entry & { id: number })[], 
   const standing = turns
     .filter(({ prompts }) => prompts.length === 0 || !prompts.every((id) => undone.has(id)))
     .map(({ receipt }) => receipt);
-  const files = (await draft?.changes()) ?? unique(standing.flatMap(({ files }) => files)).sort();
-  const touched = unique([...files, ...receipts.flatMap(({ files }) => files)]);
+  const files = (await draft?.list())?.map(({ path }) => path) ?? unique(standing.flatMap(({ files }) => files)).sort();
+  const written = commands.length > 0 ? await draft?.touched() : undefined;
+  const touched = unique([...files, ...(written ?? []), ...receipts.flatMap(({ files }) => files)]);
   const changedAt = commands.length > 0 ? lastChangeOf(touched.map((path) => draft?.toCopy(path) ?? path)) : 0;
   const omittedFiles = draft ? 0 : standing.reduce((most, { omittedFiles = 0 }) => Math.max(most, omittedFiles), 0);
   const ran = new Set(commands.map(({ command }) => command));

@@ -370,12 +370,7 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   /** What all its turns changed and ran, and what of that is stale by now. */
   receipt(): Promise<Receipt> {
-    const { draft } = this;
-    const files = draft && {
-      changes: async () => (await draft.list()).map(({ path }) => path),
-      toCopy: (path: string) => draft.toCopy(path),
-    };
-    return chatReceipt(this.journal.records, files);
+    return chatReceipt(this.journal.records, this.draft);
   }
 
   /** Runs a command on the draft's base, by default the latest that still fails. */

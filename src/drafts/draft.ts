@@ -194,6 +194,14 @@ export class Draft {
     return this.#read(({ base }) => changedButIgnored(base, this.roots));
   }
 
+  /** Every file that was written in the copy, even if it is as in the base again. */
+  async touched(): Promise<string[]> {
+    return this.#read(async ({ base }) => [
+      ...(await scan(base, this.roots, 'copy')).suspects,
+      ...base.snapshot.restamped,
+    ]);
+  }
+
   /** What could not be read, and so is missing from the copy. */
   notCopied(): string[] {
     return this.#changes()?.base.snapshot.index.unreadable ?? [];

@@ -57,6 +57,8 @@ interface Index extends Origin {
 }
 
 export class Snapshot {
+  /** The files that were written since the copy, and found to be as they were. */
+  readonly restamped = new Set<string>();
   readonly #byName = new WeakMap<FolderRecord, Map<string, FileRecord>>();
 
   private constructor(
@@ -188,7 +190,9 @@ export class Snapshot {
 
   /** In memory only. A file that is still fresh could change again and keep its stamp. */
   restamp(path: string, { ino, size, mtimeMs, ctimeMs }: fs.Stats): void {
-    if (Date.now() - ctimeMs > CLOCK_SLACK_MS) this.recordOf(path)?.splice(1, 4, ino, size, mtimeMs, ctimeMs);
+    if (Date.now() - ctimeMs <= CLOCK_SLACK_MS) return;
+    this.recordOf(path)?.splice(1, 4, ino, size, mtimeMs, ctimeMs);
+    this.restamped.add(path);
   }
 
   versionOf(path: string): Version {

@@ -91,3 +91,14 @@ test('nothing runs on the base against an exclusion, or without the sandbox', as
   await expect(chat.session.runOnBase('make test')).rejects.toThrow(/Not run on the base.*make/);
   await expect(chat.session.runOnBase(TEST)).rejects.toThrow('needs the sandbox');
 });
+
+test("a pass that rested on the user's typing is stale once that is dropped", async () => {
+  const cwd = projectWith({ 'a.txt': 'bad\n' });
+  const { session, play } = await draftChat(cwd);
+  await play();
+  writeFileSync(session.draft.toCopy(join(cwd, 'a.txt')), 'good\n');
+  await play(shell("sh -c 'grep good a.txt'"));
+  expect((await session.receipt()).commands).toMatchObject([{ exitCode: 0, stale: false }]);
+  await session.draft.drop(join(cwd, 'a.txt'));
+  expect((await session.receipt()).commands).toMatchObject([{ exitCode: 0, stale: true }]);
+});
