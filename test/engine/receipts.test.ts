@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replay } from '../../src/app/transcript/fold.js';
+import { canHideFailure } from '../../src/engine/receipts/hidden-failure.js';
 import { EMPTY_INPUT } from '../../src/protocol/input.js';
 import { receiptText } from '../../src/protocol/receipt.js';
 import { displayPath } from '../../src/workspace/paths.js';
@@ -191,4 +192,16 @@ test('/check saves, shows and clears it beside what the settings held, and a rea
   expect(await turn(write('c'), done)).toEqual(['1 file changed (c), nothing was run']);
   expect(told.map((text) => text.includes('grep -q bad'))).toEqual([true, true, false]);
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(earlier);
+});
+
+test.each([
+  ["sh -c 'npm test; true'", true],
+  ['timeout 60 /bin/bash -lc "npm test | tail"', true],
+  ['echo "$(npm test)"', true],
+  ['echo `npm test`', true],
+  ['tail <(npm test)', true],
+  ['make -j$(nproc)', false],
+  ["echo '$(a)' && bash -c 'npm test -- -t \"a|b\" && npm run lint'", false],
+])('whether the 0 of %s could hide a failure', async (command, hides) => {
+  expect(await canHideFailure(command)).toBe(hides);
 });

@@ -64,6 +64,7 @@ describe.each([
         { command: check, exitCode: 1, stale: true },
         { command: check, exitCode: 0, stale: false },
       ],
+      checkPassed: true,
     });
   });
 

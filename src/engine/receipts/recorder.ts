@@ -1,7 +1,5 @@
 import type { FileWrite, Write } from '../../changes/apply.js';
 import { workOf } from '../../checkpoints/work.js';
-import { readScript } from '../../permissions/shell/read-script.js';
-import { DIALECT } from '../../permissions/shell/script.js';
 import type { ToolDetail } from '../../protocol/details.js';
 import { type CommandEffect, endsOf } from '../../protocol/effects.js';
 import type { SessionEvent } from '../../protocol/events.js';
@@ -13,12 +11,11 @@ import type { RunningCommand } from '../../workspace/shell/running-command.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { parseArguments } from '../calls/parse.js';
 import type { Interceptor } from '../interceptors.js';
+import { canHideFailure } from './hidden-failure.js';
 import { lastChangeOf } from './staleness.js';
 import { type FileWatch, TurnFiles } from './turn-files.js';
 
 const MAX_FILES = 1000;
-/** A single `&`, which no parse is needed to doubt. */
-const SENDS_TO_BACKGROUND = /(?<![&|<>])&(?![&>])/;
 
 type CommandDetail = Extract<ToolDetail, { kind: 'command' }>;
 
@@ -236,12 +233,4 @@ function isRunOf(command: string | undefined, run: Pick<Run, 'command' | 'direct
 
 function hasEnded({ process }: Run): boolean {
   return !process || process.stopped || process.exitCode !== null;
-}
-
-/** Only after `&&` does a failure reach the exit code. */
-async function canHideFailure(command: string): Promise<boolean> {
-  if (SENDS_TO_BACKGROUND.test(command)) return true;
-  if (!/[|;\n]/.test(command)) return false;
-  const { commands, chained, unread } = await readScript(command, DIALECT);
-  return unread !== undefined || (commands.length > 1 && (!chained || commands.some(({ piped }) => piped)));
 }

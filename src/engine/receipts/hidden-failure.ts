@@ -1,0 +1,33 @@
+// Whether a command's exit code 0 proves that all of it passed.
+import { readScript } from '../../permissions/shell/read-script.js';
+import { DIALECT, programName, type SimpleCommand } from '../../permissions/shell/script.js';
+
+/** A single `&`, which no parse is needed to doubt. */
+const SENDS_TO_BACKGROUND = /(?<![&|<>])&(?![&>])/;
+const SUBSTITUTION = /[$<]\(|`/;
+const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh']);
+/** The real work is in what they are given, unlike in `make -j$(nproc)`. */
+const ONLY_PASS_ON = new Set(['echo', 'printf', 'cat', 'head', 'tail', 'export']);
+
+/** Only after `&&` does a failure reach the exit code. */
+export async function canHideFailure(command: string): Promise<boolean> {
+  if (SENDS_TO_BACKGROUND.test(command)) return true;
+  if (!/[|;\n]/.test(command) && !SUBSTITUTION.test(command)) return false;
+  const { commands, chained, unread } = await readScript(command, DIALECT);
+  if (unread !== undefined || commands.some(dropsSubstitution)) return true;
+  const isSequence = /[|;\n]/.test(command) && commands.length > 1;
+  if (isSequence && (!chained || commands.some(({ piped }) => piped))) return true;
+  return (await Promise.all(commands.flatMap(innerScriptOf).map(canHideFailure))).includes(true);
+}
+
+function dropsSubstitution({ words: [program, ...words] }: SimpleCommand): boolean {
+  const substitutes = words.some(({ kind, source }) => kind === 'unknown' && SUBSTITUTION.test(source));
+  return substitutes && ONLY_PASS_ON.has(program?.text ?? '');
+}
+
+/** As in `bash -lc 'npm test | tail'`, also behind `env` or `timeout`. */
+function innerScriptOf({ words }: SimpleCommand): string[] {
+  const shell = words.findIndex(({ text }) => SHELLS.has(programName(text)));
+  const flag = words.findIndex(({ text }, index) => shell >= 0 && index > shell && /^-[a-z]*c[a-z]*$/.test(text));
+  return flag < 0 ? [] : words.slice(flag + 1, flag + 2).map(({ text }) => text);
+}
