@@ -94,7 +94,8 @@ export class ChatDraft implements Interceptor {
 
   apply({ paths }: Choice): Promise<AppliedDraft> {
     return this.#betweenTurns(async () => {
-      const outcome = await this.draft.apply({ paths, files: this.host.project.files });
+      const { files, shell } = this.host.project;
+      const outcome = await this.draft.apply({ paths, files, isBusy: shell.active.length > 0 });
       if (outcome.applied.length > 0) this.#tell({ kind: 'applied', paths: outcome.applied });
       return outcome;
     });

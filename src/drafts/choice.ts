@@ -1,11 +1,15 @@
 // Which of a draft's changes an apply or a commit takes.
 import { basename, dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChangedPath } from '../protocol/drafts.js';
-import { realPathOf } from '../workspace/files/real-path.js';
+import { toCopy } from '../workspace/copy-paths.js';
+import { entryAt, realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, foldersAbove, isInside } from '../workspace/paths.js';
 import type { Changes } from './changes.js';
 import { Conflict, type Step } from './three-way.js';
 import { addsConflictMarkers } from './update.js';
+
+const STILL_MS = 300;
 
 export type GuardedChange = ChangedPath & { guard?: string };
 
@@ -19,11 +23,18 @@ export interface Chosen {
   isNamed(path: string): boolean;
 }
 
-export async function choose(changes: Changes, named: readonly string[] | undefined): Promise<Chosen> {
+/** With `isBusy`, a command is running in the copy, so a file is taken only if it stays as it is for a moment. */
+export async function choose(changes: Changes, named: readonly string[] | undefined, isBusy = false): Promise<Chosen> {
   const { names, within } = await namedChanges(changes, named);
   const isHeld = ({ path, guard }: GuardedChange): boolean => guard !== undefined && !names.has(path);
   const chosen = within.filter((change) => !isHeld(change));
   const deletedFirst = chosen.toSorted((a, b) => Number(b.kind === 'deleted') - Number(a.kind === 'deleted'));
+  const stampOf = (path: string): string => {
+    const stats = entryAt(toCopy(changes.roots, path));
+    return `${stats?.ctimeMs} ${stats?.size}`;
+  };
+  const stamps = new Map(chosen.map(({ path }) => [path, stampOf(path)]));
+  if (isBusy) await sleep(STILL_MS);
   return {
     paths: deletedFirst.map(({ path }) => path),
     held: Object.fromEntries(within.filter(isHeld).map(({ path, guard = '' }) => [path, guard])),
@@ -31,6 +42,7 @@ export async function choose(changes: Changes, named: readonly string[] | undefi
     stepOf: (path) => {
       // A command may still be at work in the copy.
       const step = changes.stepOf(path);
+      if (stampOf(path) !== stamps.get(path)) throw new Conflict('is still being written in the draft');
       if (addsConflictMarkers(step)) throw new Conflict('still has conflict markers');
       const guard = names.has(path) ? undefined : changes.guardOn(path, step.to);
       if (guard) throw new Conflict(guard);

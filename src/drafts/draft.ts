@@ -39,6 +39,12 @@ export interface DraftPlace {
   folders: readonly string[];
 }
 
+interface ApplyOptions extends Choice {
+  files?: Files;
+  /** A command is running in the copy. */
+  isBusy?: boolean;
+}
+
 export interface AppliedDraft extends Outcome {
   applied: string[];
   /** Guarded, and not named. `reasons` has them too. */
@@ -240,10 +246,10 @@ export class Draft {
   }
 
   /** Merges the changes into `files`, the user's own, and moves the base on. */
-  apply({ paths, files = new DiskFiles() }: Choice & { files?: Files } = {}): Promise<AppliedDraft> {
+  apply({ paths, files = new DiskFiles(), isBusy }: ApplyOptions = {}): Promise<AppliedDraft> {
     return this.#change(async (changes) => {
       requireProject(this.roots);
-      const { paths: chosen, held, stepOf } = await choose(changes, paths);
+      const { paths: chosen, held, stepOf } = await choose(changes, paths, isBusy);
       const folderMode = (path: string): number | undefined => {
         const stats = entryAt(this.toCopy(path));
         return stats?.isDirectory() ? stats.mode : undefined;

@@ -102,3 +102,12 @@ test("a pass that rested on the user's typing is stale once that is dropped", as
   await session.draft.drop(join(cwd, 'a.txt'));
   expect((await session.receipt()).commands).toMatchObject([{ exitCode: 0, stale: true }]);
 });
+
+confined('a file that a background command keeps writing is not applied half done', async () => {
+  const cwd = projectWith({ 'a.txt': 'one' });
+  const { session, play, users } = await draftChat(cwd);
+  await play(edit('a.txt', 'one', 'two'), shell('while echo x >> out; do sleep 0.01; done', { is_background: true }));
+  await expect.poll(() => session.draft.list(), PATIENT).toHaveLength(2);
+  expect((await session.applyDraft()).reasons).toEqual({ [join(cwd, 'out')]: 'is still being written in the draft' });
+  expect([users('a.txt'), users('out')]).toEqual(['two', undefined]);
+});
