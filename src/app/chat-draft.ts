@@ -6,7 +6,7 @@ import type { Session } from '../engine/session.js';
 import type { Permissions } from '../permissions/permissions.js';
 import type { Choice } from '../protocol/drafts.js';
 import { endsOf, type FileChange } from '../protocol/effects.js';
-import type { Entry } from '../protocol/entries.js';
+import type { Entry, TurnEndEntry } from '../protocol/entries.js';
 import { type BaseRun, wordBaseRun } from '../protocol/receipt.js';
 import type { UndoResult } from '../protocol/undo.js';
 import type { Journal } from '../store/journal.js';
@@ -15,19 +15,31 @@ import { copyFiles } from '../workspace/files/copy-files.js';
 import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { type BaseCommand, type BaseHost, runOnBase } from './base-run.js';
+import { type BaseCommand, type BaseHost, commandToRerun, runOnBase } from './base-run.js';
+import { chatReceipt } from './chat-receipt.js';
 import { changedByUser, type DraftEvent, draftEntries, latestStanding } from './draft-history.js';
+import type { PromptQueue } from './prompt-queue.js';
 
 interface DraftHost {
   /** The user's own. */
   project: Workspace;
+  queue: PromptQueue;
+  onChange(): void;
+  /** Throws while a person has not seen the end of the turn. */
+  refuseUnseen(verb: string): void;
   unsaved(): ReadonlyMap<string, string> | undefined;
   journal(): Journal;
   session(): Session;
   permissionsIn(workspace: Workspace): Permissions;
 }
 
-/** A chat's side of its draft: it starts the copy, and tells the model what the user does with it. */
+/** What a host can do with a chat's draft. */
+export type DraftActions = Pick<
+  ChatDraft,
+  'apply' | 'undoApply' | 'discard' | 'update' | 'resolveConflicts' | 'runOnBase'
+>;
+
+/** A chat's side of its draft: it starts the copy, does with it what the user asks, and tells the model of that. */
 export class ChatDraft implements Interceptor {
   /** Its folders are the copy, so nothing that works in it can reach the user's files. */
   readonly workspace: BaseHost['workspace'];
@@ -92,8 +104,9 @@ export class ChatDraft implements Interceptor {
     for (const { path } of endsOf(change)) this.draft.noteEdited(path);
   }
 
-  apply({ paths }: Choice): Promise<AppliedDraft> {
-    return this.#betweenTurns(async () => {
+  /** Merges the draft's changes into the user's files. */
+  apply({ paths }: Choice = {}): Promise<AppliedDraft> {
+    return this.#betweenTurns('apply', async () => {
       const { files, shell } = this.host.project;
       const outcome = await this.draft.apply({ paths, files, isBusy: shell.active.length > 0 });
       if (outcome.applied.length > 0) this.#tell({ kind: 'applied', paths: outcome.applied });
@@ -101,8 +114,9 @@ export class ChatDraft implements Interceptor {
     });
   }
 
+  /** Takes back the last apply, whatever turns came after it. */
   undoApply(): Promise<UndoResult> {
-    return this.#betweenTurns(async () => {
+    return this.#betweenTurns('undo', async () => {
       const undone = await this.draft.undoApply(this.host.project.files, { unsaved: this.host.unsaved() });
       const { restored = [], conflicts = [], earlierCopies = {} } = undone ?? {};
       if (restored.length > 0) this.#tell({ kind: 'unapplied', paths: restored });
@@ -110,8 +124,9 @@ export class ChatDraft implements Interceptor {
     });
   }
 
-  discard(): Promise<void> {
-    return this.#betweenTurns(async () => {
+  /** The chat stays a draft: its next prompt starts from a fresh copy. */
+  async discard(): Promise<void> {
+    await this.#betweenTurns('discard', async () => {
       const { shell, folders } = this.workspace;
       const { home, sessionId } = this.host.journal();
       const hadCopy = this.draft.state !== 'none';
@@ -121,15 +136,25 @@ export class ChatDraft implements Interceptor {
       await deleteCheckpoints(home, sessionId, folders);
       if (hadCopy) this.#tell({ kind: 'discarded', paths: [] });
     });
+    this.host.onChange();
   }
 
-  /** Brings the user's newer work into the copy. */
-  update({ paths }: Choice): Promise<DraftUpdate> {
-    return this.#betweenTurns(() => this.#update(paths));
+  /** Brings the user's newer work into the copy. The model hears of the conflicts with its next prompt. */
+  update(paths?: readonly string[]): Promise<DraftUpdate> {
+    return this.#betweenTurns('merge', () => this.#update(paths));
   }
 
-  /** The verdict is stored for the user. */
-  async runOnBase(command: BaseCommand, given?: AbortSignal): Promise<BaseRun> {
+  /** As `update`, and has the agent resolve the conflicts. Undefined if there were none. */
+  async resolveConflicts(paths?: readonly string[]): Promise<TurnEndEntry | undefined> {
+    const { conflicts } = await this.update(paths);
+    const text = 'Resolve the conflicts with my newer work, keeping the intent of both, and check the result.';
+    return conflicts.length === 0 ? undefined : this.host.queue.add({ prompt: { text } }, {});
+  }
+
+  /** By default it runs the latest command that still fails. The verdict is stored for the user. */
+  async runOnBase(wanted?: string | BaseCommand, given?: AbortSignal): Promise<BaseRun> {
+    await this.host.queue.ended;
+    const command = commandToRerun(await chatReceipt(this.host.journal().records, this.draft), wanted);
     const [stop, session] = [new AbortController(), this.host.session()];
     const signal = given ? AbortSignal.any([given, stop.signal]) : stop.signal;
     const host = { workspace: this.workspace, secrets: session.secrets, permissionsIn: this.host.permissionsIn };
@@ -155,7 +180,8 @@ export class ChatDraft implements Interceptor {
     return update;
   }
 
-  #betweenTurns<Result>(job: () => Promise<Result>): Promise<Result> {
+  async #betweenTurns<Result>(verb: string, job: () => Promise<Result>): Promise<Result> {
+    this.host.refuseUnseen(verb);
     return this.host.session().hold(() => {
       this.#tellUsersChanges();
       return job();

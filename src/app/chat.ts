@@ -1,22 +1,19 @@
 import { EventEmitter } from 'node:events';
-import type { AppliedDraft, Draft } from '../drafts/draft.js';
-import type { DraftUpdate } from '../drafts/update.js';
+import type { Draft } from '../drafts/draft.js';
 import type { Halt } from '../engine/halt.js';
 import type { Session, TurnWork } from '../engine/session.js';
 import type { McpServers } from '../mcp/servers.js';
 import type { Permissions } from '../permissions/permissions.js';
-import type { Choice } from '../protocol/drafts.js';
 import type { Prompt, TurnEndEntry } from '../protocol/entries.js';
 import type { SessionEvent } from '../protocol/events.js';
 import { type BoxText, type ChatInput, EMPTY_INPUT, isEmptyInput, joinInputs } from '../protocol/input.js';
 import type { PermissionMode } from '../protocol/modes.js';
-import type { BaseRun, Receipt } from '../protocol/receipt.js';
+import type { Receipt } from '../protocol/receipt.js';
 import type { ChatChange, UndoOptions, UndoPreview, UndoResult, UndoScope } from '../protocol/undo.js';
 import type { ChatSettings } from '../store/chat-settings.js';
 import type { Journal } from '../store/journal.js';
 import { projectOf, type Workspace } from '../workspace/workspace.js';
-import { type BaseCommand, commandToRerun } from './base-run.js';
-import type { ChatDraft } from './chat-draft.js';
+import type { ChatDraft, DraftActions } from './chat-draft.js';
 import { chatReceipt } from './chat-receipt.js';
 import { ChatState } from './chat-state.js';
 import { undidApplyLast } from './draft-history.js';
@@ -52,6 +49,8 @@ export interface ChatCore {
   mode(): PermissionMode;
   change(settings: Partial<ChatSettings>): void;
   onEvent(event: SessionEvent): void;
+  onChange(): void;
+  refuseUnseen(verb: string): void;
 }
 
 export interface ChatParts {
@@ -108,6 +107,8 @@ export class Chat extends EventEmitter<ChatEvents> {
         mode: () => this.mode,
         change: (settings) => this.change(settings),
         onEvent: (event) => this.#onEvent(event),
+        onChange: () => this.emit('change'),
+        refuseUnseen: (verb) => this.#refuseUnseen(verb),
       });
     this.#parts = this.#assemble();
   }
@@ -132,6 +133,12 @@ export class Chat extends EventEmitter<ChatEvents> {
   /** Undefined for a chat that works on the user's own files. Nothing is copied before the first prompt. */
   get draft(): Draft | undefined {
     return this.#parts.draft?.draft;
+  }
+
+  /** Throws for a chat that is no draft. */
+  get draftActions(): DraftActions {
+    if (!this.#parts.draft) throw new Error('This chat is not a draft.');
+    return this.#parts.draft;
   }
 
   /** From then on it stays what it is, a draft or not. */
@@ -318,34 +325,6 @@ export class Chat extends EventEmitter<ChatEvents> {
     return this.#session.undo(scope, options);
   }
 
-  /** Merges the draft's changes into the user's files. */
-  async applyDraft(choice: Choice = {}): Promise<AppliedDraft> {
-    return this.#draftToChange('apply').apply(choice);
-  }
-
-  /** Takes back the last apply, whatever turns came after it. */
-  async undoApply(): Promise<UndoResult> {
-    return this.#draftToChange('undo').undoApply();
-  }
-
-  /** The chat stays a draft: its next prompt starts from a fresh copy. */
-  async discardDraft(): Promise<void> {
-    await this.#draftToChange('discard').discard();
-    this.emit('change');
-  }
-
-  /** Brings the user's newer work into the draft. The model hears of the conflicts with its next prompt. */
-  async updateDraft(paths?: readonly string[]): Promise<DraftUpdate> {
-    return this.#draftToChange('merge').update({ paths });
-  }
-
-  /** As `updateDraft`, and has the agent resolve the conflicts. */
-  async resolveConflicts(paths?: readonly string[]): Sent {
-    const { conflicts } = await this.updateDraft(paths);
-    const text = 'Resolve the conflicts with my newer work, keeping the intent of both, and check the result.';
-    return conflicts.length === 0 ? undefined : this.prompt({ text });
-  }
-
   async redo(scope?: UndoScope): Promise<UndoResult> {
     this.#refuseUnseen('redo');
     if (scope === undefined && undidApplyLast(this.journal.records))
@@ -373,14 +352,6 @@ export class Chat extends EventEmitter<ChatEvents> {
     return chatReceipt(this.journal.records, this.draft);
   }
 
-  /** Runs a command on the draft's base, by default the latest that still fails. */
-  async runOnBase(command?: string | BaseCommand, signal?: AbortSignal): Promise<BaseRun> {
-    const { draft } = this.#parts;
-    if (!draft) throw new Error('This chat is not a draft, so it has no base.');
-    await this.queue.ended;
-    return draft.runOnBase(commandToRerun(await this.receipt(), command), signal);
-  }
-
   /** Keeps what the user does to a real path, a file or a folder, from being counted as a running command's work. */
   noteUserChange(path: string, moment: 'before' | 'after'): void {
     this.#session.noteUserChange(path, moment);
@@ -406,12 +377,6 @@ export class Chat extends EventEmitter<ChatEvents> {
 
   get #session(): Session {
     return this.#parts.session;
-  }
-
-  #draftToChange(verb: string): ChatDraft {
-    if (!this.#parts.draft) throw new Error(`There is nothing to ${verb}: this chat is not a draft.`);
-    this.#refuseUnseen(verb);
-    return this.#parts.draft;
   }
 
   async #interpret(text: string): Promise<TurnWork | undefined> {

@@ -63,6 +63,9 @@ function assemble(id: string, options: ChatOptions, chat: ChatCore, kept: Partia
   const draft: ChatDraft | undefined = chat.settings().draft
     ? new ChatDraft(openDraft(id, options), home, {
         project: own,
+        queue: chat.queue,
+        onChange: chat.onChange,
+        refuseUnseen: chat.refuseUnseen,
         unsaved: () => options.workspace?.unsaved?.(),
         journal: () => journal,
         session: () => session,

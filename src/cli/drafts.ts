@@ -51,7 +51,7 @@ export function applyDraft(args: string[]): Promise<number> {
     const { chat, draft, paths, options } = request;
     if (options.branch !== undefined) return commit(request, options.branch);
     if (options.message !== undefined) throw new Error('--message needs --branch.');
-    const { applied, conflicts, held, reasons } = await chat.applyDraft({ paths });
+    const { applied, conflicts, held, reasons } = await chat.draftActions.apply({ paths });
     for (const path of applied) print(nameOf(draft, path));
     for (const path of [...conflicts, ...held])
       tell(`Not applied: ${nameOf(draft, path)} ${oneLine(reasons[path] ?? '')}.`);
@@ -83,7 +83,7 @@ async function commit({ draft, title, paths, options }: Request, branch: string)
 export function runOnBase(args: string[]): Promise<number> {
   return withDraft('base', args, async ({ chat, paths: [command] = [] }) => {
     // Closing the chat ends the command.
-    const run = await Promise.race([chat.runOnBase(command), whenStopped()]);
+    const run = await Promise.race([chat.draftActions.runOnBase(command), whenStopped()]);
     if (typeof run === 'number') return run;
     if (run.output) process.stdout.write(`${inertText(run.output)}\n`);
     tell(wordBaseRun(run));
@@ -93,7 +93,7 @@ export function runOnBase(args: string[]): Promise<number> {
 
 export function mergeIntoDraft(args: string[]): Promise<number> {
   return withDraft('merge', args, async ({ chat, draft }) => {
-    const { updated, conflicts, reasons } = await chat.updateDraft();
+    const { updated, conflicts, reasons } = await chat.draftActions.update();
     for (const path of updated) print(nameOf(draft, path));
     for (const path of conflicts) tell(`To resolve: ${nameOf(draft, path)} ${oneLine(reasons[path] ?? '')}.`);
     if (conflicts.length > 0) tell(`To have the agent do that: deckhand --resume ${chat.id} "Resolve the conflicts"`);
@@ -105,7 +105,7 @@ export function mergeIntoDraft(args: string[]): Promise<number> {
 export function discardDraft(args: string[]): Promise<number> {
   return withDraft('discard', args, async ({ chat, draft }) => {
     const summary = await summaryOf(draft);
-    await chat.discardDraft();
+    await chat.draftActions.discard();
     tell(summary ? `Discarded the draft: ${summary}.` : 'The draft was discarded already.');
     return EXIT.done;
   });

@@ -79,7 +79,9 @@ export class LocalRunner implements Runner {
         return { changes: await this.#draft(subtype).list() };
       case 'apply': {
         this.#draft(subtype);
-        const { applied, conflicts, held, reasons } = await chat.applyDraft({ paths: field(request, 'paths', PATHS) });
+        const { applied, conflicts, held, reasons } = await chat.draftActions.apply({
+          paths: field(request, 'paths', PATHS),
+        });
         return {
           applied,
           conflicts,
@@ -93,10 +95,11 @@ export class LocalRunner implements Runner {
         return { ...(await this.#draft(subtype).commit({ branch, message, paths: field(request, 'paths', PATHS) })) };
       }
       case 'run_on_base':
-        return { ...(await chat.runOnBase(field(request, 'command', z.string().optional()))) };
+        this.#draft(subtype);
+        return { ...(await chat.draftActions.runOnBase(field(request, 'command', z.string().optional()))) };
       case 'discard':
         this.#draft(subtype);
-        await chat.discardDraft();
+        await chat.draftActions.discard();
         return { subtype };
       case 'supported_commands':
         return { subtype, commands: [COMPACT.name] };

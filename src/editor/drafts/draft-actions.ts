@@ -135,7 +135,7 @@ export class DraftActions implements vscode.Disposable {
       );
       return this.#review(review, false);
     }
-    const { applied, conflicts, reasons, unsaved } = await review.chat.applyDraft({ paths });
+    const { applied, conflicts, reasons, unsaved } = await review.chat.draftActions.apply({ paths });
     for (const path of conflicts) review.conflicts[path] = reasons[path] ?? 'conflicts with your changes';
     review.unsaved = unsaved;
     await this.services.drafts.update(review);
@@ -144,7 +144,7 @@ export class DraftActions implements vscode.Disposable {
 
   async #undo(review: DraftReview): Promise<void> {
     if (!review.draft.canUndoApply) throw new Error('This draft has no Apply to take back.');
-    const { conflicts, earlierCopies = {} } = await review.chat.undoApply();
+    const { conflicts, earlierCopies = {} } = await review.chat.draftActions.undoApply();
     [review.unsaved, review.conflicts] = [[], {}];
     await this.services.drafts.update(review);
     const left = conflicts.map((path) => {
@@ -159,7 +159,7 @@ export class DraftActions implements vscode.Disposable {
   async #resolve(review: DraftReview): Promise<void> {
     const { chat, conflicts } = review;
     review.conflicts = {};
-    const sent = chat.resolveConflicts(Object.keys(conflicts));
+    const sent = chat.draftActions.resolveConflicts(Object.keys(conflicts));
     this.services.announce(chat, sent);
     if (!(await sent.catch(() => undefined))) await this.services.drafts.update(review);
   }
@@ -195,7 +195,7 @@ export class DraftActions implements vscode.Disposable {
     if (work && !(await vscode.window.showWarningMessage('Discard this draft?', { modal: true, detail }, 'Discard')))
       return;
     await this.#diffs.close(review.id);
-    await review.chat.discardDraft();
+    await review.chat.draftActions.discard();
     review.comments = [];
     await this.services.drafts.update(review);
   }

@@ -14,7 +14,7 @@ export async function runOnBase(chat: Chat, time: number): Promise<void> {
     const stop = new AbortController();
     cancellation.onCancellationRequested(() => stop.abort());
     try {
-      const { output } = await chat.runOnBase(run, stop.signal);
+      const { output } = await chat.draftActions.runOnBase(run, stop.signal);
       if (output) chat.emit('aside', `Output on the base:\n\n${fenced(visibleText(output))}`);
     } catch (error) {
       if (!cancellation.isCancellationRequested) throw error;

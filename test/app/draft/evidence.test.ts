@@ -50,9 +50,9 @@ confined(
     expect(await receiptOf(shell('sh -c true'))).toEqual(['No file changed', '✓ sh -c true: exit 0']);
 
     writeFileSync(join(cwd, 'old/b.txt'), 'my newer work\n');
-    await chat.session.updateDraft([join(cwd, 'old/b.txt')]);
+    await chat.session.draftActions.update([join(cwd, 'old/b.txt')]);
     expect(words(await chat.session.receipt()).at(-1)).toBe('? sh -c true: exit 0, stale');
-    await chat.session.discardDraft();
+    await chat.session.draftActions.discard();
     expect(words(await chat.session.receipt())).toEqual(['No file changed, nothing was run']);
   },
 );
@@ -66,16 +66,16 @@ confined('a failure is rerun on the base as it was, and leaves project and draft
   writeFileSync(join(cwd, 'a.txt'), 'my own work\n');
 
   const output = [cwd, 'a.txt', 'dist', 'node_modules', 'old', 'test.sh', 'good', 'b', 'good', 'dep'].join('\n');
-  expect(await session.runOnBase()).toEqual({ command: TEST, exitCode: 0, output });
+  expect(await session.draftActions.runOnBase()).toEqual({ command: TEST, exitCode: 0, output });
   expect(chat.ofType('notice').at(-1).text).toMatch(/^On the base.* sh test.sh passes/);
-  expect(await session.runOnBase(`git status --short; echo x > ${cwd}/a.txt; exit 4`)).toMatchObject({
+  expect(await session.draftActions.runOnBase(`git status --short; echo x > ${cwd}/a.txt; exit 4`)).toMatchObject({
     exitCode: 4,
     output: '',
   });
   expect([chat.users('a.txt'), chat.drafts('a.txt')]).toEqual(['my own work\n', 'bad\n']);
-  await expect(session.runOnBase('npm install')).rejects.toThrow('needs the network');
+  await expect(session.draftActions.runOnBase('npm install')).rejects.toThrow('needs the network');
 
-  const stopped = expect(session.runOnBase('sleep 300')).rejects.toThrow('stopped');
+  const stopped = expect(session.draftActions.runOnBase('sleep 300')).rejects.toThrow('stopped');
   const inDraft = () => readdirSync(join(session.draft.folder, 'copy'));
   await expect.poll(inDraft, PATIENT).toContain('base-run');
   await session.close();
@@ -87,9 +87,9 @@ test('nothing runs on the base against an exclusion, or without the sandbox', as
   const env = { PATH: pathWithOnly('bash', 'sh', 'git') };
   const chat = await draftChat(projectWith(FILES), { env, rules: { exclude: ['Bash(make *)'] } });
   await chat.play(write('c'));
-  await expect(chat.session.runOnBase()).rejects.toThrow('No command of this draft has failed');
-  await expect(chat.session.runOnBase('make test')).rejects.toThrow(/Not run on the base.*make/);
-  await expect(chat.session.runOnBase(TEST)).rejects.toThrow('needs the sandbox');
+  await expect(chat.session.draftActions.runOnBase()).rejects.toThrow('No command of this draft has failed');
+  await expect(chat.session.draftActions.runOnBase('make test')).rejects.toThrow(/Not run on the base.*make/);
+  await expect(chat.session.draftActions.runOnBase(TEST)).rejects.toThrow('needs the sandbox');
 });
 
 test("a pass that rested on the user's typing is stale once that is dropped", async () => {
@@ -108,6 +108,8 @@ confined('a file that a background command keeps writing is not applied half don
   const { session, play, users } = await draftChat(cwd);
   await play(edit('a.txt', 'one', 'two'), shell('while echo x >> out; do sleep 0.01; done', { is_background: true }));
   await expect.poll(() => session.draft.list(), PATIENT).toHaveLength(2);
-  expect((await session.applyDraft()).reasons).toEqual({ [join(cwd, 'out')]: 'is still being written in the draft' });
+  expect((await session.draftActions.apply()).reasons).toEqual({
+    [join(cwd, 'out')]: 'is still being written in the draft',
+  });
   expect([users('a.txt'), users('out')]).toEqual(['two', undefined]);
 });

@@ -78,8 +78,8 @@ test("a fork has the draft's changes in a copy of its own", async () => {
   const fork = await draftChat(cwd, { draft: undefined, home: source.home, forkOf: source.id });
   await fork.play(edit('a.txt', 'two', 'TWO'));
   expect(source.drafts('a.txt')).toBe(LINES.replace('one', 'ONE'));
-  await source.session.discardDraft();
-  expect((await fork.session.applyDraft()).applied).toEqual([join(cwd, 'a.txt')]);
+  await source.session.draftActions.discard();
+  expect((await fork.session.draftActions.apply()).applied).toEqual([join(cwd, 'a.txt')]);
   expect(fork.users('a.txt')).toBe('ONE\nTWO\nthree\nfour\nFIVE\n');
 });
 
@@ -87,7 +87,7 @@ test('undo takes back the latest thing, be that a turn in the copy or an apply',
   const chat = await draftChat(projectWith({ 'a.txt': 'one' }));
   const { session } = chat;
   await chat.play(edit('a.txt', 'one', 'two'));
-  await session.applyDraft();
+  await session.draftActions.apply();
   await chat.play(edit('a.txt', 'two', 'three'));
   const states = [];
   for (let count = 0; count < 3; count++) {
@@ -105,21 +105,21 @@ test('the model hears what the user typed, dropped, applied and discarded, and e
   await chat.play(edit('a.txt', 'one', 'two'), write('b.txt'), edit('c.txt', 'c', 'd'), write('local.txt'));
   await chat.play(() => {
     expect(chat.told()).toBe('Go.');
-    return expect(session.applyDraft())
+    return expect(session.draftActions.apply())
       .rejects.toThrow('Stop the turn')
       .then(() => read('a.txt'));
   });
   await expect.poll(() => Date.now()).toBeGreaterThan(chat.journal.records.at(-1).time + 20);
   writeFileSync(session.draft.toCopy(join(cwd, 'a.txt')), 'typed');
   await session.draft.drop(join(cwd, 'b.txt'));
-  await session.applyDraft();
+  await session.draftActions.apply();
   await chat.play();
   expect(chat.told()).toMatch(
     /edited "a.txt", "b.txt" in the draft.*applied your changes to "a.txt", "c.txt", "local.txt"/s,
   );
 
   await chat.play(write('e.txt'));
-  await session.discardDraft();
+  await session.draftActions.discard();
   expect(await chat.play(read('e.txt'), read('a.txt'))).toEqual([expect.stringContaining('no such file'), 'typed']);
   expect(server.bodies.at(-1)).toMatch(/discarded the draft.*fresh copy/);
   const prefixes = server.requests.map(({ tools, messages }) => JSON.stringify([tools, ...messages]).slice(0, -1));
@@ -131,11 +131,11 @@ test('a conflict is handed to the agent with the newer work, and then applies', 
   const chat = await draftChat(cwd);
   await chat.play(edit('a.txt', 'one', 'agent'));
   writeFileSync(join(cwd, 'a.txt'), 'user\n');
-  const { conflicts } = await chat.session.applyDraft();
+  const { conflicts } = await chat.session.draftActions.apply();
   chat.server.script(read('a.txt'), write('a.txt', 'both\n'), say('Resolved.'));
-  await chat.session.resolveConflicts(conflicts);
+  await chat.session.draftActions.resolveConflicts(conflicts);
   expect(chat.server.bodies.at(-1)).toMatch(/a.txt has conflict markers.*<<<<<<< draft\\nagent\\n=======\\nuser/);
-  await chat.session.applyDraft();
+  await chat.session.draftActions.apply();
   expect(chat.users('a.txt')).toBe('both\n');
 });
 
@@ -148,12 +148,12 @@ test("a draft without changes takes in the user's newer work at each prompt, and
   writeFileSync(join(cwd, 'b.txt'), 'newer');
   expect(await chat.play(read('b.txt'))).toEqual(['b']);
 
-  await chat.session.applyDraft();
+  await chat.session.draftActions.apply();
   expect(await chat.play(read('b.txt'))).toEqual(['newer']);
   expect(JSON.stringify(chat.server.requests.at(-1).messages)).toContain('newer work was merged');
   expect([chat.drafts('a.txt'), await chat.session.draft.list()]).toEqual([mine.replace('one', 'ONE'), []]);
   expect(chat.session.journal.records.at(-1).receipt.files).toEqual([]);
-  await chat.session.undoApply();
+  await chat.session.draftActions.undoApply();
   expect([chat.users('a.txt'), chat.users('b.txt')]).toEqual([mine, 'newer']);
   expect(await chat.session.draft.list()).toMatchObject([{ path: join(cwd, 'a.txt') }]);
 });

@@ -179,7 +179,7 @@ withBubblewrap('with the sandbox', () => {
     expect(results.slice(0, 2)).toEqual([expect.stringContaining('DB_PASSWORD=[secret hidden]'), '[secret hidden]']);
     chat.session.change({ mode: 'plan' });
     await chat.play(shell('git diff'));
-    await chat.session.applyDraft();
+    await chat.session.draftActions.apply();
     expect([chat.asked, existsSync(marker)]).toEqual([[], false]);
 
     await chat.play(shell('git log -p | cut -c1-20'));
@@ -212,7 +212,7 @@ describe.skipIf(process.platform !== 'linux')('with no sandbox', () => {
     expect(results).toEqual(['Changed a.txt.', 'two', `two\n${cwd}`, ' M a.txt']);
     expect(chat.takeReasons()).toEqual(Array(2).fill(expect.stringMatching(REACHES)));
     expect([chat.users('a.txt'), chat.drafts('a.txt')]).toEqual(['one\n', 'three\nfour\n']);
-    expect((await chat.session.applyDraft()).applied).toEqual([join(cwd, 'a.txt')]);
+    expect((await chat.session.draftActions.apply()).applied).toEqual([join(cwd, 'a.txt')]);
 
     await chat.session.draft.pointAt('project');
     expect(chat.drafts('.venv/bin/check')).toBe(chat.users('.venv/bin/check'));

@@ -64,7 +64,7 @@ withBubblewrap('until a draft is applied', () => {
         for (const [steps, then] of turns) {
           results.push(...(await chat.play(JSON.parse(JSON.stringify(together(...steps)).replaceAll('ROOT', cwd)))));
           if (then === 'undo') await chat.session.undo();
-          if (then === 'discard') await chat.session.discardDraft();
+          if (then === 'discard') await chat.session.draftActions.discard();
           expect(stateOf(dirname(cwd))).toEqual(before);
         }
         await chat.session.close();
