@@ -200,6 +200,9 @@ test.each([
   ['echo "$(npm test)"', true],
   ['echo `npm test`', true],
   ['tail <(npm test)', true],
+  ['! npm test', true],
+  ['find test -name "*.js" -exec node {} \\;', true],
+  ['find test ! -name a -exec node --test {} +', false],
   ['make -j$(nproc)', false],
   ["echo '$(a)' && bash -c 'npm test -- -t \"a|b\" && npm run lint'", false],
 ])('whether the 0 of %s could hide a failure', async (command, hides) => {

@@ -4,6 +4,8 @@ import { DIALECT, programName, type SimpleCommand } from '../../permissions/shel
 
 /** A single `&`, which no parse is needed to doubt. */
 const SENDS_TO_BACKGROUND = /(?<![&|<>])&(?![&>])/;
+/** `!` turns a failure into 0, and `find` passes on no exit code of `-exec … ;`. */
+const DROPS_EXIT_CODE = /(^|[;&|(\n])\s*!\s|\s-exec(dir)?\s[^;]*;/;
 const SUBSTITUTION = /[$<]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh']);
 /** The real work is in what they are given, unlike in `make -j$(nproc)`. */
@@ -11,7 +13,7 @@ const ONLY_PASS_ON = new Set(['echo', 'printf', 'cat', 'head', 'tail', 'export']
 
 /** Only after `&&` does a failure reach the exit code. */
 export async function canHideFailure(command: string): Promise<boolean> {
-  if (SENDS_TO_BACKGROUND.test(command)) return true;
+  if (SENDS_TO_BACKGROUND.test(command) || DROPS_EXIT_CODE.test(command)) return true;
   if (!/[|;\n]/.test(command) && !SUBSTITUTION.test(command)) return false;
   const { commands, chained, unread } = await readScript(command, DIALECT);
   if (unread !== undefined || commands.some(dropsSubstitution)) return true;
