@@ -88,6 +88,12 @@ export function ownerOf({ scheme, query }: vscode.Uri): string | undefined {
   return ([SNAPSHOT_SCHEME, DRAFT_SCHEME].includes(scheme) && query.split(':')[0]) || undefined;
 }
 
+/** A multi-file diff keeps its editors after its tab has gone, and VS Code goes on calling them visible. */
+export function isLeftOver({ document: { uri } }: vscode.TextEditor): boolean {
+  const shows = (tab: vscode.Tab): boolean => isOfAllFiles(tab) || urisOf(tab).some((own) => `${own}` === `${uri}`);
+  return uri.scheme === DRAFT_SCHEME && !allTabs().some((tab) => tab.isActive && shows(tab));
+}
+
 /** The stable API has no input type for a multi-file diff. */
 function isOfAllFiles({ label, input }: vscode.Tab): boolean {
   return (

@@ -11,7 +11,7 @@ import { realPathOf } from '../../workspace/files/real-path.js';
 import { Search } from '../../workspace/search/search.js';
 import type { Approvals } from '../approvals/approvals.js';
 import type { EditorContext } from '../context/editor-context.js';
-import { copiedDraftOf } from '../drafts/draft-copy.js';
+import { draftForMessage } from '../drafts/draft-copy.js';
 import type { Log } from '../log.js';
 import type { Models } from '../models/models.js';
 import { unsavedTexts } from '../workspace/documents.js';
@@ -66,7 +66,8 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       defaults: defaultSettings(),
       commands: [modelCommand],
       keys: KEYS,
-      attach: (chips) => editorContext.attachmentsOf(chips, copiedDraftOf(chat)),
+      attach: async (chips) =>
+        editorContext.attachmentsOf(chips, draftForMessage(chat, (await chat.draft?.list()) ?? [])),
       isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,
     },
     approver: approvals.approverFor(id),

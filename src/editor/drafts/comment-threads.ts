@@ -5,6 +5,8 @@ import { type Commands, DRAFT_SCHEME } from '../names.js';
 import { type LineComment, lineOf } from './comment-list.js';
 import { projectPathOf } from './draft-uri.js';
 
+export const COMMENTS_ID = 'deckhand';
+
 /** The unsent comments of one draft. */
 export interface Commented {
   comments: readonly LineComment[];
@@ -18,7 +20,7 @@ interface ShownComment extends vscode.Comment {
 
 /** Lets the user comment on either side of a draft's diff, and draws the stored comments in each loaded document. */
 export class CommentThreads implements vscode.Disposable {
-  readonly #controller = vscode.comments.createCommentController('deckhand', 'Deckhand');
+  readonly #controller = vscode.comments.createCommentController(COMMENTS_ID, 'Deckhand');
   /** By document and comment. */
   readonly #threads = new Map<string, vscode.CommentThread>();
   readonly #subscriptions = vscode.Disposable.from(

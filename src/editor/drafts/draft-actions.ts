@@ -12,6 +12,7 @@ import { commitToBranch } from './commit-to-branch.js';
 import { DraftDiffs } from './draft-diffs.js';
 import type { DraftReview } from './draft-review.js';
 import type { Drafts } from './drafts.js';
+import { byPath } from './reviewed-change.js';
 
 interface ActionServices {
   chats: Chats;
@@ -50,10 +51,17 @@ export class DraftActions implements vscode.Disposable {
     const review = drafts.reviewOf(chat);
     const isReading = action === 'review' || action === 'reviewUnseen' || action === 'sendComments';
     if (!isReading && !chat.queue.idle) throw new Error('Deckhand is at work in this draft. Stop it, or let it end.');
-    const listed = new Set(review.changes.map(({ diff }) => diff.path));
+    const listed = byPath(review.changes);
     await drafts.documents.flush(chat.id);
     const [reloaded] = await Promise.all([drafts.documents.reload(chat.id), review.refresh()]);
-    if (action === 'apply' || action === 'commit') await review.dropEmptied();
+    const emptied = action === 'apply' || action === 'commit' ? await review.dropEmptied() : [];
+    const wasShown = (file: string): boolean => {
+      const [then, now] = [listed.get(file), review.changeOf(file)];
+      if (!now) return emptied.includes(file);
+      // An open document has what the user typed since the listing.
+      const isSame = drafts.documents.isOpen(chat.id, file) ? !reloaded.includes(file) : then?.after === now.after;
+      return then !== undefined && isSame;
+    };
     switch (action) {
       case 'review':
       case 'reviewUnseen':
@@ -61,7 +69,7 @@ export class DraftActions implements vscode.Disposable {
       case 'sendComments':
         return this.#sendComments(review);
       case 'apply':
-        return this.#apply(review, path, (file) => listed.has(file) && !reloaded.includes(file));
+        return this.#apply(review, path, wasShown);
       case 'undo':
         return this.#undo(review);
       case 'drop':
@@ -121,7 +129,7 @@ export class DraftActions implements vscode.Disposable {
     else void vscode.window.showInformationMessage('To comment on a line, click the + beside it in the draft.');
   }
 
-  /** `wasShown` is false for a file that has come or changed since the bar or an editor last showed it. */
+  /** `wasShown` is false for a file that has come, gone or changed since the bar or an editor last showed it. */
   async #apply(review: DraftReview, path: string | undefined, wasShown: (path: string) => boolean): Promise<void> {
     const wanted = review.changes.filter(({ diff, guard }) => (path === undefined ? !guard : diff.path === path));
     const paths = wanted.map(({ diff }) => diff.path);
@@ -129,9 +137,10 @@ export class DraftActions implements vscode.Disposable {
       const only = review.changes.length > 0 && "Only guarded files are left. Apply each by itself in the chat's list.";
       return void vscode.window.showInformationMessage(only || 'This draft has nothing to apply.');
     }
-    if (!paths.every(wasShown) || (path === undefined && this.#diffs.lacks(review, wanted))) {
+    const isTabBehind = this.#diffs.lacks(review, wanted) || !this.#diffs.leftovers(review).every(wasShown);
+    if (!paths.every(wasShown) || (path === undefined && isTabBehind)) {
       void vscode.window.showWarningMessage(
-        'Nothing was applied: the draft had more than was shown. Here is all of it.',
+        'Nothing was applied: the draft has changed since it was shown. Here it is as it is now.',
       );
       return this.#review(review, false);
     }
@@ -139,6 +148,7 @@ export class DraftActions implements vscode.Disposable {
     for (const path of conflicts) review.conflicts[path] = reasons[path] ?? 'conflicts with your changes';
     review.unsaved = unsaved;
     await this.services.drafts.update(review);
+    if (review.changes.length === 0) this.services.drafts.unfinished.moveToInput(review.chat);
     await this.#diffs.follow(review, applied);
   }
 

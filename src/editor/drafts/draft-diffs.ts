@@ -55,6 +55,16 @@ export class DraftDiffs implements vscode.Disposable {
     return this.view.tabOf(review.id) !== undefined && !changes.every(isShown);
   }
 
+  /** The files that the draft's open tab shows as new, deleted or binary changes, and that the draft no longer has. */
+  leftovers(review: DraftReview): string[] {
+    const opened = this.view.tabOf(review.id) ? [...(this.#opened?.changes.values() ?? [])] : [];
+    const present = byPath(review.changes);
+    // Any other row follows its file, and so shows no change.
+    return opened.flatMap(({ diff: { path, created, deleted, remark } }) =>
+      (created || deleted || remark) && !present.has(path) ? path : [],
+    );
+  }
+
   /** For files that have left the draft, or come back. The tab with all files opens again if it was in sight. */
   async follow(review: DraftReview, moved: readonly string[]): Promise<void> {
     const { id, changes } = review;

@@ -4,7 +4,7 @@ import { plainText } from '../../changes/hunks.js';
 import { OneAtATime } from '../../protocol/one-at-a-time.js';
 import { bytesThatReadAs, markClean, refuse } from '../changes/virtual-files.js';
 import { DRAFT_SCHEME } from '../names.js';
-import { projectPathOf } from './draft-uri.js';
+import { draftUri, projectPathOf } from './draft-uri.js';
 
 const PAUSE_MS = 300;
 
@@ -55,6 +55,10 @@ export class DraftDocuments implements vscode.FileSystemProvider, vscode.Disposa
     for (const document of documentsOf(chatId)) await this.#settle(document);
   }
 
+  isOpen(chatId: string, path: string): boolean {
+    return documentAt(draftUri(chatId, path)) !== undefined;
+  }
+
   /** Has VS Code load the files again that the agent has changed. Resolves to those that this is news of. */
   reload(chatId: string): Promise<string[]> {
     return this.#writes.run(async () => {
@@ -73,6 +77,9 @@ export class DraftDocuments implements vscode.FileSystemProvider, vscode.Disposa
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    // Without a file VS Code would never let it count as saved, and its tabs could not be closed.
+    if (documentAt(uri)?.isDirty && (await this.#read(uri).catch(() => null)) === null)
+      return { type: vscode.FileType.File, ctime: 0, mtime: this.#at(uri).mtime, size: 0 };
     const stats = statSync(this.#copyOf(uri), { throwIfNoEntry: false });
     if (!stats) throw vscode.FileSystemError.FileNotFound(uri);
     const type = stats.isFile() ? vscode.FileType.File : vscode.FileType.Directory;

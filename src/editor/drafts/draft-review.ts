@@ -171,8 +171,9 @@ export class DraftReview {
       const [label, typed] = [this.labelOf(path), typedLines(shown, [base, loaded]).join('')];
       const text = `I typed this in the draft's ${label}, and it was not written:\n${typed}`;
       if (typed.trim()) this.chat.addToInput({ ...EMPTY_INPUT, text });
-      const isOvertaken = (await this.read(path).catch(() => loaded)) !== loaded;
-      const why = isOvertaken ? 'the same lines have changed there meanwhile.' : messageOf(cause);
+      const now = await this.read(path).catch(() => loaded);
+      const overtaken = now === null ? 'it has been deleted there.' : 'the same lines have changed there meanwhile.';
+      const why = now === loaded ? messageOf(cause) : overtaken;
       const kept = typed.trim() ? " What you typed is in the chat's input." : '';
       throw new Error(`Your change to the draft's ${label} was not written: ${why}${kept}`, { cause });
     }
@@ -190,9 +191,11 @@ export class DraftReview {
     await this.refresh();
   }
 
-  /** Until they are needed gone, they stay for Ctrl+Z. */
-  async dropEmptied(): Promise<void> {
-    for (const { diff } of this.changes.filter((change) => this.#isEmptied(change))) await this.drop(diff.path);
+  /** Until they are needed gone, they stay for Ctrl+Z. Resolves to their paths. */
+  async dropEmptied(): Promise<string[]> {
+    const paths = this.changes.filter((change) => this.#isEmptied(change)).map(({ diff }) => diff.path);
+    for (const path of paths) await this.drop(path);
+    return paths;
   }
 
   #isEmptied({ diff, after }: ReviewedChange): boolean {

@@ -1,3 +1,4 @@
+import { unwatchFile, watchFile } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Chat } from '../../app/chat.js';
 import { parseCommand } from '../../app/slash-commands.js';
@@ -7,8 +8,12 @@ import type { DraftStatus } from '../../protocol/panel.js';
 import type { ChangesView } from '../changes/changes-view.js';
 import type { Chats } from '../chat/chats.js';
 import { CommentThreads } from './comment-threads.js';
+import { draftForMessage } from './draft-copy.js';
 import { DraftDocuments } from './draft-documents.js';
 import { DraftReview } from './draft-review.js';
+import { UnfinishedComments } from './unfinished-comments.js';
+
+const WATCH_MS = 1000;
 
 /** The reviews of this window's drafts, kept up to date with what their agents do. */
 export class Drafts implements vscode.Disposable {
@@ -16,6 +21,8 @@ export class Drafts implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly documents: DraftDocuments;
   readonly threads = new CommentThreads((id) => this.find(id) ?? { comments: [] });
+  readonly unfinished = new UnfinishedComments(() => this.find(this.changesView.activeOwner ?? '')?.chat);
+  readonly #watches = new Map<string, vscode.Disposable>();
   readonly #reviews = new Map<string, DraftReview>();
   readonly #subscriptions: vscode.Disposable;
   #isFocused = vscode.window.state.focused;
@@ -30,8 +37,9 @@ export class Drafts implements vscode.Disposable {
       this.#changed,
       this.documents,
       this.threads,
+      this.unfinished,
       chats.onDidOpen((chat) => this.#follow(chat)),
-      // Another window or the command line may have applied or discarded one.
+      // Another program may have changed or deleted one.
       vscode.window.onDidChangeWindowState(({ focused }) => {
         const gained = focused && !this.#isFocused;
         this.#isFocused = focused;
@@ -73,12 +81,18 @@ export class Drafts implements vscode.Disposable {
     };
     const review = new DraftReview(id, { chat: () => this.chats.open(id), onChange, report: this.report });
     this.#reviews.set(id, review);
+    this.#watches.set(id, this.#watchJournal(review));
     void this.update(review);
     return review;
   }
 
   statusOf(chat: Chat): DraftStatus | null {
     return chat.draft ? this.reviewOf(chat).status : null;
+  }
+
+  /** Where files are looked for that the next message could name. Undefined for the user's own. */
+  mentionedIn(chat: Chat): Draft | undefined {
+    return draftForMessage(chat, this.find(chat.id)?.changes ?? []);
   }
 
   /** A message takes the draft's comments along, unless it is a command. */
@@ -106,13 +120,34 @@ export class Drafts implements vscode.Disposable {
   async close(chatId: string): Promise<void> {
     await this.changesView.close(chatId);
     this.#reviews.delete(chatId);
+    this.#watches.get(chatId)?.dispose();
     await this.chats.close(chatId);
     this.threads.draw();
     this.#changed.fire();
   }
 
   dispose(): void {
-    this.#subscriptions.dispose();
+    vscode.Disposable.from(this.#subscriptions, ...this.#watches.values()).dispose();
+  }
+
+  /** The command line may run in this window's own terminal, so no change of focus tells of what it does. */
+  #watchJournal(review: DraftReview): vscode.Disposable {
+    const { path } = review.chat.journal;
+    const onChange = (): void => void this.#catchUp(review).catch(this.report);
+    watchFile(path, { interval: WATCH_MS, persistent: false }, onChange);
+    return new vscode.Disposable(() => unwatchFile(path, onChange));
+  }
+
+  async #catchUp(review: DraftReview): Promise<void> {
+    const { chat } = review;
+    const known = chat.journal.records;
+    chat.journal.catchUp();
+    const { records } = chat.journal;
+    const isBetweenTurns = ['turn_end', 'undo', 'notice'].includes(records.at(-1)?.type ?? '');
+    if (records === known || !isBetweenTurns) return;
+    chat.emit('change');
+    await this.update(review);
+    if (review.changes.length === 0) await this.changesView.close(review.id);
   }
 
   #follow(chat: Chat): void {

@@ -7,7 +7,6 @@ import { wordReceipt } from '../../protocol/receipt.js';
 import type { TypingWatch } from '../approvals/typing-watch.js';
 import type { ChangesView } from '../changes/changes-view.js';
 import type { DraftActions } from '../drafts/draft-actions.js';
-import { copiedDraftOf } from '../drafts/draft-copy.js';
 import { runOnBase } from '../drafts/run-on-base.js';
 import { CHAT_VIEW } from '../names.js';
 import { notificationText } from '../notification-text.js';
@@ -92,13 +91,13 @@ export class ChatPanel implements vscode.Disposable {
   }
 
   async #handle(message: PanelMessage, webview: vscode.Webview): Promise<unknown> {
-    const { chats, approvals, editorContext, changesView, draftActions, typing } = this.services;
+    const { chats, approvals, editorContext, changesView, drafts, draftActions, typing } = this.services;
     const chat = chats.find(message.chatId) ?? chats.shown;
     switch (message.type) {
       case 'ready':
         return this.#start(webview);
       case 'send':
-        return this.#announce(chat, chat.send(this.services.drafts.withComments(chat, message.input)));
+        return this.#announce(chat, chat.send(drafts.withComments(chat, message.input)));
       case 'resend':
         return this.#announce(chat, chat.resend(message.turn, message.text, { undoFiles: message.undoFiles }));
       case 'retry':
@@ -118,7 +117,7 @@ export class ChatPanel implements vscode.Disposable {
         if (message.focused) this.#feed?.refreshCommands();
         return setFocused(message.focused);
       case 'findMentions': {
-        const chips = await this.#orElse(editorContext.findMentions(message.query, copiedDraftOf(chat)), []);
+        const chips = await this.#orElse(editorContext.findMentions(message.query, drafts.mentionedIn(chat)), []);
         return this.#post({ type: 'mentions', query: message.query, chips });
       }
       case 'setMode':

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Chip } from '../../../protocol/input.js';
+import { isLeftOver } from '../../changes/changes-view.js';
 import { editorChip, isAttachable } from './chip.js';
 
 const DEBOUNCE_MS = 100;
@@ -12,6 +13,7 @@ export class ActiveChip implements vscode.Disposable {
     this.#changed,
     vscode.window.onDidChangeActiveTextEditor(() => this.#schedule()),
     vscode.window.onDidChangeVisibleTextEditors(() => this.#schedule()),
+    vscode.window.tabGroups.onDidChangeTabs(() => this.#schedule()),
     vscode.window.onDidChangeTextEditorSelection(() => this.#schedule()),
     vscode.workspace.onDidChangeTextDocument(({ document }) => document === this.#editor?.document && this.#schedule()),
   );
@@ -22,7 +24,8 @@ export class ActiveChip implements vscode.Disposable {
   get chip(): Chip | null {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     if (isAttachable(activeTextEditor)) this.#editor = activeTextEditor;
-    return this.#editor && visibleTextEditors.includes(this.#editor) ? editorChip(this.#editor) : null;
+    const editor = this.#editor;
+    return editor && visibleTextEditors.includes(editor) && !isLeftOver(editor) ? editorChip(editor) : null;
   }
 
   dispose(): void {
