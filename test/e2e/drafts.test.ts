@@ -304,3 +304,23 @@ test('the check runs by itself, and its failure can be run again on the base', a
     .waitFor();
   await bench.panel.getByText('export const VAT = 19;', { exact: true }).waitFor();
 });
+
+test('typing in a file that the agent deleted is kept, and Apply waits until the view has lost that file', async () => {
+  bench.server.script(together(write('kept.txt', 'Kept\n'), write('gone.txt', 'Gone\n')), say('Both made.'));
+  await newDraft({}, 'Make two files.', 'Both made.');
+  await bench.button('Review').click();
+  await draftLine('gone.txt', 'Gone').waitFor();
+  bench.server.script(shell('rm gone.txt'), say('One removed.'));
+  await bench.ask('Remove one.');
+  await bench.answered('One removed.');
+  await typeAtEnd(draftLine('gone.txt', 'Gone'), '!');
+  await expect.poll(() => bench.input.inputValue()).toContain('Gone!');
+  await expect.poll(() => bench.page.locator('.tab.dirty').count()).toBe(0);
+
+  await bench.button('Apply').click();
+  await tab(/Deckhand Draft.*1 file/).waitFor();
+  expect(bench.exists('kept.txt')).toBe(false);
+  await bench.editor.runCommand('Deckhand: Apply Draft');
+  await bench.sees(bar()).toContain('Draft applied');
+  expect(['kept.txt', 'gone.txt'].map(bench.exists)).toEqual([true, false]);
+});
