@@ -3,11 +3,16 @@ const KEPT_CHARS = 2000;
 
 /** Follows streamed Markdown, to tell what kind of place its end is. */
 export class MarkdownPlace {
-  /** The line so far, or the end of a very long one. */
-  line = '';
   /** The last one that was not blank. */
   lineBefore = '';
+  #line = '';
+  #hasWords = false;
   #fence = '';
+
+  /** The line so far, or the end of a very long one. */
+  get line(): string {
+    return this.#line.slice(-KEPT_CHARS);
+  }
 
   /** In a fence, a code span, an indented block or a quotation. */
   get isQuoted(): boolean {
@@ -21,7 +26,7 @@ export class MarkdownPlace {
   }
 
   get startsLine(): boolean {
-    return this.line.trim() === '';
+    return !this.#hasWords;
   }
 
   get startsSentence(): boolean {
@@ -36,11 +41,15 @@ export class MarkdownPlace {
   pass(text: string): void {
     let from = 0;
     for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', from)) {
-      this.#endLine((this.line + text.slice(from, end)).slice(-KEPT_CHARS));
-      this.line = '';
+      this.#endLine((this.#line + text.slice(from, end)).slice(-KEPT_CHARS));
+      this.#line = '';
+      this.#hasWords = false;
       from = end + 1;
     }
-    this.line = (this.line + text.slice(from)).slice(-KEPT_CHARS);
+    this.#line += text.slice(from);
+    this.#hasWords ||= text.slice(from).trim() !== '';
+    // Cutting copies the line, which is too dear for each piece of a stream.
+    if (this.#line.length > 2 * KEPT_CHARS) this.#line = this.line;
   }
 
   #endLine(line: string): void {

@@ -69,6 +69,8 @@ export class TextCalls {
   #nextText(ended: boolean): { length: number; isMarkup?: boolean } {
     const held = this.#held;
     if (this.tools.length === 0) return { length: held.length };
+    // Most pieces go on with a line and open nothing.
+    if (!/[<{[\n]/.test(held) && !this.#place.startsLine) return { length: held.length };
     const space = /^\s+/.exec(held)?.[0];
     if (space) return { length: space.length };
     const start = this.#start(held.slice(0, HEAD_CHARS));

@@ -35,6 +35,7 @@ export class ThinkTags {
     if (this.#state === 'answer') this.listener.answer(text);
     else if (this.#state === 'start') this.#start(text);
     else if (this.#state === 'thinking') this.#think(text);
+    else if (this.#state === 'unsure' && !text.includes('<')) this.#pass(text);
     else if (this.#state === 'unsure') this.#watch(text);
     else if (text.trim() !== '') this.#enter('answer', text.trimStart());
   }
