@@ -173,8 +173,9 @@ test('Check Model passes, says what to fix, and can be cancelled', async () => {
   bench.server.script(stall());
   await bench.editor.runCommand('Deckhand: Check Model');
   await expect.poll(() => bench.server.requests.length).toBe(6);
-  // The progress of the check before stays up for a moment after its end.
-  const progress = bench.toasts.getByRole('dialog', { name: /Checking scripted-large/ });
+  // VS Code may give no toast to one of several quick notifications, and keeps an ended progress up for a moment.
+  await bench.editor.runCommand('Notifications: Show Notifications');
+  const progress = bench.page.locator('.notifications-center .monaco-list-row', { hasText: 'Checking scripted-large' });
   await expect.poll(() => progress.count()).toBe(1);
   await progress.getByRole('button', { name: 'Cancel' }).click();
   await bench.sees(output).toContain('Cancelled.');
