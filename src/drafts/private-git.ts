@@ -78,10 +78,11 @@ export class PrivateGit {
     // As a route, it is right both where the copy lies and where the sandbox shows it.
     const workTree = routeOf(gitFolder, resolve(folder, relative(this.folder, top)));
     for (const config of ['config', 'config.worktree'].map((name) => join(gitFolder, name))) {
-      const text = bytesAt(config).toString('latin1');
+      const bytes = bytesAt(config);
+      const text = bytes.toString('latin1');
       const isInPlace = own === join(this.folder, '.git') && !/^\s*worktree\s*=/im.test(text);
       const core = Buffer.from(`\n[core]\n\tbare = false\n\tworktree = ${JSON.stringify(workTree)}\n`);
-      if (text !== '' && !isInPlace) rewrite(config, Buffer.concat([bytesAt(config), core]));
+      if (text !== '' && !isInPlace) rewrite(config, Buffer.concat([bytes, core]));
     }
     this.#borrowObjects(join(common, 'objects'), join(gitFolder, 'objects'));
     if (own !== common && fs.existsSync(join(own, 'reftable'))) await unlessRefused(() => this.#copyHead());

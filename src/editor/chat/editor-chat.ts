@@ -67,7 +67,9 @@ export function openEditorChat(project: Project, id: string, services: ChatServi
       commands: [modelCommand],
       keys: KEYS,
       attach: async (chips) =>
-        editorContext.attachmentsOf(chips, draftForMessage(chat, (await chat.draft?.list()) ?? [])),
+        chips.length === 0
+          ? []
+          : editorContext.attachmentsOf(chips, draftForMessage(chat, (await chat.draft?.list()) ?? [])),
       isAutomatic: ({ ref }) => ref === editorContext.activeChip()?.ref,
     },
     approver: approvals.approverFor(id),

@@ -98,7 +98,7 @@ export class Feed implements vscode.Disposable {
       this.refreshCommands();
     } else if (this.#records !== chat.journal.records && !chat.running) {
       this.#postTranscript(chat);
-      this.#postStatusIf(this.#following.changes.count());
+      if (!chat.draft) this.#postStatusIf(this.#following.changes.count());
     }
     if (this.#modelFetchedFor !== modelKeyOf(chat)) void this.#fetchModel();
     this.#postStatus();
