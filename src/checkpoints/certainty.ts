@@ -82,7 +82,8 @@ function sharedInode({ before, after }: Move): number | undefined {
   return inPlace && !same(before, after) ? after.inode : undefined;
 }
 
-function presentAt(path: string): State {
+/** A file that has grown too large or cannot be read is not as it was, and must not fail the turn. */
+export function presentAt(path: string): State {
   try {
     return stateAt(path);
   } catch {

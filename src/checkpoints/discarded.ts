@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import type { UndoEntry, UndoResult } from '../protocol/undo.js';
 import type { Files } from '../workspace/files/files.js';
+import { presentAt } from './certainty.js';
 import { unsavedText } from './contents.js';
 import { planReversal } from './plan.js';
 import { statesOf } from './reversal.js';
-import { stateAt } from './store/blobs.js';
 import type { Ledger } from './store/ledger.js';
-import { byPath, type State, same, wasNeverSaved } from './store/state.js';
+import { byPath, same, wasNeverSaved } from './store/state.js';
 
 /** Lets the changes stand again whose undo was thrown away with its buffer, so that they can be undone once more. */
 export async function dropDiscardedUndos(files: Files, ledger: Ledger): Promise<(UndoEntry & UndoResult) | undefined> {
@@ -16,7 +16,7 @@ export async function dropDiscardedUndos(files: Files, ledger: Ledger): Promise<
   for (const [path, inBuffer] of byPath(
     [...ledger.undos.values()].filter(({ before }) => before?.kind === 'unsaved'),
   )) {
-    const onDisk = savedState(path);
+    const onDisk = presentAt(path);
     const undos = inBuffer.filter((undo) => wasNeverSaved(undo, onDisk));
     if (undos.length === 0 || (await unsavedText(files, path)) !== undefined) continue;
     const undone = new Set(undos.flatMap(({ takesBack }) => takesBack));
@@ -34,13 +34,4 @@ export async function dropDiscardedUndos(files: Files, ledger: Ledger): Promise<
   if (restored.length === 0) return undefined;
   const result = { restored, conflicts: [], uncertain: [], uncovered: [] };
   return { type: 'undo', direction: 'redo', discarded: true, ...result, turns: statesOf([...turns], ledger) };
-}
-
-/** A file that has grown too large or cannot be read is not as it was, and must not fail every later turn. */
-function savedState(path: string): State {
-  try {
-    return stateAt(path);
-  } catch {
-    return null;
-  }
 }

@@ -128,26 +128,23 @@ export class Session {
 
   /** Runs a job between turns, with the journal held. */
   hold<Result>(job: () => Promise<Result>): Promise<Result> {
-    return this.#jobs.run(async () => {
-      try {
-        await this.#acquire();
-        return await job();
-      } finally {
-        this.#release();
-      }
-    });
+    return this.#jobs.run(() => this.#withJournal(job));
+  }
+
+  async #withJournal<Result>(job: () => Promise<Result>): Promise<Result> {
+    try {
+      await this.#acquire();
+      return await job();
+    } finally {
+      this.#release();
+    }
   }
 
   /** A server may be ready only after the turn that started it. */
   async #tellOfServers(): Promise<void> {
     const { shell } = this.options.workspace;
     if (this.#closed || !shell.active.some(({ sandboxed }) => sandboxed?.servers?.hasNews)) return;
-    try {
-      await this.#acquire();
-      await tellOfServers(shell, (text) => this.#agent.record({ type: 'notice', text }));
-    } finally {
-      this.#release();
-    }
+    await this.#withJournal(() => tellOfServers(shell, (text) => this.record({ type: 'notice', text })));
   }
 
   /** Needs the journal to be held, by a turn or a job. */

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
+import { literalSource } from '../protocol/literal-source.js';
 import type { ToolDeclaration } from '../protocol/tools.js';
 import { realPathOf } from '../workspace/files/real-path.js';
 import { displayPath, isInside } from '../workspace/paths.js';
 import { coversTool, EFFECT_FAMILIES, type Rule } from './rules.js';
-import { globSource, literalSource } from './wildcards.js';
+import { globSource } from './wildcards.js';
 
 /** A rule whose path pattern is tied to real folders. */
 export interface PlacedRule extends Rule {

@@ -1,3 +1,5 @@
+import { literalSource } from '../protocol/literal-source.js';
+
 /** `*` is any text. Unlike a regular expression, this never backtracks. */
 export function matchesWildcards(pattern: string, text: string): boolean {
   const [first = '', ...middle] = pattern.split('*');
@@ -21,8 +23,4 @@ export function globSource(glob: string): string {
     if (token === '?') return '[^/]';
     return token.length > 1 ? `(?:${token.slice(1, -1).split(',').map(globSource).join('|')})` : literalSource(token);
   });
-}
-
-export function literalSource(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

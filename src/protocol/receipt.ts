@@ -173,6 +173,6 @@ function clipped(text: string, maxChars = MAX_COMMAND_CHARS): string {
   return characters.length > maxChars ? `${characters.slice(0, maxChars - 1).join('')}…` : characters.join('');
 }
 
-function counted(count: number, noun: string): string {
+export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { isObject, parseJson } from '../models/json.js';
+import { literalSource } from '../protocol/literal-source.js';
 import { currentBranch } from './journal-format.js';
 import { splitLines } from './json-lines.js';
 
@@ -15,7 +16,7 @@ export async function chatsThatMention(
   ripgrep: string,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const wanted = new RegExp(escaped(text), 'iu');
+  const wanted = new RegExp(literalSource(text), 'iu');
   const ids: string[] = [];
   for (const path of await journalsThatHold(text, folder, ripgrep, signal)) {
     // It may just have been deleted.
@@ -27,7 +28,7 @@ export async function chatsThatMention(
 
 /** Quick, but it also finds the text in an attachment or on a discarded branch. */
 function journalsThatHold(text: string, folder: string, ripgrep: string, signal: AbortSignal): Promise<string[]> {
-  const stored = escaped(JSON.stringify(text).slice(1, -1));
+  const stored = literalSource(JSON.stringify(text).slice(1, -1));
   const pattern = String.raw`"type":"(user|assistant)",.*?"text":"([^"\\]|\\.)*${stored}`;
   const flags = ['--no-config', '--no-ignore', '--text', '--files-with-matches', '--ignore-case'];
   // ripgrep also fails when it finds nothing, so its output alone counts.
@@ -48,8 +49,4 @@ function shows(journal: Buffer, wanted: RegExp): boolean {
     const message = type === 'user' || type === 'assistant' ? parseJson(line.toString()) : undefined;
     return isObject(message) && wanted.test(String(message.text));
   });
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 }

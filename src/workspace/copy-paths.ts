@@ -1,6 +1,8 @@
 // In a draft a file has two paths: the project's, by which everyone knows it, and the copy's, where it really lies.
+
 import { readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { literalSource } from '../protocol/literal-source.js';
 import { entryAt, MAX_LINKS, realPathOf } from './files/real-path.js';
 import { isInside } from './paths.js';
 
@@ -30,7 +32,7 @@ export function toProject(roots: readonly Root[], path: string): string {
 export function textInCopy(roots: readonly Root[], text: string): string {
   const copies = new Map(roots.flatMap(({ project, copy }) => [project, copy].map((name) => [name, copy] as const)));
   const names = [...copies.keys()].sort((a, b) => b.length - a.length);
-  const sources = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const sources = names.map(literalSource);
   const named = new RegExp(`(?<![\\p{L}\\p{N}_.~])(?:${sources.join('|')})(?![\\p{L}\\p{N}_.-])`, 'gu');
   return text.replace(named, (name) => copies.get(name) ?? name);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { counted } from '../../protocol/receipt.js';
 import { titleOfChat } from '../chat/chat-title.js';
 import { notificationText } from '../notification-text.js';
 import type { DraftReview } from './draft-review.js';
@@ -26,7 +27,7 @@ export async function commitToBranch(review: DraftReview): Promise<void> {
     withUncommitted.length > 0 && `It includes your own uncommitted changes to ${names(withUncommitted)}.`,
     ...held.map((path) => `Left out: ${review.labelOf(path)} ${reasons[path]}.`),
   ].filter(Boolean);
-  const files = committed.length === 1 ? '1 file' : `${committed.length} files`;
+  const files = counted(committed.length, 'file');
   const text = [`Committed ${files} to the branch ${branch} as ${commit.slice(0, 7)}.`, ...remarks].join(' ');
   const show = remarks.length > 0 ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
   void show(notificationText(text, 1200));

@@ -6,7 +6,7 @@ import { repositoryOf } from '../../drafts/private-git.js';
 import { messageOf } from '../../protocol/failure.js';
 import { EMPTY_INPUT } from '../../protocol/input.js';
 import type { DraftStatus } from '../../protocol/panel.js';
-import type { Receipt } from '../../protocol/receipt.js';
+import { counted, type Receipt } from '../../protocol/receipt.js';
 import { DiskFiles } from '../../workspace/files/disk-files.js';
 import { displayPath } from '../../workspace/paths.js';
 import { CommentList, commentsPrompt, type LineComment } from './comment-list.js';
@@ -101,11 +101,10 @@ export class DraftReview {
 
   /** In words, what would be lost with the draft. Undefined if nothing would. */
   get work(): string | undefined {
-    const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
     const parts = [
       this.#problem !== null && 'changes that cannot be listed',
-      this.changes.length > 0 && `unapplied changes to ${count(this.changes.length, 'file')}`,
-      this.comments.length > 0 && count(this.comments.length, 'unsent comment'),
+      this.changes.length > 0 && `unapplied changes to ${counted(this.changes.length, 'file')}`,
+      this.comments.length > 0 && counted(this.comments.length, 'unsent comment'),
     ];
     return parts.filter(Boolean).join(' and ') || undefined;
   }

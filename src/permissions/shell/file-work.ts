@@ -1,8 +1,9 @@
 // What a command's own words say that it does to files. Undo goes by this; it allows nothing.
+
 import { basename, dirname, join } from 'node:path';
+import { literalSource } from '../../protocol/literal-source.js';
 import { entryAt } from '../../workspace/files/real-path.js';
 import { realOrSame } from '../path-rules.js';
-import { literalSource } from '../wildcards.js';
 import { expandGlob, pathFrom } from './disk.js';
 import type { CommandFacts } from './facts.js';
 import { readScript } from './read-script.js';

@@ -1,4 +1,5 @@
 // macOS's sandbox: a profile for sandbox-exec. Of the rules that match, the last one counts.
+import { literalSource } from '../../protocol/literal-source.js';
 import { isInside } from '../paths.js';
 import type { Confinement, Walls } from './confinement.js';
 
@@ -54,7 +55,7 @@ export function seatbeltProfile(
   const projects = shownAt.map(({ at }) => at);
   const below = (paths: readonly string[]): string[] => paths.map((path) => `(subpath ${quote(path)})`);
   const named = (root: string): string =>
-    `(regex ${quote(`^${escaped(root)}/(.*/)?(${anyCase(guardedNames)})(/.*)?$`)})`;
+    `(regex ${quote(`^${literalSource(root)}/(.*/)?(${anyCase(guardedNames)})(/.*)?$`)})`;
   const around = walls.hidden.filter((wall) => folders.some((root) => isInside(wall, root)));
   const within = walls.hidden.filter((wall) => !around.includes(wall));
   return [
@@ -94,10 +95,6 @@ function rule(action: string, filters: string[]): string {
 
 function quote(text: string): string {
   return `"${text.replace(/["\\]/g, '\\$&')}"`;
-}
-
-function escaped(path: string): string {
-  return path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 /** The profile's patterns have no flags and no shorthand classes. */

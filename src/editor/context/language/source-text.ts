@@ -1,5 +1,5 @@
+import { literalSource } from '../../../protocol/literal-source.js';
 // Finds names and applies a server's edits in a file's own text, whatever its line ends.
-import { literalSource } from '../../../permissions/wildcards.js';
 
 /** Zero-based, in UTF-16 units, as language servers count. */
 export interface Place {
